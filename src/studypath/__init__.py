@@ -1,0 +1,1 @@
+"""studypath tells a learner what to learn next, and why."""

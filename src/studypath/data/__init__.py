@@ -1,0 +1,1 @@
+"""The plain tables, and the indexed forms of them that models work on."""

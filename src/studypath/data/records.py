@@ -1,0 +1,56 @@
+"""Single rows of the plain tables. Serving uses these, so that it starts without a data frame library.
+
+Times are seconds since 1970 in UTC. `None` means unknown.
+"""
+
+from typing import NamedTuple
+
+UNLISTED_KIND = "resource"
+"""The kind of a resource that events or members name but no resources table lists."""
+
+LEARNER_ROLE = "learner"
+"""Readers turn the usual synonyms (student, participant) into this role. Any other role is staff."""
+
+
+class Resource(NamedTuple):
+    id: str
+    kind: str = UNLISTED_KIND
+    title: str | None = None
+    description: str | None = None
+    requirements: str | None = None
+    url: str | None = None
+    file: str | None = None
+    duration: float | None = None
+    level: str | None = None
+    position: float | None = None
+    visible: bool = True
+    opens: float | None = None
+    closes: float | None = None
+    tags: tuple[str, ...] = ()
+    start: float | None = None
+    end: float | None = None
+
+
+class Link(NamedTuple):
+    source: str
+    relation: str
+    target: str
+    weight: float | None = None
+    group: str | None = None
+
+
+class Member(NamedTuple):
+    learner: str
+    resource: str
+    role: str = LEARNER_ROLE
+
+
+class Event(NamedTuple):
+    learner: str
+    resource: str | None
+    time: float | None = None
+    action: str = "view"
+    progress: float | None = None
+    score: float | None = None
+    query: str | None = None
+    id: str | None = None

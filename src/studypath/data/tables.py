@@ -1,0 +1,61 @@
+"""The five plain tables as data frames: what readers yield and what the store gives back."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+_TEXT, _NUMBER, _TEXTS = pl.String(), pl.Float64(), pl.List(pl.String)
+
+SCHEMAS: dict[str, pl.Schema] = {
+    "resources": pl.Schema(
+        {
+            "id": _TEXT,
+            "kind": _TEXT,
+            "title": _TEXT,
+            "description": _TEXT,
+            "requirements": _TEXT,
+            "url": _TEXT,
+            "file": _TEXT,
+            "duration": _NUMBER,
+            "level": _TEXT,
+            "position": _NUMBER,
+            "visible": pl.Boolean(),
+            "opens": _NUMBER,
+            "closes": _NUMBER,
+            "tags": _TEXTS,
+            "start": _NUMBER,
+            "end": _NUMBER,
+        }
+    ),
+    "concepts": pl.Schema({"id": _TEXT, "name": _TEXT, "description": _TEXT, "aliases": _TEXTS}),
+    "links": pl.Schema({"source": _TEXT, "relation": _TEXT, "target": _TEXT, "weight": _NUMBER, "group": _TEXT}),
+    "members": pl.Schema({"learner": _TEXT, "resource": _TEXT, "role": _TEXT}),
+    "events": pl.Schema(
+        {
+            "learner": _TEXT,
+            "resource": _TEXT,
+            "time": _NUMBER,
+            "action": _TEXT,
+            "progress": _NUMBER,
+            "score": _NUMBER,
+            "query": _TEXT,
+            "id": _TEXT,
+        }
+    ),
+}
+"""Columns in the order of the records in `records.py`. Times are seconds since 1970 in UTC."""
+
+
+def empty(table: str) -> pl.DataFrame:
+    return pl.DataFrame(schema=SCHEMAS[table])
+
+
+@dataclass(frozen=True)
+class Tables:
+    """Everything known of a platform. Rows are in the order in which they first arrived."""
+
+    resources: pl.DataFrame = field(default_factory=lambda: empty("resources"))
+    concepts: pl.DataFrame = field(default_factory=lambda: empty("concepts"))
+    links: pl.DataFrame = field(default_factory=lambda: empty("links"))
+    members: pl.DataFrame = field(default_factory=lambda: empty("members"))
+    events: pl.DataFrame = field(default_factory=lambda: empty("events"))
