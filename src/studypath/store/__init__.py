@@ -1,0 +1,9 @@
+"""The database and the built models of a workspace."""
+
+from studypath.store.catalogue import Changes
+from studypath.store.events import Activity
+from studypath.store.merge import Added
+from studypath.store.store import Head, Snapshot, Store
+from studypath.store.writer import Writer
+
+__all__ = ["Activity", "Added", "Changes", "Head", "Snapshot", "Store", "Writer"]

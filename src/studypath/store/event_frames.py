@@ -1,0 +1,90 @@
+"""Events as an ingest writes them: whole frames at a time."""
+
+from hashlib import blake2b
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+from studypath.errors import StudypathError
+from studypath.store.events import MICROSECONDS, TIME_LIMIT, stored_ids, time_out_of_range
+from studypath.store.transaction import Transaction
+
+_Words = npt.NDArray[np.uint64]
+
+
+def add_events(transaction: Transaction, frame: pl.DataFrame) -> int:
+    """Store the events that are not yet there, and count them."""
+    connection = transaction.connection
+    frame = frame.with_columns(pl.col("time", "progress", "score").fill_nan(None), pl.col("action").fill_null("view"))
+    _check(frame)
+    if frame["id"].count():
+        # Dropped first, so that a retry with other content creates no learner or resource.
+        seen = pl.Series(list(stored_ids(connection, frame["id"].drop_nulls().to_list())), dtype=pl.String)
+        id = pl.col("id")
+        frame = frame.filter(id.is_null() | (id.is_first_distinct() & ~id.is_in(seen.implode())))
+    if frame.is_empty():
+        return 0
+    rows = frame.select(
+        "progress",
+        "score",
+        "query",
+        "id",
+        seq=pl.int_range(pl.len(), dtype=pl.Int64) + connection.next_number("events"),
+        learner=row_numbers(transaction, "learners", frame["learner"]),
+        resource=row_numbers(transaction, "resources", frame["resource"]),
+        action=row_numbers(transaction, "actions", frame["action"]),
+        microseconds=(pl.col("time") * MICROSECONDS).round().cast(pl.Int64),
+    )
+    rows = rows.with_columns(fingerprint=pl.when(pl.col("id").is_null()).then(fingerprints(rows, frame["repeat"])))
+    # In this order each page of the learners' index is visited once, however the log interleaves them.
+    rows = rows.sort("learner", maintain_order=True)
+    return connection.insert_unseen("events", rows.select(column.name for column in rows if column.count()))
+
+
+def row_numbers(transaction: Transaction, table: str, ids: pl.Series) -> pl.Series:
+    numbers = transaction.numbers(table, ids.drop_nulls().unique(maintain_order=True).to_list())
+    return _translate(ids, numbers)
+
+
+def fingerprints(rows: pl.DataFrame, repeat: pl.Series) -> pl.Series:
+    """64 bits that stand for an event's content and repeat. Stored events depend on this function never changing.
+
+    They need to differ only within one learner. Among 300 million events of learners with 1,000 each, the chance of
+    any collision is 1 in 100 million.
+    """
+    digests = {
+        query: int.from_bytes(blake2b(query.encode(), digest_size=8).digest(), signed=True)
+        for query in rows["query"].drop_nulls().unique()
+    }
+    fields = [rows[name] for name in ("resource", "action", "microseconds", "progress", "score")]
+    state = np.zeros(rows.height, np.uint64)
+    present = np.zeros(rows.height, np.uint64)
+    for field in (*fields, _translate(rows["query"], digests), repeat.cast(pl.Int64)):
+        # Adding zero turns -0.0 into 0.0.
+        state = _mix(state ^ (field.fill_null(0).to_numpy() + 0).view(np.uint64))
+        present = present << np.uint64(1) | field.is_not_null().to_numpy()
+    return pl.Series(_mix(state ^ present).view(np.int64))
+
+
+def _mix(words: _Words) -> _Words:
+    """One step of SplitMix64 (Steele, Lea and Flood, 2014): a bijection in which each bit affects all others."""
+    words = words + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        words ^= words >> np.uint64(shift)
+        words *= np.uint64(factor)
+    words ^= words >> np.uint64(31)
+    return words
+
+
+def _translate(texts: pl.Series, numbers: dict[str, int]) -> pl.Series:
+    if not numbers:
+        return pl.repeat(None, len(texts), dtype=pl.Int64, eager=True)
+    return texts.replace_strict(list(numbers), list(numbers.values()), default=None, return_dtype=pl.Int64)
+
+
+def _check(frame: pl.DataFrame) -> None:
+    if frame["learner"].has_nulls():
+        raise StudypathError("Each event needs its learner.")
+    if not (wild := frame["time"].filter(frame["time"].abs() > TIME_LIMIT)).is_empty():
+        raise time_out_of_range(wild[0])

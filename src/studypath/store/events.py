@@ -1,0 +1,118 @@
+"""Events as serving writes and reads them: a few at a time, with no data frames."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from studypath.data.records import Event, Member
+from studypath.errors import StudypathError
+from studypath.store.database import Connection
+from studypath.store.transaction import Transaction
+
+MICROSECONDS = 1e6
+"""Times are stored as whole microseconds, because integers can be read in bulk exactly and quickly."""
+
+TIME_LIMIT = 9e12
+"""Seconds from 1970 beyond which the microseconds do not fit in 64 bits."""
+
+_COLUMNS = ("seq", "learner", "resource", "microseconds", "action", "progress", "score", "query", "id")
+
+# One statement, so that it sees all of an ingest or none without the round trips of a transaction.
+_ACTIVITY = """
+    SELECT events.seq, NULL, resources.id, microseconds, actions.id, progress, score, query, events.id
+    FROM learners
+    JOIN events ON events.learner = learners.seq
+    JOIN actions ON actions.seq = events.action
+    LEFT JOIN resources ON resources.seq = events.resource
+    WHERE learners.id = ?
+    UNION ALL
+    SELECT members.seq, role, resources.id, NULL, NULL, NULL, NULL, NULL, NULL
+    FROM learners
+    JOIN members ON members.learner = learners.seq
+    JOIN resources ON resources.seq = members.resource
+    WHERE learners.id = ?
+"""
+
+_LEARNERS_PER_RESOURCE = """
+    SELECT id, learners
+    FROM (SELECT resource, count(DISTINCT learner) AS learners FROM events GROUP BY resource) AS counts
+    JOIN resources ON resources.seq = counts.resource
+"""
+
+
+class Activity(NamedTuple):
+    events: list[Event]
+    memberships: list[Member]
+
+
+def read_activity(connection: Connection, learner: str) -> Activity:
+    events, memberships = [], []
+    rows = connection.rows(_ACTIVITY, (learner, learner))
+    for _, role, resource, microseconds, action, progress, score, query, id in sorted(rows, key=lambda row: row[0]):
+        if role is None:
+            time = None if microseconds is None else microseconds / MICROSECONDS
+            events.append(Event(learner, resource, time, action, progress, score, query, id))
+        else:
+            memberships.append(Member(learner, resource, role))
+    return Activity(events, memberships)
+
+
+def count_learners_per_resource(connection: Connection) -> dict[str, int]:
+    return dict(connection.rows(_LEARNERS_PER_RESOURCE))
+
+
+def stored_ids(connection: Connection, ids: Iterable[str]) -> set[str]:
+    return {id for (id,) in connection.find("events", ("id",), ("id",), [(id,) for id in sorted(ids)])}
+
+
+def record(transaction: Transaction, events: Sequence[Event]) -> int:
+    for event in events:
+        _check(event)
+    events = _unseen(transaction.connection, events)
+    learners = transaction.numbers("learners", (event.learner for event in events))
+    resources = transaction.numbers("resources", (event.resource for event in events if event.resource is not None))
+    actions = transaction.numbers("actions", (event.action for event in events))
+    rows = [
+        (
+            seq,
+            learners[event.learner],
+            None if event.resource is None else resources[event.resource],
+            None if event.time is None else round(event.time * MICROSECONDS),
+            actions[event.action],
+            None if event.progress is None else float(event.progress),
+            None if event.score is None else float(event.score),
+            event.query,
+            event.id,
+        )
+        for seq, event in enumerate(events, transaction.connection.next_number("events"))
+    ]
+    transaction.connection.insert("events", _COLUMNS, rows)
+    return len(rows)
+
+
+def time_out_of_range(time: object) -> StudypathError:
+    return StudypathError(f"The event time {time} is out of range. Times are seconds since 1970.")
+
+
+def _check(event: Event) -> None:
+    for name in ("learner", "action", "resource", "query", "id"):
+        value = getattr(event, name)
+        if not isinstance(value, str) and (value is not None or name in ("learner", "action")):
+            raise StudypathError(f"An event's {name} must be text, not {value!r}.")
+    for name in ("time", "progress", "score"):
+        value = getattr(event, name)
+        if value is not None and not (hasattr(value, "__float__") and math.isfinite(value)):
+            raise StudypathError(f"An event's {name} must be a finite number, not {value!r}.")
+    if event.time is not None and abs(event.time) > TIME_LIMIT:
+        raise time_out_of_range(event.time)
+
+
+def _unseen(connection: Connection, events: Sequence[Event]) -> list[Event]:
+    seen = stored_ids(connection, {event.id for event in events if event.id is not None})
+    unseen = []
+    for event in events:
+        if event.id not in seen:
+            unseen.append(event)
+        if event.id is not None:
+            seen.add(event.id)
+    return unseen

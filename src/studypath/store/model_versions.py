@@ -1,0 +1,71 @@
+"""Numbered model folders, and the switch from one to the next."""
+
+import shutil
+import time
+import uuid
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from studypath.errors import StudypathError
+from studypath.store.database import Database
+from studypath.store.model_folder import Arrays, read_model, sync_folder, write_model
+
+KEPT_VERSIONS = 3
+
+_DRAFT_PREFIX = "draft-"
+_ABANDONED_AFTER_SECONDS = 3600
+
+
+def publish(database: Database, root: Path, arrays: Arrays, manifest: dict[str, Any]) -> int:
+    # The slow part happens before the write lock is taken, so that events can be recorded meanwhile.
+    draft = root / f"{_DRAFT_PREFIX}{uuid.uuid4().hex}"
+    try:
+        draft.mkdir(parents=True)
+        sync_folder(root.parent)
+        write_model(draft, arrays, manifest)
+        version, kept = _make_current(database, root, draft)
+    except OSError as error:
+        raise StudypathError(f"The model cannot be saved in {root}: {error.strerror or error}.") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    _tidy(root, version, kept)
+    return version
+
+
+def open_version(root: Path, version: int) -> tuple[Arrays, dict[str, Any]]:
+    folder = root / str(version)
+    try:
+        return read_model(folder)
+    except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+        state = "damaged" if folder.exists() else "missing"
+        raise StudypathError(f"The model in {folder} is {state}. Run `studypath build` to make a new one.") from error
+
+
+def _make_current(database: Database, root: Path, draft: Path) -> tuple[int, list[int]]:
+    with database.transaction(write=True) as connection:
+        # An interrupted publish can leave a numbered folder that the database never heard of.
+        version = max(connection.next_number("models"), max(_versions(root), default=0) + 1)
+        draft.rename(root / str(version))
+        sync_folder(root)
+        connection.insert("models", ("seq", "published"), [(version, time.time())])
+        connection.rows("UPDATE head SET model = ?", (version,))
+        kept = [seq for (seq,) in connection.rows("SELECT seq FROM models ORDER BY seq DESC LIMIT ?", (KEPT_VERSIONS,))]
+        connection.rows("DELETE FROM models WHERE seq < ?", (min(kept),))
+    return version, kept
+
+
+def _tidy(root: Path, published: int, kept: Collection[int]) -> None:
+    """Remove old versions and litter. Higher numbers and recent drafts may belong to a build that is running."""
+    for version in _versions(root):
+        if version < published and version not in kept:
+            shutil.rmtree(root / str(version), ignore_errors=True)
+    for draft in root.glob(f"{_DRAFT_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(draft)
+
+
+def _versions(root: Path) -> list[int]:
+    return [int(folder.name) for folder in root.iterdir() if folder.name.isdecimal()]

@@ -1,0 +1,123 @@
+"""The default database: one SQLite file in the workspace."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from studypath.store import database
+from studypath.store.database import LOCKED, MISSING_INTEGER, Connection, Database, Row, quoted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+FILE_NAME = "studypath.db"
+
+_ROWS_PER_STATEMENT = 200
+_SETTINGS = """
+    PRAGMA page_size = 8192;
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    PRAGMA cache_size = -65536;
+    PRAGMA journal_size_limit = 67108864;
+"""
+
+
+class SqliteConnection(Connection):
+    driver: sqlite3.Connection
+
+    def __init__(self, driver: sqlite3.Connection) -> None:
+        self.driver = driver
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        return self.driver.execute(sql, parameters).fetchall()
+
+    def execute_many(self, sql: str, rows: Sequence[Row]) -> None:
+        self.driver.executemany(sql, rows)
+
+    def find(self, table: str, columns: Sequence[str], by: Sequence[str], keys: Sequence[Row]) -> list[Row]:
+        match = " AND ".join(f'"{column}" = column{number}' for number, column in enumerate(by, 1))
+        found = []
+        for values, parameters in _batches(list(chain.from_iterable(keys)), len(by)):
+            found += self.rows(f"SELECT {quoted(columns)} FROM ({values}) CROSS JOIN {table} ON {match}", parameters)
+        return found
+
+    def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        self._insert("INSERT", table, columns, list(chain.from_iterable(rows)))
+
+    def insert_unseen(self, table: str, frame: pl.DataFrame) -> int:
+        inserted = 0
+        for part in frame.iter_slices(100 * _ROWS_PER_STATEMENT):
+            cells: list[Any] = [None] * (part.height * part.width)
+            for offset, column in enumerate(part):
+                cells[offset :: part.width] = column.to_list()
+            inserted += self._insert("INSERT OR IGNORE", table, frame.columns, cells)
+        return inserted
+
+    def as_lines(self, column: str) -> str:
+        return f"group_concat(coalesce({column}, '{MISSING_INTEGER}'), '\n')"
+
+    def has_table(self, table: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)))
+
+    def _insert(self, verb: str, table: str, columns: Sequence[str], cells: list[Any]) -> int:
+        start = f"{verb} INTO {table} ({quoted(columns)}) "
+        batches = _batches(cells, len(columns))
+        return sum(self.driver.execute(start + values, parameters).rowcount for values, parameters in batches)
+
+
+class SqliteDatabase(Database):
+    sqlalchemy_url = "sqlite://"
+    driver_error = sqlite3.Error
+    begin_reading = "BEGIN"
+    begin_writing = "BEGIN IMMEDIATE"
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(str(folder / FILE_NAME))
+        self._path = folder.absolute() / FILE_NAME
+
+    def connect(self) -> Connection:
+        timeout = database.LOCK_TIMEOUT_SECONDS
+        deadline = time.monotonic() + timeout
+        while True:
+            driver = sqlite3.connect(self._path, timeout=timeout, isolation_level=None, check_same_thread=False)
+            try:
+                driver.executescript(_SETTINGS)
+                return SqliteConnection(driver)
+            except sqlite3.Error as fault:
+                driver.close()
+                # Two processes that switch a new file to WAL at once fail without waiting for the busy timeout.
+                if _code(fault) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def describe(self, fault: Exception) -> str:
+        match _code(fault):
+            case sqlite3.SQLITE_BUSY:
+                return LOCKED
+            case sqlite3.SQLITE_FULL:
+                return "cannot grow, because the disk is full. Free some space and try again."
+            case sqlite3.SQLITE_NOTADB | sqlite3.SQLITE_CORRUPT:
+                return "is damaged or is not a database. Restore it from a backup, or move it away and ingest again."
+            case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
+                return "cannot be opened for writing. Check the permissions of the file and its folder."
+            case _:
+                return f"reported: {fault}."
+
+
+def _code(fault: Exception) -> int:
+    """The primary result code, without the extended code's detail."""
+    return getattr(fault, "sqlite_errorcode", 0) & 0xFF
+
+
+def _batches(cells: list[Any], width: int) -> Iterator[tuple[str, list[Any]]]:
+    """`VALUES` clauses with their parameters. Many rows to a statement is much faster than `executemany`."""
+    row = f"({','.join('?' * width)})"
+    step = _ROWS_PER_STATEMENT * width
+    for start in range(0, len(cells), step):
+        parameters = cells[start : start + step]
+        yield "VALUES " + ",".join([row] * (len(parameters) // width)), parameters

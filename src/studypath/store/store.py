@@ -1,0 +1,121 @@
+"""The one object through which the rest of the product reads and writes what it keeps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from studypath.data.records import Event
+from studypath.errors import StudypathError
+from studypath.store import catalogue, model_versions
+from studypath.store.catalogue import Changes
+from studypath.store.database import Database
+from studypath.store.events import Activity, count_learners_per_resource, read_activity, record
+from studypath.store.migrate import ensure_current
+from studypath.store.model_folder import Arrays
+from studypath.store.sqlite import SqliteDatabase
+from studypath.store.transaction import write_transaction
+from studypath.store.writer import Writer
+
+if TYPE_CHECKING:
+    from studypath.data.tables import Tables
+
+_POSTGRES_SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
+
+
+class Head(NamedTuple):
+    revision: int
+    """Rises with each transaction that changes the catalogue. Plain events leave it alone."""
+    model: int | None
+
+
+class Snapshot(NamedTuple):
+    tables: Tables
+    revision: int
+
+
+class Store:
+    """A workspace's database and built models, safe to share between threads and processes.
+
+    The database is a SQLite file in `folder`, or the PostgreSQL database at `url`. Writers take turns; readers never
+    wait. Only `writing` and `snapshot` load Polars.
+    """
+
+    def __init__(self, folder: Path, url: str | None = None) -> None:
+        folder = Path(folder)
+        self._database = _postgres(url) if url else SqliteDatabase(folder)
+        self._models = folder.absolute() / "models"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StudypathError(f"{folder} cannot be used as a workspace folder: {error.strerror}.") from None
+        ensure_current(self._database)
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        """One transaction for a whole ingest. Unless the block ends normally, nothing changes."""
+        with write_transaction(self._database) as transaction:
+            yield Writer(transaction)
+
+    def record(self, events: Sequence[Event]) -> int:
+        """Store events durably and count the new ones. An event whose `id` is already stored is not new."""
+        if not events:
+            return 0
+        with write_transaction(self._database) as transaction:
+            return record(transaction, events)
+
+    def edit_resource(self, id: str, /, **fields: Any) -> None:
+        """Set fields of a `Resource`. `None` clears one."""
+        with write_transaction(self._database) as transaction:
+            catalogue.edit_resource(transaction, id, fields)
+
+    def snapshot(self) -> Snapshot:
+        """Everything as of one moment, in order of arrival. Unlisted resources come after the listed ones."""
+        from studypath.store.snapshot import read_tables
+
+        with self._database.transaction() as connection:
+            return Snapshot(read_tables(connection), connection.value("SELECT revision FROM head"))
+
+    def activity(self, learner: str) -> Activity:
+        """One learner's events and memberships in order of arrival; empty for an unknown learner."""
+        with self._database.connection() as connection:
+            return read_activity(connection, learner)
+
+    def head(self) -> Head:
+        """The catalogue's revision and the current model. It is cheap enough to ask on each request."""
+        with self._database.connection() as connection:
+            return Head(*connection.rows("SELECT revision, model FROM head")[0])
+
+    def changes(self, since: int) -> Changes:
+        """The resources and links that are new or changed after a revision. Since 0, that is all of them."""
+        with self._database.transaction() as connection:
+            return catalogue.read_changes(connection, since)
+
+    def learners_per_resource(self) -> dict[str, int]:
+        """How many different learners have an event on each resource that has any."""
+        with self._database.connection() as connection:
+            return count_learners_per_resource(connection)
+
+    def publish_model(self, arrays: Arrays, manifest: dict[str, Any]) -> int:
+        """Save a model and make it current, and return its version. If interrupted, the previous one stays in use."""
+        return model_versions.publish(self._database, self._models, arrays, manifest)
+
+    def open_model(self, version: int) -> tuple[Arrays, dict[str, Any]]:
+        """A model's arrays, read-only and memory-mapped, and its manifest."""
+        return model_versions.open_version(self._models, version)
+
+
+def _postgres(url: str) -> Database:
+    scheme, separator, rest = url.partition("://")
+    if not separator or scheme.lower() not in _POSTGRES_SCHEMES:
+        raise StudypathError("The database URL must begin with postgresql://. Leave it unset to use SQLite.")
+    try:
+        from studypath.store.postgres import PostgresDatabase
+    except ImportError:
+        raise StudypathError("PostgreSQL needs its driver. Run: pip install 'studypath[postgres]'") from None
+    return PostgresDatabase(f"postgresql://{rest}")

@@ -1,0 +1,47 @@
+"""One write transaction: the revision that it will publish, and the row numbers that stand for ids."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from studypath.data.records import UNLISTED_KIND
+from studypath.store.database import Connection, Database
+
+
+class Transaction:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.revision: int = connection.value("SELECT revision + 1 FROM head")
+        """What changed catalogue rows are stamped with."""
+        self.changes = 0
+        """How many changes to the catalogue stand. The revision is published only if there are any."""
+
+    def numbers(self, table: str, ids: Iterable[str]) -> dict[str, int]:
+        """The row numbers of learners, actions or resources. Unknown ones are created, in the order given."""
+        distinct = list(dict.fromkeys(ids))
+        # Sorted probes visit each page of the index once.
+        keys = [(id,) for id in sorted(distinct)]
+        numbers: dict[str, int] = dict(self.connection.find(table, ("id", "seq"), ("id",), keys))
+        if len(numbers) < len(distinct):
+            unknown = [id for id in distinct if id not in numbers]
+            first = self.connection.next_number(table)
+            created = list(zip(unknown, range(first, first + len(unknown)), strict=True))
+            self._create(table, created)
+            numbers.update(created)
+        return numbers
+
+    def _create(self, table: str, rows: list[tuple[str, int]]) -> None:
+        if table != "resources":
+            self.connection.insert(table, ("id", "seq"), rows)
+            return
+        unlisted = [(*row, self.revision, UNLISTED_KIND, True, "[]") for row in rows]
+        self.connection.insert(table, ("id", "seq", "revision", "kind", "visible", "tags"), unlisted)
+        self.changes += len(rows)
+
+
+@contextmanager
+def write_transaction(database: Database) -> Iterator[Transaction]:
+    with database.transaction(write=True) as connection:
+        transaction = Transaction(connection)
+        yield transaction
+        if transaction.changes:
+            connection.rows("UPDATE head SET revision = ?", (transaction.revision,))

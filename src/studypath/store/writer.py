@@ -1,0 +1,47 @@
+"""What an ingest writes through."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from studypath.store.merge import LAYOUTS, Added, Merger
+from studypath.store.transaction import Transaction
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Writer:
+    """Adds chunks of the plain tables within one transaction, and reads back what it has added."""
+
+    def __init__(self, transaction: Transaction) -> None:
+        self._transaction = transaction
+        self._mergers = {table: Merger(transaction, table) for table in LAYOUTS}
+
+    def add(self, table: str, frame: pl.DataFrame) -> Added:
+        """Add one chunk, typed as in `data.tables.SCHEMAS`. Stored rows keep the columns that the chunk lacks.
+
+        Events have every column, and also `repeat`: how often the same content came before in the same file.
+        """
+        # Imported here, because serving loads this module and has no time for Polars.
+        from studypath.store.event_frames import add_events, row_numbers
+
+        if table == "events":
+            new = add_events(self._transaction, frame)
+            return Added(new, 0, frame.height - new)
+        if table == "members":
+            frame = frame.with_columns(
+                learner=row_numbers(self._transaction, "learners", frame["learner"]),
+                resource=row_numbers(self._transaction, "resources", frame["resource"]),
+            )
+        return self._mergers[table].merge(frame.to_dicts(), listing=table == "resources")
+
+    def links(self, relation: str) -> list[tuple[str, str]]:
+        """The (source, target) pairs of one relation, in order of arrival."""
+        sql = "SELECT source, target FROM links WHERE relation = ? ORDER BY seq"
+        return self._transaction.connection.rows(sql, (relation,))
+
+    def unlisted(self) -> list[str]:
+        """The resources that events or members name but no resources table lists."""
+        sql = "SELECT id FROM resources WHERE place IS NULL ORDER BY seq"
+        return [id for (id,) in self._transaction.connection.rows(sql)]
