@@ -1,0 +1,92 @@
+"""What an ingest did, row by row."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+from studypath.readers.base import Skipped
+
+MAX_REJECTIONS = 1000
+"""The most rejected rows that are listed for one file. All of them are counted."""
+
+
+class Rejection(NamedTuple):
+    file: str
+    line: int
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.cause}"
+
+
+@dataclass(kw_only=True)
+class Counts:
+    accepted: int = 0
+    """Rows that were new, or that changed what was stored."""
+    updated: int = 0
+    """Those of the accepted rows that changed what was stored."""
+    duplicate: int = 0
+    ignored: int = 0
+    """Rows that hold no data, such as a repeated header or totals. Empty rows are not counted at all."""
+    rejected: int = 0
+
+    @property
+    def read(self) -> int:
+        return self.accepted + self.duplicate + self.ignored + self.rejected
+
+    def add(self, other: "Counts") -> None:
+        self.accepted += other.accepted
+        self.updated += other.updated
+        self.duplicate += other.duplicate
+        self.ignored += other.ignored
+        self.rejected += other.rejected
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("read", "accepted", "duplicate", "ignored", "rejected", "updated")}
+
+
+@dataclass(kw_only=True)
+class FileReport(Counts):
+    """One file, or one sheet of a workbook."""
+
+    file: str
+    table: str
+    columns: dict[str, str] = field(default_factory=dict)
+    """Our name to the file's header."""
+    unknown_columns: list[str] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "file": self.file,
+            "table": self.table,
+            **super().to_dict(),
+            "columns": self.columns,
+            "unknown_columns": self.unknown_columns,
+        }
+
+
+@dataclass(kw_only=True)
+class IngestReport(Counts):
+    files: list[FileReport] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    catalogue_notes: list[str] = field(default_factory=list)
+    """What is true of the stored data as a whole, rather than of one file."""
+
+    @property
+    def rejections(self) -> list[Rejection]:
+        return [rejection for file in self.files for rejection in file.rejections]
+
+    @property
+    def notes(self) -> list[str]:
+        """Everything that the user should know, each a sentence that stands alone."""
+        return [f"{file.file}: {note}" for file in self.files for note in file.notes] + self.catalogue_notes
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **super().to_dict(),
+            "files": [file.to_dict() for file in self.files],
+            "skipped": [asdict(skipped) for skipped in self.skipped],
+            "rejections": [rejection._asdict() for rejection in self.rejections],
+            "notes": self.notes,
+        }

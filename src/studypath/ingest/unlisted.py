@@ -1,0 +1,43 @@
+"""Notes on ids that no table lists. They are allowed, but often mean that a file is missing or an id is misspelt."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from studypath.store import Store
+
+
+def resources_note(unlisted: Sequence[str]) -> list[str]:
+    if not unlisted:
+        return []
+    return [f"Resources that events or members name but no resources table lists: {_count_and_examples(unlisted)}."]
+
+
+class LinkEnds:
+    """The entities that the links of one ingest name."""
+
+    def __init__(self) -> None:
+        self._ends: dict[str, None] = {}
+        self._concepts: set[str] = set()
+
+    def see(self, table: str, rows: pl.DataFrame) -> None:
+        if table == "links":
+            self._ends |= dict.fromkeys(pl.concat([rows["source"], rows["target"]]).unique(maintain_order=True))
+        elif table == "concepts":
+            self._concepts.update(rows["id"])
+
+    def note(self, store: Store) -> list[str]:
+        if not self._ends:
+            return []
+        known = self._concepts | {resource.id for resource in store.changes(0).resources}
+        unlisted = [end for end in self._ends if end not in known]
+        if not unlisted:
+            return []
+        return [
+            "Entities that links name but that are neither known resources nor concepts in these files: "
+            f"{_count_and_examples(unlisted)}. Their links are kept and used."
+        ]
+
+
+def _count_and_examples(ids: Sequence[str]) -> str:
+    return f"{len(ids):,} ({', '.join(ids[:5])}{', ...' if len(ids) > 5 else ''})"

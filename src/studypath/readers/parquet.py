@@ -1,0 +1,48 @@
+"""Parquet files. Their cells become text, so that every format is checked by the same rules."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from studypath.errors import StudypathError
+from studypath.readers.base import LINE, PROBLEM
+from studypath.readers.columns import Recogniser
+from studypath.readers.sheet import CHUNK_ROWS, ITEM_END, Chunk, Sheet
+
+
+def read_parquet(path: Path, name: str, recogniser: Recogniser) -> Sheet:
+    table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+    schema = table.collect_schema()
+    _, layout = recogniser.find_header([schema.names()])
+    cells = []
+    for column, position in layout.positions.items():
+        header, dtype = schema.names()[position], schema.dtypes()[position]
+        if dtype.is_nested() and not (dtype == pl.List and column in ("tags", "aliases")):
+            raise StudypathError(f"{name}: the column {header!r} holds {dtype}, where one value belongs.")
+        cells.append(_as_text(pl.nth(position), dtype).alias(column))
+    height = table.select(pl.len()).collect().item()
+
+    def chunks() -> Iterator[Chunk]:
+        # Each slice decodes its row groups again, so slices are larger than chunks.
+        for start in range(0, height, 5 * CHUNK_ROWS):
+            rows = table.slice(start, 5 * CHUNK_ROWS).select(cells).collect().with_row_index(LINE, start + 1)
+            for part in rows.with_columns(pl.lit(None, pl.String).alias(PROBLEM)).iter_slices(CHUNK_ROWS):
+                yield Chunk(layout, part, part[LINE][-1] / height)
+
+    return Sheet(name, layout, chunks, typed=True)
+
+
+def _as_text(cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    if isinstance(dtype, pl.List):
+        return cell.cast(pl.List(pl.String)).list.join(ITEM_END) + ITEM_END
+    if isinstance(dtype, pl.Datetime):
+        if dtype.time_zone:
+            return cell.dt.convert_time_zone("UTC").dt.to_string("%Y-%m-%dT%H:%M:%S%.6fZ")
+        return cell.dt.to_string("%Y-%m-%dT%H:%M:%S%.6f")
+    if isinstance(dtype, pl.Duration):
+        return cell.dt.total_seconds(fractional=True).cast(pl.String)
+    if dtype.is_float():
+        # pandas stores the id 510 as 510.0 once its column has a gap.
+        return cell.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cell.cast(pl.String)

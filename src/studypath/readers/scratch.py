@@ -1,0 +1,95 @@
+"""The temporary folder into which archives are unpacked, within a size limit."""
+
+import shutil
+import stat
+import tarfile
+import tempfile
+import zipfile
+from contextlib import ExitStack
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from studypath.errors import StudypathError
+from studypath.readers.base import InputFile
+from studypath.readers.text import open_bytes
+
+ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+MAX_ENTRIES = 100_000
+
+
+class Scratch(ExitStack):
+    """Everything unpacked is removed on leaving the `with` block."""
+
+    def __init__(self, limit_gb: float) -> None:
+        super().__init__()
+        self._limit_gb = limit_gb
+        self._bytes = 0
+        self._entries = 0
+
+    def reserve(self, name: str, size: int) -> None:
+        self._bytes += size
+        if self._bytes > self._limit_gb * 1e9:
+            raise StudypathError(
+                f"{name} unpacks to more than the limit of {self._limit_gb:g} GB. "
+                "If you trust it, unpack it yourself and ingest the folder."
+            )
+
+    def unpack(self, archive: InputFile) -> Path:
+        """A new folder with the archive's regular files. Links and devices are never created."""
+        folder = self._new_folder()
+        with open_bytes(archive.path) as (content, _):
+            zipped = content.read(2) == b"PK"
+        if zipped:
+            self._unzip(archive, folder)
+        else:
+            with tarfile.open(archive.path) as members:
+                for member in members:
+                    target = self._target(archive, folder, member.name, member.size)
+                    if member.isfile() and (source := members.extractfile(member)):
+                        _write(source, target)
+        return folder
+
+    def gunzipped(self, file: InputFile) -> Path:
+        """The file itself, or an unzipped copy, for formats that cannot be read front to back."""
+        with open_bytes(file.path) as (content, raw):
+            if content is raw:
+                return file.path
+            copy = self._new_folder() / "content"
+            with copy.open("wb") as target:
+                while piece := content.read(1 << 20):
+                    self.reserve(file.name, len(piece))
+                    target.write(piece)
+        return copy
+
+    def _unzip(self, archive: InputFile, folder: Path) -> None:
+        with zipfile.ZipFile(archive.path) as members:
+            # zipfile reads no more than an entry's stated size, so the limit holds before anything is written.
+            targets = [self._target(archive, folder, entry.filename, entry.file_size) for entry in members.infolist()]
+            for entry, target in zip(members.infolist(), targets, strict=True):
+                if entry.filename.endswith(("/", "\\")) or stat.S_ISLNK(entry.external_attr >> 16):
+                    continue
+                try:
+                    _write(members.open(entry), target)
+                except RuntimeError as error:
+                    cause = "it has a password" if entry.flag_bits & 1 else str(error).lower()
+                    raise StudypathError(f"{archive.name} cannot be unpacked: {cause}. Unpack it yourself.") from None
+
+    def _target(self, archive: InputFile, folder: Path, member: str, size: int) -> Path:
+        # Windows paths understand both slashes and drive letters, so they catch every way out.
+        path = PureWindowsPath(member)
+        if path.anchor or ".." in path.parts or not folder.joinpath(*path.parts).is_relative_to(folder):
+            raise StudypathError(f"{archive.name} is refused: its entry {member!r} points outside the archive.")
+        self._entries += 1
+        if self._entries > MAX_ENTRIES:
+            raise StudypathError(f"{archive.name} is refused: it has more than {MAX_ENTRIES:,} entries.")
+        self.reserve(archive.name, size)
+        return folder.joinpath(*path.parts)
+
+    def _new_folder(self) -> Path:
+        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="studypath-")))
+
+
+def _write(source: IO[bytes], target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with source, target.open("wb") as copy:
+        shutil.copyfileobj(source, copy)

@@ -1,0 +1,84 @@
+"""The text of a file, perhaps gzipped, in blocks of whole lines."""
+
+import gzip
+import io
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import chardet
+
+from studypath.errors import StudypathError
+from studypath.readers.base import InputFile, Remarks
+
+BLOCK_CHARS = 4_000_000
+MAX_RECORD_CHARS = 16_000_000
+_SAMPLE_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class Block:
+    text: str
+    """Whole lines, each ended by a line feed."""
+    first_line: int
+    done: float
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """The file's content, unzipped if need be, and the file itself, whose position tells the progress."""
+    with path.open("rb") as raw:
+        yield cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if raw.peek(2).startswith(b"\x1f\x8b") else raw, raw
+
+
+class TextFile:
+    def __init__(self, file: InputFile, encoding: str | None) -> None:
+        self.name = file.name
+        self._path = file.path
+        self._detected = encoding is None
+        self._encoding = encoding or _detect_encoding(file.path)
+
+    def remarks(self) -> Remarks:
+        remarks = Remarks()
+        if self._detected and not self._encoding.lower().startswith(("utf", "ascii")):
+            remarks.note(f"The text was read as {self._encoding}. If it looks wrong, give --encoding.")
+        return remarks
+
+    def blocks(self, chars: int | None = None) -> Generator[Block]:
+        size, line = self._path.stat().st_size, 1
+        with (
+            open_bytes(self._path) as (content, raw),
+            io.TextIOWrapper(content, self._encoding, errors="surrogateescape") as stream,
+        ):
+            while text := self._read(stream, chars or BLOCK_CHARS, line):
+                yield Block(text.removeprefix("\ufeff") if line == 1 else text, line, raw.tell() / size)
+                line += text.count("\n")
+
+    def _read(self, stream: io.TextIOBase, chars: int, line: int) -> str:
+        text = ""
+        try:
+            text = stream.read(chars) + stream.readline(MAX_RECORD_CHARS)
+            text.encode()
+        except UnicodeError as error:
+            # Bytes that do not decode became lone surrogates, so encoding them again finds their line.
+            line += text.count("\n", 0, getattr(error, "start", 0))
+            raise StudypathError(
+                f"{self.name}, line {line}{'' if text else ' or later'}: the text is not valid {self._encoding}. "
+                "Name the file's encoding with --encoding, or save it as UTF-8."
+            ) from None
+        if len(text) - text.rfind("\n") > MAX_RECORD_CHARS:
+            line += text.count("\n")
+            raise StudypathError(f"{self.name}, line {line}: the line is over {MAX_RECORD_CHARS:,} characters long.")
+        return text if text.endswith("\n") or not text else text + "\n"
+
+
+def _detect_encoding(path: Path) -> str:
+    # ASCII says nothing of the encoding, so the sample is the first stretch that holds anything else.
+    with open_bytes(path) as (content, _):
+        first = sample = content.read(_SAMPLE_BYTES) + content.readline(_SAMPLE_BYTES)
+        while sample and sample.isascii():
+            sample = content.read(_SAMPLE_BYTES) + content.readline(_SAMPLE_BYTES)
+    guess = chardet.detect(sample or first, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=False)
+    return guess["encoding"] or "utf-8"
