@@ -33,6 +33,11 @@ class Connection(ABC):
 
     driver: Any
 
+    @contextmanager
+    def bulk_loading(self) -> Iterator[None]:
+        """Tunes the connection for an ingest, where the database has anything to tune."""
+        yield
+
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         return self.rows(sql, parameters)[0][0]
 
@@ -60,7 +65,7 @@ class Connection(ABC):
         """Insert the rows that break no unique index, and count them."""
 
     @abstractmethod
-    def as_lines(self, column: str) -> str:
+    def as_lines(self, column: str, *, nullable: bool) -> str:
         """An SQL aggregate that gives an integer column as one text: a value or `MISSING_INTEGER` on each line."""
 
     @abstractmethod

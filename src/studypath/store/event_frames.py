@@ -7,15 +7,15 @@ import numpy.typing as npt
 import polars as pl
 
 from studypath.errors import StudypathError
+from studypath.store.database import Connection
 from studypath.store.events import MICROSECONDS, TIME_LIMIT, stored_ids, time_out_of_range
-from studypath.store.transaction import Transaction
+from studypath.store.row_numbers import RowNumbers
 
 _Words = npt.NDArray[np.uint64]
 
 
-def add_events(transaction: Transaction, frame: pl.DataFrame) -> int:
+def add_events(connection: Connection, numbers: RowNumbers, frame: pl.DataFrame) -> int:
     """Store the events that are not yet there, and count them."""
-    connection = transaction.connection
     frame = frame.with_columns(pl.col("time", "progress", "score").fill_nan(None), pl.col("action").fill_null("view"))
     _check(frame)
     if frame["id"].count():
@@ -31,9 +31,9 @@ def add_events(transaction: Transaction, frame: pl.DataFrame) -> int:
         "query",
         "id",
         seq=pl.int_range(pl.len(), dtype=pl.Int64) + connection.next_number("events"),
-        learner=row_numbers(transaction, "learners", frame["learner"]),
-        resource=row_numbers(transaction, "resources", frame["resource"]),
-        action=row_numbers(transaction, "actions", frame["action"]),
+        learner=numbers.of("learners", frame["learner"]),
+        resource=numbers.of("resources", frame["resource"]),
+        action=numbers.of("actions", frame["action"]),
         microseconds=(pl.col("time") * MICROSECONDS).round().cast(pl.Int64),
     )
     rows = rows.with_columns(fingerprint=pl.when(pl.col("id").is_null()).then(fingerprints(rows, frame["repeat"])))
@@ -42,25 +42,16 @@ def add_events(transaction: Transaction, frame: pl.DataFrame) -> int:
     return connection.insert_unseen("events", rows.select(column.name for column in rows if column.count()))
 
 
-def row_numbers(transaction: Transaction, table: str, ids: pl.Series) -> pl.Series:
-    numbers = transaction.numbers(table, ids.drop_nulls().unique(maintain_order=True).to_list())
-    return _translate(ids, numbers)
-
-
 def fingerprints(rows: pl.DataFrame, repeat: pl.Series) -> pl.Series:
     """64 bits that stand for an event's content and repeat. Stored events depend on this function never changing.
 
     They need to differ only within one learner. Among 300 million events of learners with 1,000 each, the chance of
     any collision is 1 in 100 million.
     """
-    digests = {
-        query: int.from_bytes(blake2b(query.encode(), digest_size=8).digest(), signed=True)
-        for query in rows["query"].drop_nulls().unique()
-    }
     fields = [rows[name] for name in ("resource", "action", "microseconds", "progress", "score")]
     state = np.zeros(rows.height, np.uint64)
     present = np.zeros(rows.height, np.uint64)
-    for field in (*fields, _translate(rows["query"], digests), repeat.cast(pl.Int64)):
+    for field in (*fields, _digests(rows["query"]), repeat.cast(pl.Int64)):
         # Adding zero turns -0.0 into 0.0.
         state = _mix(state ^ (field.fill_null(0).to_numpy() + 0).view(np.uint64))
         present = present << np.uint64(1) | field.is_not_null().to_numpy()
@@ -77,10 +68,10 @@ def _mix(words: _Words) -> _Words:
     return words
 
 
-def _translate(texts: pl.Series, numbers: dict[str, int]) -> pl.Series:
-    if not numbers:
-        return pl.repeat(None, len(texts), dtype=pl.Int64, eager=True)
-    return texts.replace_strict(list(numbers), list(numbers.values()), default=None, return_dtype=pl.Int64)
+def _digests(texts: pl.Series) -> pl.Series:
+    distinct = texts.drop_nulls().unique()
+    digests = [int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True) for text in distinct]
+    return texts.replace_strict(distinct, pl.Series(digests, dtype=pl.Int64), default=None, return_dtype=pl.Int64)
 
 
 def _check(frame: pl.DataFrame) -> None:

@@ -115,7 +115,7 @@ class Merger:
 
     def _place(self, keys: Sequence[Row]) -> set[Row]:
         """Append the resources that were not yet listed to the catalogue's order, and return them."""
-        places = dict(self._connection.find("resources", ("id", "place"), ("id",), keys))
+        places: dict[str, int | None] = dict(self._connection.find("resources", ("id", "place"), ("id",), keys))
         unplaced = [id for (id,) in keys if places[id] is None]
         first = self._connection.next_number("resources", "place")
         rows = [(place, self._transaction.revision, id) for place, id in enumerate(unplaced, first)]

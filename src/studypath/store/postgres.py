@@ -61,7 +61,7 @@ class PostgresConnection(Connection):
         self.rows(f"TRUNCATE {staging}")
         return inserted
 
-    def as_lines(self, column: str) -> str:
+    def as_lines(self, column: str, *, nullable: bool) -> str:
         return f"string_agg(coalesce({column}::text, '{MISSING_INTEGER}'), '\n')"
 
     def has_table(self, table: str) -> bool:

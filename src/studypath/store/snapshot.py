@@ -15,6 +15,7 @@ ROWS_PER_READ = 250_000
 _IN_RANGE = "seq >= ? AND seq < ?"
 _NUMBER, _TEXT = pl.Int64(), pl.String()
 _EVENT_INTEGERS = ("seq", "learner", "resource", "action", "microseconds")
+_NULLABLE = ("resource", "microseconds")
 _EVENT_DETAILS = {name: SCHEMAS["events"][name] for name in ("progress", "score", "query", "id")}
 
 
@@ -77,7 +78,8 @@ def _event_parts(connection: Connection) -> Iterator[pl.DataFrame]:
 
     Only events that have a detail, such as a score, are also fetched as rows.
     """
-    integers = f"SELECT {', '.join(map(connection.as_lines, _EVENT_INTEGERS))} FROM events WHERE {_IN_RANGE}"
+    joined = [connection.as_lines(name, nullable=name in _NULLABLE) for name in _EVENT_INTEGERS]
+    integers = f"SELECT {', '.join(joined)} FROM events WHERE {_IN_RANGE}"
     has_detail = " OR ".join(f"{name} IS NOT NULL" for name in _EVENT_DETAILS)
     details = f"SELECT seq, {quoted(_EVENT_DETAILS)} FROM events WHERE {_IN_RANGE} AND ({has_detail})"
     for bounds in _ranges(connection, "events"):

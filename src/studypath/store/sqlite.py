@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,11 +19,12 @@ if TYPE_CHECKING:
 FILE_NAME = "studypath.db"
 
 _ROWS_PER_STATEMENT = 200
-_SETTINGS = """
+_CACHE_KIB, _BULK_CACHE_KIB = 16 * 1024, 256 * 1024
+_SETTINGS = f"""
     PRAGMA page_size = 8192;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
-    PRAGMA cache_size = -65536;
+    PRAGMA cache_size = -{_CACHE_KIB};
     PRAGMA journal_size_limit = 67108864;
 """
 
@@ -32,6 +34,13 @@ class SqliteConnection(Connection):
 
     def __init__(self, driver: sqlite3.Connection) -> None:
         self.driver = driver
+
+    @contextmanager
+    def bulk_loading(self) -> Iterator[None]:
+        # A log in time order touches every page of the learners' index in each chunk.
+        self.rows(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
+        yield
+        self.rows(f"PRAGMA cache_size = -{_CACHE_KIB}")
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self.driver.execute(sql, parameters).fetchall()
@@ -58,8 +67,9 @@ class SqliteConnection(Connection):
             inserted += self._insert("INSERT OR IGNORE", table, frame.columns, cells)
         return inserted
 
-    def as_lines(self, column: str) -> str:
-        return f"group_concat(coalesce({column}, '{MISSING_INTEGER}'), '\n')"
+    def as_lines(self, column: str, *, nullable: bool) -> str:
+        value = f"coalesce({column}, '{MISSING_INTEGER}')" if nullable else column
+        return f"group_concat({value}, '\n')"
 
     def has_table(self, table: str) -> bool:
         return bool(self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)))

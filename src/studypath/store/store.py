@@ -59,7 +59,7 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Writer]:
         """One transaction for a whole ingest. Unless the block ends normally, nothing changes."""
-        with write_transaction(self._database) as transaction:
+        with write_transaction(self._database) as transaction, transaction.connection.bulk_loading():
             yield Writer(transaction)
 
     def record(self, events: Sequence[Event]) -> int:

@@ -15,7 +15,11 @@ class Writer:
     """Adds chunks of the plain tables within one transaction, and reads back what it has added."""
 
     def __init__(self, transaction: Transaction) -> None:
-        self._transaction = transaction
+        # Imported here, because serving loads this module and has no time for Polars.
+        from studypath.store.row_numbers import RowNumbers
+
+        self._connection = transaction.connection
+        self._numbers = RowNumbers(transaction)
         self._mergers = {table: Merger(transaction, table) for table in LAYOUTS}
 
     def add(self, table: str, frame: pl.DataFrame) -> Added:
@@ -23,25 +27,24 @@ class Writer:
 
         Events have every column, and also `repeat`: how often the same content came before in the same file.
         """
-        # Imported here, because serving loads this module and has no time for Polars.
-        from studypath.store.event_frames import add_events, row_numbers
+        from studypath.store.event_frames import add_events
 
         if table == "events":
-            new = add_events(self._transaction, frame)
+            new = add_events(self._connection, self._numbers, frame)
             return Added(new, 0, frame.height - new)
         if table == "members":
             frame = frame.with_columns(
-                learner=row_numbers(self._transaction, "learners", frame["learner"]),
-                resource=row_numbers(self._transaction, "resources", frame["resource"]),
+                learner=self._numbers.of("learners", frame["learner"]),
+                resource=self._numbers.of("resources", frame["resource"]),
             )
         return self._mergers[table].merge(frame.to_dicts(), listing=table == "resources")
 
     def links(self, relation: str) -> list[tuple[str, str]]:
         """The (source, target) pairs of one relation, in order of arrival."""
         sql = "SELECT source, target FROM links WHERE relation = ? ORDER BY seq"
-        return self._transaction.connection.rows(sql, (relation,))
+        return self._connection.rows(sql, (relation,))
 
     def unlisted(self) -> list[str]:
         """The resources that events or members name but no resources table lists."""
         sql = "SELECT id FROM resources WHERE place IS NULL ORDER BY seq"
-        return [id for (id,) in self._transaction.connection.rows(sql)]
+        return [id for (id,) in self._connection.rows(sql)]
