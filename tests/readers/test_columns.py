@@ -20,6 +20,7 @@ def table_with(header: str) -> str:
         ("a.csv", "id,name", "concepts"),
         ("a.csv", "concept_id,title", "concepts"),
         ("concepts.csv", "id,name,type", "concepts"),
+        ("course_topics.csv", "id,name", "concepts"),
         ("courses.csv", "id,name", "resources"),
     ],
 )
@@ -61,6 +62,12 @@ def test_column_option_outranks_synonyms(read):
 
 def test_column_option_for_resource_also_names_the_catalogue_id(read):
     assert read("code,kind\nc,video\n", columns={"resource": "code"})["id"] == ["c"]
+
+
+def test_the_catalogue_id_does_not_become_the_id_of_events(read):
+    assert read("user,code\nu,c\n", columns={"id": "code", "resource": "code"}).rows.select(
+        "resource", "id"
+    ).rows() == [("c", None)]
 
 
 @pytest.mark.parametrize(

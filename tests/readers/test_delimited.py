@@ -104,6 +104,15 @@ def test_two_stray_quotes_do_not_swallow_the_rows_between(read):
     assert list(result.rejected) == [2]
 
 
+def test_two_stray_quotes_in_an_id_column_enclose_nothing(read):
+    result = read('learner,resource,action\na,"r,view\nb,r,view\nshort\nc,r",view\n')
+    assert (result["learner"], list(result.rejected)) == (["b", "c"], [2, 4])
+
+
+def test_prose_may_have_a_line_that_looks_like_a_row(read):
+    assert read('id,kind,title\na,video,"Parts:\none, two, three\nEnd"\n')["title"] == ["Parts:\none, two, three\nEnd"]
+
+
 def test_lines_are_physical(read):
     result = read('My export\n\nid,kind,title\na,video,"one\ntwo\nthree"\n\n,video,x\n')
     assert result.rejected == {8: "id is missing"}
@@ -128,6 +137,11 @@ def test_repeated_headers_and_totals_are_ignored(read):
 def test_an_unreadable_file_is_one_clear_error(read, content, message):
     with pytest.raises(StudypathError, match=message):
         read(content)
+
+
+def test_another_kind_of_file_is_told_the_formats(read):
+    with pytest.raises(StudypathError, match=r"slides\.pdf does not look like a table\. Tables are CSV"):
+        read(b"%PDF-1.5\n%\xd0\xd4\xc5\xd8\n\0\x9c", "slides.pdf")
 
 
 @settings(max_examples=60)

@@ -114,6 +114,11 @@ def test_a_column_of_small_numbers_counts_seconds(read):
     assert read(events("0", "1", "44196"))["time"] == [0, 1, 44196]
 
 
+def test_date_and_time_may_be_two_columns(read):
+    result = read("user,item,Date,Time\nu,r,01/12/2020,\nu,r,31/12/2020,1:05 PM\n")
+    assert result["time"] == [utc(2020, 12, 1), MOMENT]
+
+
 def test_zero_does_not_close_a_resource(read):
     assert read("id,kind,closes\na,video,0\n")["closes"] == [None]
 

@@ -54,6 +54,7 @@ KINDS = frozenset(_KINDS.values())
 
 def _canonical(text: str, synonyms: dict[str, str]) -> str:
     text = unicodedata.normalize("NFKC", text).strip()
+    text = text.rstrip(".") or text
     word = re.sub(r"[\s_-]+", "_", text).lower()
     # Camel case is split only to find a known word, so that any other word is the same in every letter case.
     split = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", text).lower()

@@ -15,7 +15,7 @@ from studypath.readers.base import LINE, PROBLEM, InputFile, Reading, Skipped
 from studypath.readers.columns import header_key
 from studypath.readers.finding import find_files
 from studypath.readers.options import ReadOptions
-from studypath.readers.plain import read_plain
+from studypath.readers.plain import FORMATS, read_plain
 from studypath.readers.scratch import Scratch
 from studypath.store import Store, Writer
 from studypath.store.sqlite import FILE_NAME
@@ -50,7 +50,7 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
 def _check_request_was_met(report: IngestReport, paths: Sequence[Path], options: ReadOptions) -> None:
     if not report.files:
         where = f" in {', '.join(map(str, paths))}" if paths else ""
-        raise StudypathError(f"No table was found{where}. Tables are CSV, TSV, XLSX, JSON Lines or Parquet files.")
+        raise StudypathError(f"No table was found{where}. {FORMATS}")
     # A mistyped --column would otherwise drop a column without a word.
     headers = {
         header_key(header) for file in report.files for header in (*file.columns.values(), *file.unknown_columns)

@@ -14,7 +14,7 @@ from studypath.readers.numbers import DURATION_COLUMNS, NUMBER_COLUMNS, Numbers
 from studypath.readers.options import ReadOptions
 from studypath.readers.sheet import ITEM_END, Chunk, Sheet
 from studypath.readers.synonyms import REQUIRED
-from studypath.readers.times import TIME_COLUMNS, Times
+from studypath.readers.times import TIME_COLUMNS, Times, join_date_and_time
 
 MAX_ID_BYTES = 512
 
@@ -54,7 +54,7 @@ class Cleaner:
         layout = chunk.layout
         self._describe(layout)
         cells = chunk.cells.with_columns(_tidy(chunk.cells[column]) for column in layout.positions)
-        cells = cells.filter(~_holds_no_data(layout))
+        cells = join_date_and_time(cells.filter(~_holds_no_data(layout)))
         if cells[PROBLEM].null_count() < cells.height:
             # The fields of a broken row are out of place, and must not make the file's dates look ambiguous.
             cells = cells.with_columns(pl.when(pl.col(PROBLEM).is_null()).then(pl.col(layout.positions)))
@@ -160,7 +160,7 @@ def _problems(cells: pl.DataFrame, values: pl.DataFrame, layout: Layout) -> pl.S
             missing &= values["query"].is_null()
         if missing.any():
             problems = problems.fill_null(pl.select(pl.when(missing).then(pl.lit(f"{column} is missing"))).to_series())
-    for column in layout.positions:
+    for column in (column for column in layout.positions if column in values):
         text, value = cells[column], values[column]
         if column in _TYPED:
             check(column, text.is_not_null() & value.is_null(), f"is not {_expected(column)}")

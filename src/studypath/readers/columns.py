@@ -97,7 +97,7 @@ class Recogniser:
         for ours, theirs in self._columns.items():
             # `resource=code` also names the id of the resources table.
             column = ours if ours in synonyms else next((c for c, names in synonyms.items() if ours in names), None)
-            if column and header_key(theirs) in keys:
+            if column and header_key(theirs) in keys and not (table == "events" and self._is_catalogue_id(ours)):
                 positions[column] = keys.index(header_key(theirs))
         free = {key: at for at, key in reversed(list(enumerate(keys))) if at not in positions.values()}
         for column, names in synonyms.items():
@@ -105,11 +105,20 @@ class Recogniser:
                 positions[column] = free.pop(name)
         return {column: positions[column] for column in synonyms if column in positions}
 
+    def _is_catalogue_id(self, ours: str) -> bool:
+        """`id=course_id` is meant for the resources. As the events' id it would leave one event for each course."""
+        if ours != "id":
+            return False
+        resource_headers = [*SYNONYMS["events"]["resource"], header_key(self._columns.get("resource", ""))]
+        return header_key(self._columns[ours]) in resource_headers
+
     def _implied(self, table: str, positions: Mapping[str, int], keys: Sequence[str]) -> dict[str, str]:
         if table == "events" and "score" in positions and keys[positions["score"]] in ("rating", "stars", "评分"):
             return {"action": "rate"}
         if table == "resources" and "id" in positions and "kind" not in positions and _DESCRIPTIVE & set(positions):
-            hints = [keys[positions["id"]].removesuffix("id"), *reversed(self._name_words)]
+            # videos_2020.csv lists videos, but course_topics.csv lists no courses.
+            words = [word for word in self._name_words if word.endswith("s") or len(self._name_words) == 1]
+            hints = [keys[positions["id"]].removesuffix("id"), *words[-1:]]
             if kind := next((kind for kind in map(canonical_kind, hints) if kind in KINDS), None):
                 return {"kind": kind}
         return {}

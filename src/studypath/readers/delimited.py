@@ -13,6 +13,7 @@ from studypath.readers.sheet import Chunk, Sheet
 from studypath.readers.text import Block, TextFile
 
 _SEPARATORS = ",\t;|"
+_PROSE = ("title", "name", "description", "requirements", "level", "query", "tags", "aliases")
 
 
 def read_delimited(text: TextFile, head: Block, recogniser: Recogniser) -> Sheet:
@@ -34,8 +35,9 @@ def read_delimited(text: TextFile, head: Block, recogniser: Recogniser) -> Sheet
 
     def chunks() -> Iterator[Chunk]:
         usual_width = None
+        one_line = [at for column, at in layout.positions.items() if column not in _PROSE]
         with closing(text.blocks()) as blocks:
-            for records, done in Splitter(separator, len(layout.headers)).split(blocks):
+            for records, done in Splitter(separator, len(layout.headers), one_line).split(blocks):
                 rows = records.filter(pl.col(LINE) > header_line)
                 if not rows.is_empty():
                     usual_width = usual_width or _usual_width(rows, layout)

@@ -8,28 +8,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import fastexcel
-import polars as pl
 
 from studypath.errors import StudypathError
 
 _DAMAGE = (
     EOFError,
+    NotImplementedError,  # How zipfile refuses a version or method that it does not know.
     zlib.error,
     lzma.LZMAError,
     zipfile.BadZipFile,
     tarfile.TarError,
     fastexcel.FastExcelError,
-    pl.exceptions.ComputeError,
-    pl.exceptions.PanicException,
 )
 
 
 @contextmanager
-def reading(name: str) -> Iterator[None]:
+def reading(name: str, *damage: type[BaseException]) -> Iterator[None]:
+    """`damage` adds errors that elsewhere would mean a fault of ours."""
+    damage = (*_DAMAGE, *damage)
     try:
         yield
     except OSError as error:
         raise StudypathError(f"{name} cannot be read: {error.strerror or error}.") from error
-    except _DAMAGE as error:
+    except damage as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise StudypathError(f"{name} cannot be read; it may be damaged or cut short: {cause}.") from error

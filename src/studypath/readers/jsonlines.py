@@ -23,7 +23,7 @@ def _number(text: str) -> str:
 
 
 # Numbers stay as they were written, since a float cannot hold a large id.
-_decode = json.JSONDecoder(parse_int=str, parse_float=_number, parse_constant=lambda _: None).decode
+_decode = json.JSONDecoder(parse_int=str, parse_float=_number, parse_constant=str).decode
 
 
 def read_json_lines(text: TextFile, head: Block, recogniser: Recogniser) -> Sheet:

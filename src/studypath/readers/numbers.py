@@ -31,6 +31,7 @@ _SECONDS = {
     }.items()
     for unit in units.split()
 }
+_LONGEST = 100
 _AMOUNT = r"([0-9][0-9.,]*) ?([^\W\d]+) ?"
 
 
@@ -65,6 +66,8 @@ class Numbers:
         return pl.select(pl.when(values.is_finite()).then(values + 0.0)).to_series()
 
     def _read(self, text: str, column: str, unit: str) -> Decimal | None:
+        if len(text) > _LONGEST:
+            return None
         if column in DURATION_COLUMNS:
             bare = self._number(text)
             return self._duration(text) if bare is None else bare * _SECONDS.get(unit, 1)

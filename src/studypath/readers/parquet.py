@@ -8,12 +8,16 @@ import polars as pl
 from studypath.errors import StudypathError
 from studypath.readers.base import LINE, PROBLEM
 from studypath.readers.columns import Recogniser
+from studypath.readers.failures import reading
 from studypath.readers.sheet import CHUNK_ROWS, ITEM_END, Chunk, Sheet
+
+_DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 def read_parquet(path: Path, name: str, recogniser: Recogniser) -> Sheet:
     table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-    schema = table.collect_schema()
+    with reading(name, *_DAMAGE):
+        schema, height = table.collect_schema(), table.select(pl.len()).collect().item()
     _, layout = recogniser.find_header([schema.names()])
     cells = []
     for column, position in layout.positions.items():
@@ -21,12 +25,12 @@ def read_parquet(path: Path, name: str, recogniser: Recogniser) -> Sheet:
         if dtype.is_nested() and not (dtype == pl.List and column in ("tags", "aliases")):
             raise StudypathError(f"{name}: the column {header!r} holds {dtype}, where one value belongs.")
         cells.append(_as_text(pl.nth(position), dtype).alias(column))
-    height = table.select(pl.len()).collect().item()
 
     def chunks() -> Iterator[Chunk]:
         # Each slice decodes its row groups again, so slices are larger than chunks.
         for start in range(0, height, 5 * CHUNK_ROWS):
-            rows = table.slice(start, 5 * CHUNK_ROWS).select(cells).collect().with_row_index(LINE, start + 1)
+            with reading(name, *_DAMAGE):
+                rows = table.slice(start, 5 * CHUNK_ROWS).select(cells).collect().with_row_index(LINE, start + 1)
             for part in rows.with_columns(pl.lit(None, pl.String).alias(PROBLEM)).iter_slices(CHUNK_ROWS):
                 yield Chunk(layout, part, part[LINE][-1] / height)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import PurePath
 
+from studypath.errors import StudypathError
 from studypath.readers.base import Batch, InputFile, NotATable, Reading, Skipped
 from studypath.readers.cleaning import Cleaner
 from studypath.readers.columns import Recogniser
@@ -19,8 +20,9 @@ from studypath.readers.sheet import Sheet
 from studypath.readers.spreadsheet import read_workbook
 from studypath.readers.text import Block, TextFile, open_bytes
 
-_BINARY_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq"}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", *_BINARY_SUFFIXES}
+FORMATS = "Tables are CSV, TSV, XLSX, JSON Lines or Parquet files."
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq"}
 _HEAD_CHARS = 200_000
 
 
@@ -43,10 +45,15 @@ def read_plain(
                     raise NotATable(f"{file.name} is prose that quotes a header.")
                 else:
                     yield Reading(sheet.name, sheet.layout.table, _batches(sheet, options), sheet.remarks)
-    except NotATable:
-        if not doubtful:
+    except StudypathError as error:
+        if doubtful and isinstance(error, NotATable):
+            yield Skipped(file.name, "not a table")
+        elif doubtful:
+            yield Skipped(file.name, str(error))
+        elif suffix in _TABLE_SUFFIXES or isinstance(error, NotATable):
             raise
-        yield Skipped(file.name, "not a table")
+        else:
+            raise NotATable(f"{file.name} does not look like a table. {FORMATS} If it is one: {error}") from error
 
 
 def _sheets(

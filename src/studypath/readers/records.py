@@ -5,7 +5,7 @@ taken alone; only one that leaves a quote open is joined with those after it, an
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 import polars as pl
@@ -19,9 +19,9 @@ _STRAY_QUOTE = 'a stray quote: a field that starts with " must end with ", and q
 
 
 class Splitter:
-    def __init__(self, separator: str, width: int | None = None) -> None:
-        """`width` is the number of fields in the header, once that is known."""
-        self._separator, self._width = separator, width
+    def __init__(self, separator: str, width: int | None = None, one_line: Sequence[int] = ()) -> None:
+        """Once the header is known, `width` is its number of fields and `one_line` those that are no prose."""
+        self._separator, self._width, self._one_line = separator, width, one_line
         mark = rf"\x{ord(separator):02x}"
         # A quote that does not start its field is ordinary text, as in: 12" vinyl.
         bare = rf' *(?:[^" {mark}\n][^{mark}\n]*)?'
@@ -92,9 +92,14 @@ class Splitter:
         return joined.with_row_index(LINE, block.first_line), rest
 
     def _are_rows(self, record: str) -> bool:
-        """Whether two stray quotes have enclosed other rows: each line has a row's number of fields on its own."""
-        lines = [line for line in record.split("\n") if line.strip()]
-        return len(lines) > 2 and all(line.count(self._separator) + 1 == self._width for line in lines)
+        """Whether a well-formed record of several lines is really two stray quotes with other rows between them."""
+        like_rows = [line.count(self._separator) + 1 == self._width for line in record.split("\n") if line.strip()]
+        if not any(like_rows[1:]):
+            return False
+        fields = re.findall(self._field_pattern, record[:-1] + self._separator)
+        if len(fields) < (self._width or 0) or any("\n" in fields[at] for at in self._one_line):
+            return True
+        return len(like_rows) > 2 and all(like_rows)
 
 
 def _unquoted() -> pl.Expr:

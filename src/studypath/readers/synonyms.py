@@ -17,6 +17,7 @@ _RESOURCE = (
     "resource resourceid itemid item contentid videoid documentid exerciseid quizid pieceid lessonid lectureid "
     "moduleid video lesson courseid course 资源id 视频id 课程id"
 )
+_TIME = "time timestamp datetime eventtime timeutc timestamputc timestampms ts createdat timecreated 时间"
 _DESCRIPTION = "description desc summary about 描述 简介"
 _PERCENT = "progresspercent progresspct percent percentage percentcomplete percentwatched watchpercentage"
 _MINUTES = "durationminutes durationmins durationmin minutes"
@@ -64,7 +65,8 @@ _HEADERS = {
     "events": {
         "learner": _LEARNER,
         "resource": _RESOURCE,
-        "time": "time timestamp datetime eventtime timeutc timestamputc timestampms ts createdat timecreated date 时间",
+        "time": f"{_TIME} date 日期",
+        "date": "date 日期",
         "action": "action eventtype eventname verb feedbacktype interaction event type 行为",
         "progress": f"progress {_PERCENT} 进度",
         "score": "score rating stars grade 评分",

@@ -48,7 +48,7 @@ class Times:
     def __init__(self, sheet: Sheet, options: ReadOptions) -> None:
         self._remarks = sheet.remarks
         self._zone = options.timezone
-        self._order = Convention(sheet, TIME_COLUMNS, options.date_order, _votes)
+        self._order = Convention(sheet, (*TIME_COLUMNS, "date"), options.date_order, _votes)
         self._number_readers: dict[str, Callable[[pl.Series], pl.Series]] = {}
 
     def parse(self, cells: pl.DataFrame, column: str) -> pl.Series:
@@ -147,6 +147,16 @@ class Times:
         # A time that summer time skips is read with the offset of the hour before.
         found = in_zone(0)
         return found if found.null_count() == micros.null_count() else found.fill_null(in_zone(_HOUR))
+
+
+def join_date_and_time(cells: pl.DataFrame) -> pl.DataFrame:
+    """Completes `time` where it holds only a time of day, and a `date` column the rest."""
+    if not {"date", "time"} <= set(cells.columns):
+        return cells
+    # A workbook gives each of the two as a full moment.
+    day = pl.col("date").str.strip_suffix(" 00:00:00")
+    clock = pl.col("time").str.extract("^(?:1899-12-31 |1904-01-01 )?([0-9]{1,2}:.*)$")
+    return cells.with_columns(time=pl.coalesce(day + " " + clock, "time", day))
 
 
 def _minutes(column: str) -> pl.Expr:
