@@ -1,0 +1,165 @@
+"""The resources as numbered columns, with their place in the graph and in their courses."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats, Ints, padded
+from studypath.data.graph import Graph
+from studypath.data.records import Link, Resource
+from studypath.data.sparse import Sparse
+
+
+def _no(dtype: type) -> Any:
+    return field(default_factory=lambda: np.zeros(0, dtype))
+
+
+def _no_rows() -> Any:
+    return field(default_factory=lambda: Sparse.one_per_row(np.zeros(0, int), 0, 0))
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Resources keep their numbers for the life of a model; later ones are added at the end. Unknown is NaN."""
+
+    ids: list[str] = field(default_factory=list)
+    kinds: list[str] = field(default_factory=list)
+    titles: list[str | None] = field(default_factory=list)
+    urls: list[str | None] = field(default_factory=list)
+    levels: list[str | None] = field(default_factory=list)
+    tags: list[list[str]] = field(default_factory=list)
+    duration: Floats = _no(float)
+    position: Floats = _no(float)
+    opens: Floats = _no(float)
+    closes: Floats = _no(float)
+    visible: Flags = _no(bool)
+    closed: Flags = _no(bool)
+    """Courses with a list of learners: their parts are for members only."""
+    graph: Graph = field(default_factory=Graph)
+    nodes: Ints = _no(np.int32)
+    """Each resource's node in the graph."""
+    wholes: Sparse = _no_rows()
+    """For each resource, all that it is part of at any depth, and its share of their study time."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {resource: number for number, resource in enumerate(self.ids)}
+
+    @cached_property
+    def kind_codes(self) -> Ints:
+        return _codes(self.kinds)
+
+    @cached_property
+    def level_codes(self) -> Ints:
+        return _codes([level and level.casefold() for level in self.levels])
+
+    @cached_property
+    def tagged(self) -> dict[str, list[int]]:
+        """The resources under each case-folded tag."""
+        tagged: dict[str, list[int]] = {}
+        for number, tags in enumerate(self.tags):
+            for tag in tags:
+                tagged.setdefault(tag.casefold(), []).append(number)
+        return tagged
+
+    @cached_property
+    def courses(self) -> Flags:
+        return self.of_kinds(["course"])
+
+    def of_kinds(self, kinds: Iterable[str]) -> Flags:
+        chosen = set(kinds)
+        return np.array([kind in chosen for kind in self.kinds], bool)
+
+    def numbers(self, ids: Iterable[str]) -> Ints:
+        """The numbers of those ids that the catalogue knows."""
+        return np.array([self.index[resource] for resource in ids if resource in self.index], np.int32)
+
+    def name(self, resource: int) -> str:
+        return self.titles[resource] or self.ids[resource]
+
+    def node_matrix(self) -> Sparse:
+        """Resources by nodes, with a 1 at each resource's own node."""
+        return Sparse.one_per_row(self.nodes, 1, len(self.graph.nodes))
+
+    def reachable(self, passable: Flags) -> Flags:
+        """The resources that stand alone or lie, by some route, only inside passable ones."""
+        nodes = np.ones(len(self.graph.nodes), bool)
+        nodes[self.nodes] = passable
+        return self.graph.reachable(nodes)[self.nodes]
+
+    def updated(
+        self,
+        resources: Sequence[Resource],
+        links: Sequence[Link] = (),
+        closed: Iterable[str] = (),
+        labels: Mapping[str, str] | None = None,
+    ) -> "Catalogue":
+        """The catalogue with these resources and links added or replaced, and exactly these courses closed."""
+        index = dict(self.index)
+        numbers = [index.setdefault(resource.id, len(index)) for resource in resources]
+
+        def listed(old: list[Any], values: Iterable[Any]) -> list[Any]:
+            column = old + [None] * (len(index) - len(old))
+            for number, value in zip(numbers, values, strict=True):
+                column[number] = value
+            return column
+
+        def arrayed(old: Any, values: Iterable[Any]) -> Any:
+            column = padded(old, len(index))
+            column[numbers] = np.array(list(values), old.dtype)
+            return column
+
+        graph = self.graph.updated((resource.id for resource in resources), links, labels or {})
+        closed_flags = np.zeros(len(index), bool)
+        closed_flags[[index[course] for course in closed if course in index]] = True
+        catalogue = Catalogue(
+            ids=list(index),
+            kinds=listed(self.kinds, (r.kind for r in resources)),
+            titles=listed(self.titles, (r.title for r in resources)),
+            urls=listed(self.urls, (r.url for r in resources)),
+            levels=listed(self.levels, (r.level for r in resources)),
+            tags=listed(self.tags, (list(r.tags or ()) for r in resources)),
+            duration=arrayed(self.duration, map(_study_time, resources)),
+            position=arrayed(self.position, (r.position for r in resources)),
+            opens=arrayed(self.opens, (r.opens for r in resources)),
+            closes=arrayed(self.closes, (r.closes for r in resources)),
+            visible=arrayed(self.visible, (r.visible for r in resources)),
+            closed=closed_flags,
+            graph=graph,
+            nodes=arrayed(self.nodes, (graph.index[r.id] for r in resources)),
+        )
+        return replace(catalogue, wholes=_wholes(catalogue))
+
+
+def _codes(values: Sequence[str | None]) -> Ints:
+    """A number for each distinct value, in order of first appearance; 0 stands for None."""
+    codes: dict[str | None, int] = {None: 0}
+    return np.array([codes.setdefault(value, len(codes)) for value in values], np.int32)
+
+
+def _study_time(resource: Resource) -> float | None:
+    """A clip takes only as long as its own part of the file."""
+    return resource.duration if resource.end is None else resource.end - (resource.start or 0)
+
+
+def _wholes(catalogue: Catalogue) -> Sparse:
+    parents = catalogue.graph.matrix("part_of").with_values(1)
+    own_nodes = catalogue.node_matrix()
+    above = own_nodes.times(parents)
+    while len((further := (above + above.times(parents)).with_values(1)).columns) > len(above.columns):
+        above = further
+    wholes = above.times(own_nodes.transposed()).without_diagonal()
+
+    # Only visible leaves take time. One of unknown length counts as a typical one.
+    known = catalogue.duration > 0
+    time = np.where(known, catalogue.duration, np.median(catalogue.duration[known]) if known.any() else 1)
+    time[wholes.columns] = 0
+    time[~(catalogue.visible & catalogue.reachable(catalogue.visible))] = 0
+    wholes = wholes.with_values(time[wholes.rows])
+    return wholes.with_values(wholes.values / np.maximum(wholes.column_sums(), 1e-9)[wholes.columns])

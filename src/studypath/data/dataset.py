@@ -1,0 +1,128 @@
+"""Everything that fitting needs, indexed: the catalogue, its text, and each learner's history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.catalogue import Catalogue
+from studypath.data.feedback import interpret, top_rating
+from studypath.data.histories import Histories
+from studypath.data.records import LEARNER_ROLE, Event, Link, Member, Resource
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from studypath.data.tables import Tables
+
+_SEARCH_LIFE = 5
+"""A search says what a learner wants until they have had this many further events."""
+
+
+@dataclass(frozen=True)
+class Activity:
+    """The histories of named learners, over one catalogue."""
+
+    learners: list[str]
+    histories: Histories
+    staff: Flags
+    """Members who teach or assist and study nowhere. What they open says nothing about learners."""
+    top_rating: float
+
+    @staticmethod
+    def from_tables(tables: "Tables", catalogue: Catalogue, top: float | None = None) -> "Activity":
+        """A membership counts as an enrolment that comes before all events."""
+        import polars as pl
+
+        names = pl.col("learner", "resource", "action").cast(pl.Categorical)
+        enrolments = tables.members.select("learner", "resource", action=pl.lit("enrol")).with_columns(names)
+        events = pl.concat([enrolments, tables.events.with_columns(names)], how="diagonal")
+        learners, learner = _factorised(events["learner"])
+        actions, action = _factorised(events["action"])
+        resources, resource = _factorised(events["resource"])
+        resource = np.array([catalogue.index.get(name, -1) for name in resources], np.int32)[resource]
+        time, progress, score = (events[name].to_numpy() for name in ("time", "progress", "score"))
+        if top is None:
+            top = top_rating(score[np.array([name == "rate" for name in actions], bool)[action]])
+        queries = dict(events.select("query").with_row_index().drop_nulls().iter_rows())
+        histories = _histories(
+            catalogue, top, len(learners), learner, resource, time, actions, action, progress, score, queries
+        )
+        roles = tables.members.group_by("learner").agg((pl.col("role") != LEARNER_ROLE).all())
+        staff = set(roles.filter("role")["learner"])
+        return Activity(learners, histories, np.array([name in staff for name in learners], bool), top)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    catalogue: Catalogue
+    resources: list[Resource]
+    """The full records, text included, in the catalogue's order."""
+    activity: Activity
+    histories: Histories
+    """The histories to learn from."""
+
+    @staticmethod
+    def from_tables(tables: "Tables") -> "Dataset":
+        import polars as pl
+
+        listed = tables.resources.with_columns(pl.col("visible").fill_null(True))
+        resources = {row[0]: Resource(*row) for row in listed.iter_rows()}
+        for table in (tables.members, tables.events):
+            for name in table["resource"].drop_nulls().unique(maintain_order=True):
+                resources.setdefault(name, Resource(name))
+        records = list(resources.values())
+        catalogue = Catalogue().updated(
+            records,
+            [Link(*row) for row in tables.links.iter_rows()],
+            tables.members.filter(role=LEARNER_ROLE)["resource"].unique(),
+            dict(tables.concepts.select("id", "name").iter_rows()),
+        )
+        activity = Activity.from_tables(tables, catalogue)
+        return Dataset(catalogue, records, activity, activity.histories.take(np.flatnonzero(~activity.staff)))
+
+    def with_histories(self, histories: Histories) -> "Dataset":
+        return replace(self, histories=histories)
+
+
+def history_of(events: Sequence[Event], memberships: Sequence[Member], catalogue: Catalogue, top: float) -> Histories:
+    """One learner's history, exactly as `Activity.from_tables` would give it."""
+    events = [*(Event(member.learner, member.resource, action="enrol") for member in memberships), *events]
+    actions: dict[str, int] = {}
+    action = np.array([actions.setdefault(event.action, len(actions)) for event in events], np.int32)
+    resource = np.array([catalogue.index.get(event.resource or "", -1) for event in events], np.int32)
+    time, progress, score = np.array([(e.time, e.progress, e.score) for e in events], float).reshape(-1, 3).T
+    queries = {number: event.query for number, event in enumerate(events) if event.query}
+    learner = np.zeros(len(events), np.int32)
+    return _histories(catalogue, top, 1, learner, resource, time, list(actions), action, progress, score, queries)
+
+
+def _factorised(column: "pl.Series") -> tuple[list[str], Ints]:
+    """The distinct values in order of first appearance, and each row's place among them."""
+    distinct = column.unique(maintain_order=True)
+    codes, rows = (series.to_physical().cast(int).fill_null(-1).to_numpy() for series in (distinct, column))
+    places = np.zeros(codes.max(initial=0) + 2, np.int32)
+    places[codes] = np.arange(len(codes))
+    return distinct.to_list(), places[rows]
+
+
+def _histories(
+    catalogue: Catalogue, top: float, learner_count: int, learner: Ints, resource: Ints, time: Floats,
+    actions: Sequence[str], action: Ints, progress: Floats, score: Floats, queries: dict[int, str],
+) -> Histories:  # fmt: skip
+    known = resource >= 0
+    feedback = interpret(actions, action[known], progress[known], score[known], top)
+    histories = Histories.from_events(
+        learner[known], resource[known], time[known], feedback, learner_count, len(catalogue)
+    )
+    return replace(histories, searches=_live_searches(learner, time, queries)) if queries else histories
+
+
+def _live_searches(learner: Ints, time: Floats, queries: dict[int, str]) -> dict[int, str]:
+    """Each learner's latest query, where it is among their last few events."""
+    order = np.lexsort((np.nan_to_num(time, nan=-np.inf), learner))
+    later_events = learner[order].searchsorted(learner[order], "right") - 1 - np.arange(len(order))
+    live = order[later_events < _SEARCH_LIFE].tolist()
+    return {int(learner[event]): queries[event] for event in live if event in queries}

@@ -1,0 +1,57 @@
+"""What an event says about a learner's interest, as one signed strength."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats, Ints
+
+WEAK, NORMAL, STRONG, AGAINST = 0.6, 1.0, 1.3, -0.6
+
+_ACTION_STRENGTHS = {
+    **dict.fromkeys(("view", "click", "open", "preview"), WEAK),
+    **dict.fromkeys(("complete", "save", "search", "like", "purchase", "share"), STRONG),
+    **dict.fromkeys(("dislike", "dismiss", "unenrol"), AGAINST),
+}
+
+_RATING_SCALES = {1.0: 0.0, 5.0: 1.0, 10.0: 1.0, 100.0: 0.0}
+"""The lowest mark of each usual scale, by its highest."""
+
+DEFAULT_TOP_RATING = 5.0
+
+
+class Feedback(NamedTuple):
+    strength: Floats
+    """Negative where the learner is against the resource."""
+    stated: Flags
+    """The learner gave an opinion, which outranks whatever their other actions imply."""
+    progress: Floats
+    joined: Flags
+
+
+def top_rating(ratings: Floats) -> float:
+    """The best mark of the scale that these ratings appear to be on."""
+    ratings = ratings[~np.isnan(ratings)]
+    if not len(ratings):
+        return DEFAULT_TOP_RATING
+    return min((top for top in _RATING_SCALES if top >= ratings.max()), default=float(ratings.max()))
+
+
+def interpret(actions: Sequence[str], action: Ints, progress: Floats, score: Floats, top: float) -> Feedback:
+    """The feedback of events whose `action` is a place in `actions`; `top` is the best possible rating."""
+
+    def is_action(name: str) -> Flags:
+        return np.array([known == name for known in actions], bool)[action]
+
+    strength = np.array([_ACTION_STRENGTHS.get(name, NORMAL) for name in actions])[action]
+    stated = strength < 0
+    progress = np.where(is_action("complete"), 1.0, progress)
+    measured = (progress >= 0) & (strength > 0) & (strength < STRONG)
+    strength = np.where(measured, WEAK / 2 + (STRONG - WEAK / 2) * progress, strength)
+    if "rate" in actions:
+        lowest = _RATING_SCALES.get(top, 0.0)
+        rated = is_action("rate") & ~np.isnan(score)
+        liking = np.interp(score, np.linspace(lowest, top, 5), [AGAINST, AGAINST / 2, WEAK, NORMAL, STRONG])
+        strength, stated = np.where(rated, liking, strength), stated | rated
+    return Feedback(strength.astype(np.float32), stated, progress.astype(np.float32), is_action("enrol"))

@@ -1,0 +1,204 @@
+"""What learners did, in order: the only thing that a scorer knows about a learner."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats, Ints, expand, kernel
+from studypath.data.feedback import NORMAL, Feedback
+from studypath.data.sparse import Sparse
+
+
+class Steps(NamedTuple):
+    """Consecutive events on one resource make one step. Unknown times and progress are NaN."""
+
+    resource: Ints
+    time: Floats
+    strength: Floats
+    progress: Floats
+    """The furthest that the learner had come in this resource so far."""
+    first: Flags
+    """The learner had not touched the resource before."""
+    joined: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Recency:
+    """How much each of a learner's latest distinct resources counts, the latest first."""
+
+    lags: Floats
+    norm: float = 1.0
+    """The weights are scaled to length one in this norm."""
+    patience: float = 0.0
+    """How sharply a weight falls with the time between its step and the learner's latest."""
+
+
+LAST = Recency(np.ones(1))
+BEFORE_LAST = Recency(np.array([0.0, 1.0]))
+LATEST = Recency(0.5 ** np.arange(6.0), patience=0.2)
+RECENT = Recency(np.arange(1.0, 21) ** -0.7, patience=0.1)
+WHOLE = Recency(np.ones(100))
+
+
+@dataclass(frozen=True)
+class Histories:
+    """History i is steps[begin[i]:end[i]]. Histories share steps, so a prefix or a batch copies nothing."""
+
+    steps: Steps
+    begin: Ints
+    end: Ints
+    resource_count: int
+    searches: dict[int, str] = field(default_factory=dict)
+    """What a learner has lately searched for, by history."""
+    _weights: dict[Recency, Sparse] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @staticmethod
+    def from_events(
+        learner: Ints, resource: Ints, time: Floats, feedback: Feedback, learner_count: int, resource_count: int
+    ) -> "Histories":
+        """Events in order of arrival. One without a time follows the learner's event that arrived before it."""
+        order = np.argsort(learner, kind="stable")
+        if (timed := ~np.isnan(time)).any():
+            latest = np.maximum.accumulate(np.where(timed[order], np.arange(len(order)), 0))
+            known = timed[order[latest]] & (learner[order[latest]] == learner[order])
+            order = order[np.lexsort((np.where(known, time[order[latest]], -np.inf), learner[order]))]
+        size = len(order)
+        steps = Steps(*(np.empty(size, kind) for kind in (np.int32, float, np.float32, np.float32, bool, bool)))
+        lengths = np.zeros(learner_count, np.int64)
+        previous = np.full(resource_count, -1)
+        size = _merge_into_steps(
+            order, learner.astype(np.int32), resource.astype(np.int32), time.astype(float), *feedback,
+            previous, np.empty(size, bool), lengths, *steps,
+        )  # fmt: skip
+        end = lengths.cumsum()
+        return Histories(Steps(*(column[:size] for column in steps)), end - lengths, end, resource_count)
+
+    @staticmethod
+    def of_one_resource(resources: Ints, resource_count: int) -> "Histories":
+        """A history for each resource, holding that resource alone."""
+        count = len(resources)
+        unknown, yes = np.full(count, np.nan, np.float32), np.ones(count, bool)
+        strength = np.full(count, NORMAL, np.float32)
+        steps = Steps(resources.astype(np.int32), unknown.astype(float), strength, unknown, yes, yes)
+        return Histories(steps, np.arange(count), np.arange(1, count + 1), resource_count)
+
+    def __len__(self) -> int:
+        return len(self.begin)
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return self.end - self.begin
+
+    @cached_property
+    def positions(self) -> tuple[Ints, Ints]:
+        """Every step of every history, as (history, step)."""
+        return expand(self.begin, self.end)
+
+    def at_lag(self, column: Floats | Ints | Flags, lag: int, missing: float) -> Floats:
+        """A column of the steps, read `lag` steps before each history's last."""
+        if not len(column):
+            return np.full(len(self), missing)
+        return np.where(self.lengths > lag, column.take(self.end - (lag + 1), mode="clip"), missing)
+
+    @cached_property
+    def last(self) -> Ints:
+        """Each history's last resource, or -1."""
+        return self.at_lag(self.steps.resource, 0, -1).astype(np.int32)
+
+    def take(self, rows: Ints | slice) -> "Histories":
+        searches = {}
+        if self.searches:
+            numbers = range(len(self))[rows] if isinstance(rows, slice) else rows.tolist()
+            searches = {row: self.searches[old] for row, old in enumerate(numbers) if old in self.searches}
+        return Histories(self.steps, self.begin[rows], self.end[rows], self.resource_count, searches)
+
+    def prefixes(self, rows: Ints, end: Ints) -> "Histories":
+        """The given histories as they stood before the steps `end`."""
+        return Histories(self.steps, self.begin[rows], end, self.resource_count)
+
+    def partitions(self, steps: int) -> Iterator["Histories"]:
+        """Runs of whole histories with about this many steps each. There is always at least one."""
+        cuts = np.flatnonzero(np.diff(self.lengths.cumsum() // steps)) + 1
+        for start, stop in zip([0, *cuts], [*cuts, len(self)], strict=True):
+            yield self.take(slice(start, stop))
+
+    def weights(self, recency: Recency) -> Sparse:
+        """Histories by resources: how much each resource counts. Entries run from the latest backwards."""
+        if recency not in self._weights:
+            room = int(np.minimum(self.lengths, len(recency.lags)).sum())
+            starts, columns, values = np.zeros(len(self) + 1, int), np.empty(room, np.int32), np.empty(room, np.float32)
+            _weigh(
+                self.begin, self.end, self.steps.resource, self.steps.time, self.steps.strength,
+                recency.lags, recency.norm, recency.patience, np.full(self.resource_count, -1, np.int32),
+                starts, columns, values,
+            )  # fmt: skip
+            self._weights[recency] = Sparse(starts, columns[: starts[-1]], values[: starts[-1]], self.resource_count)
+        return self._weights[recency]
+
+
+@kernel
+def _merge_into_steps(
+    order: Ints, learner: Ints, resource: Ints, time: Floats,
+    strength: Floats, stated: Flags, progress: Floats, joined: Flags,
+    previous: Ints, step_stated: Flags, lengths: Ints,
+    step_resource: Ints, step_time: Floats, step_strength: Floats, step_progress: Floats, first: Flags,
+    step_joined: Flags,
+) -> int:  # fmt: skip
+    """A step inherits from the learner's previous step on its resource, and never from a later one."""
+    size, begin, current = 0, 0, -1
+    for event in order:
+        if learner[event] != current:
+            current, begin = learner[event], size
+        earlier = previous[resource[event]]
+        step = size - 1
+        if earlier < begin or earlier != step:
+            step, size = size, size + 1
+            lengths[current] += 1
+            previous[resource[event]] = step
+            step_resource[step], step_time[step], first[step] = resource[event], np.nan, earlier < begin
+        if not np.isnan(time[event]):
+            step_time[step] = time[event]
+        power, opinion, reached, member = strength[event], stated[event], progress[event], joined[event]
+        if earlier >= begin:
+            if not opinion:
+                opinion = step_stated[earlier]
+                if opinion or step_strength[earlier] > power:
+                    power = step_strength[earlier]
+            if np.isnan(reached) or step_progress[earlier] > reached:
+                reached = step_progress[earlier]
+            member = member or (step_joined[earlier] and strength[event] > 0)
+        step_strength[step], step_stated[step], step_progress[step], step_joined[step] = power, opinion, reached, member
+    return size
+
+
+@kernel
+def _weigh(
+    begin: Ints, end: Ints, resource: Ints, time: Floats, strength: Floats,
+    lags: Floats, norm: float, patience: float, last_row: Ints, starts: Ints, columns: Ints, values: Floats,
+) -> None:  # fmt: skip
+    size = 0
+    for row in range(len(begin)):
+        lag, total = 0, 1e-12
+        # The walk is bounded, so that endless revisits of a few resources stay cheap.
+        for step in range(end[row] - 1, max(begin[row], end[row] - 8 * len(lags)) - 1, -1):
+            if last_row[resource[step]] == row:
+                continue
+            last_row[resource[step]] = row
+            weight = lags[lag] * strength[step]
+            hours = (time[end[row] - 1] - time[step]) / 3600
+            if patience and hours > 0:
+                weight *= (1 + hours) ** -patience
+            if weight:
+                columns[size], values[size] = resource[step], weight
+                size += 1
+                total += abs(weight) if norm == 1 else weight * weight
+            lag += 1
+            if lag == len(lags):
+                break
+        scale = 1 / (total if norm == 1 else np.sqrt(total))
+        for entry in range(starts[row], size):
+            values[entry] *= scale
+        starts[row + 1] = size

@@ -1,0 +1,67 @@
+"""Activity on lessons, seen as progress through the courses that hold them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats, Ints, kernel
+from studypath.data.catalogue import Catalogue
+from studypath.data.feedback import STRONG, WEAK, Feedback
+from studypath.data.histories import Histories
+
+
+def rolled_up(histories: Histories, catalogue: Catalogue, wholes: Flags) -> Histories:
+    """The histories over the flagged resources alone, each step on a part counting as a step on its whole.
+
+    A whole's progress is the share of its study time that is done. A part touched with no known progress is done.
+    """
+    steps, shares = histories.steps, catalogue.wholes
+    row, step = histories.positions
+    resource = steps.resource[step]
+    part, entry = shares.entries(resource)
+    part, entry = part[chosen := wholes[shares.columns[entry]]], entry[chosen]
+    whole = shares.columns[entry]
+
+    progress = np.empty(len(part), np.float32)
+    done = np.nan_to_num(steps.progress[step], nan=1.0)
+    scratch = np.zeros((2, len(catalogue)), np.float32)
+    _accumulate(row, resource, done, part, whole, shares.values[entry], scratch[0], scratch[1], progress)
+
+    own = np.flatnonzero(wholes[resource])
+    order = np.argsort(np.concatenate([own, part]), kind="stable")
+
+    def merged(of_own: Floats | Ints | Flags, of_parts: Floats | Ints | Flags) -> np.ndarray:
+        return np.concatenate([of_own, of_parts])[order]
+
+    source, no = step[own], np.zeros(len(part), bool)
+    feedback = Feedback(
+        merged(steps.strength[source], WEAK + (STRONG - WEAK) * np.sqrt(progress)),
+        merged(steps.strength[source] < 0, no),
+        merged(steps.progress[source], progress),
+        merged(steps.joined[source], no),
+    )
+    time = merged(steps.time[source], steps.time[step[part]])
+    rolled = Histories.from_events(
+        merged(row[own], row[part]), merged(resource[own], whole), time, feedback, len(histories), len(catalogue)
+    )
+    return replace(rolled, searches=histories.searches)
+
+
+@kernel
+def _accumulate(
+    row: Ints, resource: Ints, done: Floats, part: Ints, whole: Ints, share: Floats,
+    counted: Floats, total: Floats, progress: Floats,
+) -> None:  # fmt: skip
+    """The running progress of `whole[i]` after step `part[i]`. A part that is repeated counts once."""
+    begin, gain = 0, 0.0
+    for entry in range(len(part)):
+        step = part[entry]
+        if row[step] != row[part[begin]]:
+            for old in range(begin, entry):
+                counted[resource[part[old]]] = total[whole[old]] = 0
+            begin = entry
+        if entry == begin or step != part[entry - 1]:
+            gain = done[step] - counted[resource[step]]
+            counted[resource[step]] = done[step]
+        total[whole[entry]] += gain * share[entry]
+        progress[entry] = min(max(total[whole[entry]], 0.0), 1.0)

@@ -1,0 +1,127 @@
+"""The compiled loops behind `Sparse`. A sparse matrix arrives as its three arrays: starts, columns, values.
+
+Indexes are unsigned where the loop is hot, which spares the check for negative indexes.
+"""
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints, kernel
+
+
+@kernel
+def _sink(keys: Floats, places: Ints, size: int, key: float, place: int) -> None:
+    """Replace the root of a heap whose root is its worst entry. Of equal keys, the later place is worse."""
+    parent = 0
+    while 2 * parent + 1 < size:
+        child = 2 * parent + 1
+        if child + 1 < size:
+            left, right = keys[child], keys[child + 1]
+            child += int((right < left) | ((right == left) & (places[child + 1] > places[child])))
+        if keys[child] > key or (keys[child] == key and places[child] <= place):
+            break
+        keys[parent], places[parent] = keys[child], places[child]
+        parent = child
+    keys[parent], places[parent] = key, place
+
+
+@kernel
+def best_of_rows(scores: Floats, keys: Floats, places: Ints) -> None:
+    """Fill each row of `keys` and `places`, which start as minus infinity and 0, with the best scores, best first."""
+    count = keys.shape[1]
+    for row in range(len(scores)):
+        given, top, where = scores[row], keys[row], places[row]
+        worst = top[0]
+        for place in range(len(given)):
+            if given[place] > worst:
+                _sink(top, where, count, given[place], place)
+                worst = top[0]
+        for size in range(count - 1, 0, -1):
+            key, place = top[size], np.int64(where[size])
+            top[size], where[size] = top[0], where[0]
+            _sink(top, where, size, key, place)
+
+
+@kernel
+def add_product(
+    starts: Ints, columns: Ints, values: Floats, starts2: Ints, columns2: Ints, values2: Floats,
+    weight: float, out: Floats,
+) -> None:  # fmt: skip
+    for row in range(len(starts) - 1):
+        sums = out[row]
+        for entry in range(starts[row], starts[row + 1]):
+            middle, factor = columns[entry], np.float32(values[entry] * weight)
+            for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):
+                sums[np.uint32(columns2[other])] += factor * values2[other]
+
+
+@kernel
+def product_at(
+    starts: Ints, columns: Ints, values: Floats, starts2: Ints, columns2: Ints, values2: Floats,
+    sums: Floats, wanted: Ints, out: Floats,
+) -> None:  # fmt: skip
+    for row in range(len(wanted)):
+        # Only the wanted sums are ever read, so the others are never cleared.
+        for column in wanted[row]:
+            sums[column] = 0
+        for entry in range(starts[row], starts[row + 1]):
+            middle, factor = columns[entry], values[entry]
+            for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):
+                sums[np.uint32(columns2[other])] += factor * values2[other]
+        for place in range(wanted.shape[1]):
+            out[row, place] = sums[wanted[row, place]]
+
+
+@kernel
+def similarity_at(
+    starts: Ints, columns: Ints, values: Floats, starts2: Ints, columns2: Ints, values2: Floats,
+    profile: Floats, wanted: Ints, out: Floats,
+) -> None:  # fmt: skip
+    for row in range(len(wanted)):
+        for entry in range(starts[row], starts[row + 1]):
+            middle, factor = columns[entry], values[entry]
+            for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):
+                profile[np.uint32(columns2[other])] += factor * values2[other]
+        for place in range(wanted.shape[1]):
+            middle, total = wanted[row, place], np.float32(0)
+            for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):
+                total += profile[np.uint32(columns2[other])] * values2[other]
+            out[row, place] = total
+        for entry in range(starts[row], starts[row + 1]):
+            middle = columns[entry]
+            for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):
+                profile[np.uint32(columns2[other])] = 0
+
+
+@kernel
+def product(
+    starts: Ints, columns: Ints, values: Floats, starts2: Ints, columns2: Ints, values2: Floats,
+    sums: Floats, last_row: Ints, reached: Ints, keys: Floats, places: Ints,
+    out_starts: Ints, out_columns: Ints, out_values: Floats,
+) -> None:  # fmt: skip
+    """Gustavson's row-by-row product, keeping the len(keys) entries of largest magnitude in each row."""
+    keep, size = len(keys), 0
+    for row in range(len(starts) - 1):
+        count = 0
+        for entry in range(starts[row], starts[row + 1]):
+            middle, factor = columns[entry], values[entry]
+            for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):
+                column = np.uint32(columns2[other])
+                sums[column] += factor * values2[other]
+                reached[count] = column
+                count += last_row[column] != row
+                last_row[column] = row
+        kept, kept_count = reached, count
+        if count > keep:
+            kept, kept_count = places, keep
+            for place in range(keep):
+                keys[place] = -1
+            for place in range(count):
+                key = abs(sums[reached[place]])
+                if key > keys[0]:
+                    _sink(keys, places, keep, key, np.int64(reached[place]))
+        for place in range(kept_count):
+            out_columns[size], out_values[size] = kept[place], sums[kept[place]]
+            size += sums[kept[place]] != 0
+        for place in range(count):
+            sums[reached[place]] = 0
+        out_starts[row + 1] = size

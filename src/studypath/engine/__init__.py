@@ -1,0 +1,1 @@
+"""Candidates, the ranker, the rules around them, and reasons."""

@@ -1,0 +1,63 @@
+"""The first stage: a weighted sum of the scorers, whose best resources become the candidates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.histories import Histories
+from studypath.data.sparse import Sparse
+from studypath.models import Scorer
+from studypath.models.text import TextScorer
+
+SEARCH_WEIGHT = 0.5
+_PRIOR_CASES = 30
+"""The scorers' prior weights count as much as this many held-out steps."""
+_LEAST_SHARE_OF_PRIOR = 0.1
+"""A scorer keeps this much of its prior, since an edit or a new resource may need it after the build."""
+
+
+@dataclass(frozen=True)
+class Blend:
+    scorers: dict[str, Scorer]
+    weights: dict[str, float]
+
+    def add_scores(self, histories: Histories, out: Floats, as_new: Flags | None = None) -> None:
+        """Resources flagged `as_new` are scored as if nobody had used them."""
+        columns = None if as_new is None else np.flatnonzero(as_new)
+        untouched = None if columns is None else out[:, columns]
+        for uses_activity in (True, False):
+            for name, weight in self.weights.items():
+                if self.scorers[name].uses_activity == uses_activity:
+                    self.scorers[name].add_scores(histories, weight, out)
+            if uses_activity and columns is not None:
+                out[:, columns] = untouched
+        for row, query in histories.searches.items():
+            if matches := self.search(query):
+                out[row, matches.columns] += SEARCH_WEIGHT * matches.values
+
+    def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
+        parts = [weight * self.scorers[name].scores_at(histories, candidates) for name, weight in self.weights.items()]
+        return np.add.reduce(parts)
+
+    def search(self, query: str) -> Sparse | None:
+        text = self.scorers.get(TextScorer.name)
+        return text.matches(query) if isinstance(text, TextScorer) else None
+
+
+def fitted_weights(scorers: Sequence[type[Scorer]], chances: Floats) -> dict[str, float]:
+    """The mixture that best predicts held-out steps, by expectation maximisation.
+
+    `chances` is steps by scorers: the score that each gave to the resource that the learner went to.
+    """
+    prior = np.array([scorer.prior_weight for scorer in scorers])
+    prior /= prior.sum()
+    chances = np.maximum(chances, 0)
+    chances = chances[chances.any(1)]
+    weights = np.full(len(prior), 1 / len(prior))
+    for _ in range(40):
+        credit = weights * ((1 / (chances @ weights + 1e-12)) @ chances) + _PRIOR_CASES * prior
+        weights = credit / credit.sum()
+    weights = np.maximum(weights, _LEAST_SHARE_OF_PRIOR * prior)
+    return {scorer.name: float(weight) for scorer, weight in zip(scorers, weights, strict=True) if weight > 1e-4}

@@ -1,0 +1,84 @@
+"""The ranker's training: boosted trees that correct the blend, under a softmax over each case's candidates."""
+
+from typing import Any
+
+import numpy as np
+
+from studypath.data.arrays import THREADS, Floats
+from studypath.engine.cases import Cases
+from studypath.engine.forest import MOST_LEAVES, Forest
+from studypath.errors import StudypathError
+from studypath.progress import Progress
+
+_FEWEST_CASES = 300
+_VALIDATION_SHARE = 0.15
+_MOST_TREES, _PATIENCE = 200, 15
+_PARAMETERS = {
+    "objective": "none",
+    "learning_rate": 0.12,
+    "num_leaves": MOST_LEAVES,
+    "min_sum_hessian_in_leaf": 3.0,
+    "lambda_l2": 20.0,
+    "feature_fraction": 0.4,
+    "max_bin": 63,
+    "bin_construct_sample_cnt": 50_000,
+    "use_missing": False,
+    "force_col_wise": True,
+    "deterministic": True,
+    "num_threads": THREADS,
+    "verbose": -1,
+}
+
+
+def boosted(cases: Cases, names: list[str], rng: np.random.Generator, progress: Progress) -> Forest | None:
+    """As many trees as help on learners who were kept out of their training; None if none do."""
+    learners, learner = np.unique(cases.learner, return_inverse=True)
+    checked = (rng.permutation(len(learners)) < _VALIDATION_SHARE * len(learners))[learner]
+    if np.count_nonzero(~checked) < _FEWEST_CASES:
+        return None
+    training, validation = cases.take(~checked), cases.take(checked)
+    if not np.ptp(training.matrix, axis=(1, 2)).any():
+        return None
+
+    lightgbm = _lightgbm()
+    rows = lightgbm.Dataset(training.matrix.reshape(len(names), -1).T, params=_PARAMETERS)
+    booster = lightgbm.Booster(_PARAMETERS, rows)
+    booster.add_valid(rows.create_valid(validation.matrix.reshape(len(names), -1).T, params=_PARAMETERS), "validation")
+    weight = (training.weight / training.weight.mean()).astype(np.float32)[:, None]
+
+    def gradients(added: Floats, _: object) -> tuple[Floats, Floats]:
+        chance = _chances(training, added)
+        curvature = chance * (1 - chance) * weight
+        chance[np.arange(len(chance)), training.answer] -= 1
+        return (chance * weight).ravel(), curvature.ravel()
+
+    def loss(added: Floats, _: object) -> tuple[str, float, bool]:
+        right = _chances(validation, added)[np.arange(len(validation.answer)), validation.answer]
+        return "loss", float(-np.average(np.log(right + 1e-12), weights=validation.weight)), False
+
+    losses = [loss(np.zeros(validation.start.size), None)[1]]
+    while len(losses) <= _MOST_TREES and len(losses) - np.argmin(losses) <= _PATIENCE:
+        progress("Training the ranker", len(losses) / _MOST_TREES)
+        if booster.update(fobj=gradients):
+            break
+        losses.append(booster.eval_valid(loss)[0][2])
+    trees = int(np.argmin(losses))
+    return Forest.from_lightgbm(booster.dump_model(trees)["tree_info"], names) if trees else None
+
+
+def _chances(cases: Cases, added: Floats) -> Floats:
+    odds = np.add(cases.start, added.reshape(cases.start.shape), dtype=np.float32)
+    np.exp(odds, out=odds)
+    odds /= (odds @ np.ones(odds.shape[1], np.float32))[:, None]
+    return odds
+
+
+def _lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise StudypathError(
+            f"LightGBM needs the OpenMP library, which did not load ({error}). "
+            "Install it with `apt-get install libgomp1`, `dnf install libgomp` or `brew install libomp`."
+        ) from error
+    return lightgbm

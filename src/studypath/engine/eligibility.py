@@ -1,0 +1,101 @@
+"""Which resources may be shown to whom. Every list, of any sort, goes through these rules before it is ranked."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats
+from studypath.data.catalogue import Catalogue
+from studypath.data.histories import Histories
+from studypath.data.sparse import Sparse
+from studypath.engine.query import Query
+
+
+@dataclass
+class Eligibility:
+    catalogue: Catalogue
+    _released: tuple[int, Flags] | None = field(default=None, init=False)
+    _of_kinds: dict[tuple[str, ...], Flags] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def _turning_points(self) -> Floats:
+        times = np.concatenate([self.catalogue.opens, self.catalogue.closes])
+        return np.sort(times[~np.isnan(times)])
+
+    @cached_property
+    def _for_members(self) -> Flags | None:
+        closed = self.catalogue.closed
+        return ~self.catalogue.reachable(~closed) if closed.any() else None
+
+    @cached_property
+    def _closed_parts(self) -> Sparse:
+        """From each closed course to its parts."""
+        wholes = self.catalogue.wholes
+        return wholes.where(self.catalogue.closed[wholes.columns]).transposed()
+
+    def released(self, now: float) -> Flags:
+        """The resources that are visible and open, inside wholes that are too."""
+        period = int(self._turning_points.searchsorted(now, "right"))
+        known = self._released
+        if known is None or known[0] != period:
+            catalogue = self.catalogue
+            own = catalogue.visible & ~(catalogue.opens > now) & ~(catalogue.closes <= now)
+            known = self._released = period, own & catalogue.reachable(own)
+        return known[1]
+
+    def of_kinds(self, kinds: tuple[str, ...]) -> Flags:
+        known = tuple(sorted(set(kinds).intersection(self._kinds)))
+        if known not in self._of_kinds:
+            self._of_kinds[known] = self.catalogue.of_kinds(known)
+        return self._of_kinds[known]
+
+    @cached_property
+    def _kinds(self) -> set[str]:
+        return set(self.catalogue.kinds)
+
+    def wanted(self, query: Query, now: float, usual_kinds: tuple[str, ...] = ()) -> Flags:
+        """The released resources that pass the query's filters."""
+        catalogue = self.catalogue
+        wanted = self.released(now).copy()
+        if kinds := query.kinds or (usual_kinds if query.only is None else ()):
+            wanted &= self.of_kinds(kinds)
+        lists = [np.array(catalogue.tagged.get(tag.casefold(), []), np.int32) for tag in query.tags]
+        if query.only is not None:
+            lists.append(catalogue.numbers(query.only))
+        for listed in lists:
+            wanted &= np.bincount(listed, minlength=len(catalogue)) > 0
+        if query.exclude:
+            wanted[catalogue.numbers(query.exclude)] = False
+        return wanted
+
+    def accessible(self, histories: Histories, wanted: Flags) -> Floats:
+        """Histories by resources: zero where a wanted resource is open to the learner, else minus infinity.
+
+        A closed course's parts are open to those who have joined it, or already use one of them.
+        """
+        for_members = self._for_members
+        mask = np.empty((len(histories), len(wanted)), np.float32)
+        mask[:] = np.where(wanted if for_members is None else wanted & ~for_members, np.float32(0), np.float32(-np.inf))
+        if for_members is not None:
+            row, step = histories.positions
+            resource, joined = histories.steps.resource[step], histories.steps.joined[step]
+            inside = for_members[resource]
+            part, entry = self.catalogue.wholes.entries(resource[inside])
+            rows = np.concatenate([row[joined], row[inside][part]])
+            courses = np.concatenate([resource[joined], self.catalogue.wholes.columns[entry]])
+            rows, courses = np.divmod(np.unique(rows * len(wanted) + courses), len(wanted))
+            course, entry = self._closed_parts.entries(courses)
+            parts = self._closed_parts.columns[entry]
+            mask[rows[course], parts] = np.where(wanted[parts], 0, -np.inf)
+        return mask
+
+
+def rule_out_touched(histories: Histories, catalogue: Catalogue, mask: Floats) -> None:
+    """A learner has touched each resource of their history, and every whole that holds one."""
+    row, step = histories.positions
+    resource = histories.steps.resource[step]
+    mask[row, resource] = -np.inf
+    if len(catalogue.wholes.columns):
+        part, entry = catalogue.wholes.entries(resource)
+        mask[row[part], catalogue.wholes.columns[entry]] = -np.inf

@@ -1,0 +1,78 @@
+"""What the ranker sees of a history and its candidates."""
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.catalogue import Catalogue
+from studypath.data.histories import Histories
+from studypath.engine.blend import Blend
+
+_FLOOR = 1e-3
+_UNKNOWN = -1.0
+
+
+def log_odds(blended: Floats) -> Floats:
+    """The blend on the ranker's scale: its logarithm, but defined and rising through zero and below."""
+    return np.arcsinh(blended * np.float32(1 / _FLOOR))
+
+
+def features(
+    blend: Blend, catalogue: Catalogue, histories: Histories, candidates: Ints, blended: Floats,
+    as_new: Flags | None = None,
+) -> dict[str, Floats]:  # fmt: skip
+    """Arrays that broadcast to the shape of `candidates`, named `scorer` or `scorer.detail`. None holds NaN."""
+    found = {"blend": blended}
+    used = None if as_new is None else ~as_new[candidates]
+    for name, scorer in blend.scorers.items():
+        if used is not None and scorer.uses_activity and not used.any():
+            continue
+        own = {name: scorer.scores_at(histories, candidates)}
+        own |= {f"{name}.{detail}": values for detail, values in scorer.features(histories, candidates).items()}
+        if used is not None and scorer.uses_activity:
+            own = {key: values * used for key, values in own.items()}
+        found |= own
+    return found | _of_history(histories, blend) | _of_resources(catalogue, histories, candidates)
+
+
+def as_matrix(found: dict[str, Floats], names: list[str], shape: tuple[int, ...]) -> Floats:
+    """Features by histories by candidates. A feature that is absent is zero."""
+    matrix = np.empty((len(names), *shape), np.float32)
+    for row, name in enumerate(names):
+        matrix[row] = found.get(name, 0)
+    return matrix
+
+
+def _of_history(histories: Histories, blend: Blend) -> dict[str, Floats]:
+    steps = histories.steps
+    now = histories.at_lag(steps.time, 0, np.nan)
+    found = {
+        "length": histories.lengths.astype(np.float32),
+        "strength": histories.at_lag(steps.strength, 0, 0),
+        "progress": np.fmax(histories.at_lag(steps.progress, 0, np.nan), _UNKNOWN),
+        "first": histories.at_lag(steps.first, 0, _UNKNOWN),
+        "gap": np.fmax(now - histories.at_lag(steps.time, 1, np.nan), _UNKNOWN),
+        "pace": np.fmax(now - histories.at_lag(steps.time, 4, np.nan), _UNKNOWN),
+    }
+    columns = {f"history.{name}": values[:, None] for name, values in found.items()}
+    last = histories.last[:, None]
+    known = last >= 0
+    columns["history.popularity"] = known * blend.scorers["popularity"].scores_at(histories, np.maximum(last, 0))
+    # Whether the learner came to the last resource by the usual route says whether they will keep to it.
+    earlier = histories.prefixes(np.arange(len(histories)), np.maximum(histories.end - 1, histories.begin))
+    for name in ("syllabus", "listing"):
+        columns[f"history.{name}"] = known * blend.scorers[name].scores_at(earlier, np.maximum(last, 0))
+    return columns
+
+
+def _of_resources(catalogue: Catalogue, histories: Histories, candidates: Ints) -> dict[str, Floats]:
+    last = np.maximum(histories.last, 0)[:, None]
+    known = (histories.lengths > 0)[:, None]
+    kind, level = catalogue.kind_codes[candidates], catalogue.level_codes[candidates]
+    found = {
+        "kind": kind,
+        "last_kind": known * catalogue.kind_codes[last],
+        "level": level,
+        "same_level": known & (level == catalogue.level_codes[last]) & (level > 0),
+        "duration": np.fmax(catalogue.duration[candidates], _UNKNOWN),
+    }
+    return {f"resource.{name}": values.astype(np.float32) for name, values in found.items()}

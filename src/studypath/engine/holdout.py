@@ -1,0 +1,55 @@
+"""Each learner's latest steps, set aside so that the ranker learns from scores that have not seen the answer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.histories import Histories
+from studypath.models.counts import NextSteps
+
+_MOST_CASES = 40_000
+_MOST_PER_LEARNER = 8
+_SHARE_PER_FOLD = 0.08
+"""With more than this share of all steps taken out at once, the scorers would be unlike the final ones."""
+_MOST_FOLDS = 5
+_SHARE_OF_NEWCOMERS = 0.08
+
+
+@dataclass(frozen=True)
+class Fold:
+    training: Histories
+    """All histories, less this fold's held-out steps and whatever followed them."""
+    before: Histories
+    answer: Ints
+    learner: Ints
+    weight: Floats
+
+
+def folds(histories: Histories, rng: np.random.Generator) -> list[Fold]:
+    steps = NextSteps.of(histories)
+    learner, step = steps.history, steps.before.end
+    counts = np.bincount(learner, minlength=len(histories))
+    from_end = counts.cumsum()[learner] - 1 - np.arange(len(learner))
+    depth = np.clip(_MOST_CASES // max(np.count_nonzero(counts), 1), 1, _MOST_PER_LEARNER)
+    held = from_end < np.minimum(depth, (counts[learner] + 1) // 2)
+
+    newcomers = np.flatnonzero(held & (steps.before.lengths == 0))
+    held[rng.permutation(newcomers)[int(_SHARE_OF_NEWCOMERS * held.sum()) :]] = False
+    cases = rng.permutation(np.flatnonzero(held))
+    time = np.nan_to_num(histories.steps.time[step[cases]], nan=-np.inf)
+    cases = np.sort(cases[np.argsort(time, kind="stable")[-_MOST_CASES:]])
+    if not len(cases):
+        return []
+
+    count = min(int(np.ceil(len(cases) / (_SHARE_PER_FOLD * len(learner)))), _MOST_FOLDS)
+    fold_of = rng.permutation(len(histories)) % count
+    made = []
+    for fold in np.unique(fold_of[learner[cases]]):
+        own = cases[fold_of[learner[cases]] == fold]
+        end = histories.end.copy()
+        np.minimum.at(end, learner[own], step[own])
+        training = histories.prefixes(np.arange(len(histories)), end)
+        weight = (1.0 + from_end[own]) ** -0.5
+        made.append(Fold(training, steps.before.take(own), steps.resource[own], learner[own], weight))
+    return made

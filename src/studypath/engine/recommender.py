@@ -1,0 +1,96 @@
+"""A built model: it ranks any history, follows edits to the catalogue, and is stored as plain arrays."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studypath.data.arrays import Flags, Floats, Ints, in_parallel
+from studypath.data.catalogue import Catalogue
+from studypath.data.graph import Graph
+from studypath.data.histories import Histories
+from studypath.data.packing import unpack
+from studypath.data.records import Link, Resource
+from studypath.data.rollup import rolled_up
+from studypath.data.sparse import Sparse
+from studypath.engine.blend import Blend
+from studypath.engine.eligibility import Eligibility, rule_out_touched
+from studypath.engine.forest import Forest
+from studypath.engine.query import Query
+from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, Stages, batches
+from studypath.models import SCORERS, Edits, Scorer
+
+_LIKENESS = {"text": 0.35, "graph": 0.25, "neighbours": 0.4, "popularity": 1e-6}
+
+
+@dataclass(frozen=True)
+class Recommender:
+    catalogue: Catalogue
+    main: Stages
+    courses: Stages | None
+    """Trained on histories that are rolled up to courses, where learners use the parts of courses."""
+    usual_kinds: list[str]
+    top_rating: float
+    model: str | None
+    """The scorer that is served alone, if any."""
+
+    @staticmethod
+    def unpacked(arrays: Mapping[str, NDArray[Any]], layout: Any) -> "Recommender":
+        parts = Recommender, Catalogue, Graph, Sparse, Stages, Blend, Forest, *SCORERS.values()
+        recommender: Recommender = unpack(arrays, layout, parts)
+        return recommender
+
+    @cached_property
+    def eligibility(self) -> Eligibility:
+        return Eligibility(self.catalogue)
+
+    def updated(self, resources: Sequence[Resource], links: Sequence[Link], closed: Sequence[str]) -> "Recommender":
+        """The recommender for a catalogue with these new or edited resources and links, with no training."""
+        catalogue = self.catalogue.updated(resources, links, closed)
+        relinked = np.unique(catalogue.numbers(end for link in links for end in (link.source, link.target)))
+        edits = Edits(catalogue, {catalogue.index[resource.id]: resource for resource in resources}, relinked)
+        shared: dict[str, Scorer] = {}
+
+        def follow(stages: Stages) -> Stages:
+            scorers = {name: shared.get(name) or old.updated(edits) for name, old in stages.blend.scorers.items()}
+            shared.update({name: scorer for name, scorer in scorers.items() if not scorer.uses_activity})
+            return replace(stages, blend=replace(stages.blend, scorers=scorers))
+
+        return replace(self, catalogue=catalogue, main=follow(self.main), courses=self.courses and follow(self.courses))
+
+    def wanted(self, query: Query, now: float) -> Flags:
+        return self.eligibility.wanted(query, now, tuple(self.usual_kinds))
+
+    def stages_for(self, histories: Histories, wanted: Flags) -> tuple[Stages, Histories]:
+        """The stages that choose among the wanted resources, and the histories as those stages see them."""
+        if self.courses is None or (wanted & ~self.catalogue.courses).any():
+            return self.main, histories
+        return self.courses, rolled_up(histories, self.catalogue, self.catalogue.courses)
+
+    def likeness(self, stages: Stages) -> Blend:
+        """Scores what resembles a history, rather than what follows it."""
+        scorers = stages.blend.scorers
+        return stages.blend if self.model else Blend(scorers, _LIKENESS)
+
+    def rank(self, histories: Histories, wanted: Flags, query: Query, alike: bool = False) -> tuple[Ints, Floats]:
+        """Each history's best resources and scores, with a score of minus infinity where too few are eligible."""
+        mask = self.eligibility.accessible(histories, wanted)
+        rule_out_touched(histories, self.catalogue, mask)
+        stages, seen = self.stages_for(histories, wanted)
+        likeness = self.likeness(stages)
+        tier = CANDIDATES if query.only is None else SHORTLIST_CANDIDATES
+        available = np.count_nonzero(wanted)
+        return (Stages(likeness) if alike else stages).rank(
+            self.catalogue, seen, mask, min(query.k, available), max(min(tier, available), 1), query.diversity, likeness
+        )
+
+    def rank_all(self, histories: Histories, query: Query, now: float) -> Iterator[tuple[slice, Ints, Floats]]:
+        """`rank` for any number of histories, a batch at a time, on all cores."""
+        wanted = self.wanted(query, now)
+        return in_parallel(
+            lambda batch: (batch, *self.rank(histories.take(batch), wanted, query)),
+            batches(len(histories), len(self.catalogue)),
+        )

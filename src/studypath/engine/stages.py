@@ -1,0 +1,67 @@
+"""The two stages together: the blend proposes, the ranker orders, and diversity spreads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints, slices
+from studypath.data.catalogue import Catalogue
+from studypath.data.histories import Histories
+from studypath.data.sparse import best
+from studypath.engine.blend import Blend
+from studypath.engine.diversity import spread
+from studypath.engine.features import as_matrix, features, log_odds
+from studypath.engine.forest import Forest
+
+CANDIDATES = 64
+SHORTLIST_CANDIDATES = 384
+"""For a caller who names the resources to choose from, and so expects each of them to be weighed."""
+
+_SCORES_PER_BATCH, _MOST_PER_BATCH = 2_000_000, 512
+
+
+def batches(histories: int, resources: int) -> list[slice]:
+    """Runs of histories whose dense scores stay small."""
+    return slices(histories, int(np.clip(_SCORES_PER_BATCH // max(resources, 1), 16, _MOST_PER_BATCH)))
+
+
+@dataclass(frozen=True)
+class Stages:
+    blend: Blend
+    forest: Forest | None = None
+
+    def rank(
+        self, catalogue: Catalogue, histories: Histories, scores: Floats, count: int, tier: int,
+        diversity: float, likeness: Blend,
+    ) -> tuple[Ints, Floats]:  # fmt: skip
+        """Each history's best `count` resources and their scores, with minus infinity where too few are eligible.
+
+        `scores` arrives as the eligibility mask and is overwritten. A list that is longer than one `tier` of
+        candidates goes on with the next tier, so a short list is always the start of a longer one.
+        """
+        self.blend.add_scores(histories, scores)
+        if self.forest is None and not diversity:
+            return best(scores, count)
+        candidates, blended = best(scores, -(-count // tier) * tier)
+        rows = np.arange(len(histories))[:, None]
+        ceiling = total = None
+        for places in slices(candidates.shape[1], tier):
+            resources, values = np.ascontiguousarray(candidates[:, places]), blended[:, places]
+            possible = values > -np.inf
+            odds = log_odds(values)
+            if self.forest is not None:
+                described = features(self.blend, catalogue, histories, resources, values)
+                odds += self.forest.predict(as_matrix(described, self.forest.names, resources.shape))
+                values = np.exp(odds)
+                total = values.sum(1, keepdims=True) + 1e-30 if total is None else total
+                values /= total
+            order = np.argsort(-odds, axis=1, kind="stable")
+            if ceiling is not None:
+                values = np.minimum(values, ceiling)
+            ceiling = values[rows, order[:, -1:]]
+            if diversity:
+                order = spread(resources, odds, min(tier, count - places.start), diversity, likeness, len(catalogue))
+            kept = slice(places.start, places.start + order.shape[1])
+            candidates[:, kept] = resources[rows, order]
+            blended[:, kept] = np.where(possible, values, -np.inf)[rows, order]
+        return candidates[:, :count], blended[:, :count]

@@ -1,0 +1,42 @@
+"""The scorers, one to a module."""
+
+from studypath.errors import StudypathError
+from studypath.models.base import Edits, Scorer
+from studypath.models.ease import EaseScorer
+from studypath.models.graph import GraphScorer
+from studypath.models.linear import LinearScorer
+from studypath.models.listing import ListingScorer
+from studypath.models.neighbours import NeighbourScorer
+from studypath.models.pairs import PairScorer
+from studypath.models.popularity import PopularityScorer
+from studypath.models.prerequisites import PrerequisiteScorer
+from studypath.models.syllabus import SyllabusScorer
+from studypath.models.text import TextScorer
+from studypath.models.transitions import TransitionScorer
+from studypath.models.trend import TrendScorer
+
+__all__ = ["SCORERS", "Edits", "Scorer", "scorer_named"]
+
+SCORERS: dict[str, type[Scorer]] = {
+    scorer.name: scorer
+    for scorer in (
+        LinearScorer,
+        EaseScorer,
+        NeighbourScorer,
+        TransitionScorer,
+        PairScorer,
+        PopularityScorer,
+        TrendScorer,
+        TextScorer,
+        GraphScorer,
+        PrerequisiteScorer,
+        SyllabusScorer,
+        ListingScorer,
+    )
+}
+
+
+def scorer_named(name: str) -> type[Scorer]:
+    if name.casefold() not in SCORERS:
+        raise StudypathError(f"There is no model named {name!r}. The models are: {', '.join(SCORERS)}.")
+    return SCORERS[name.casefold()]

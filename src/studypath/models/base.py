@@ -1,0 +1,120 @@
+"""What every scorer is: a function from histories to a score for each resource."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.catalogue import Catalogue
+from studypath.data.dataset import Dataset
+from studypath.data.histories import RECENT, Histories, Recency
+from studypath.data.records import Resource
+from studypath.data.sparse import Sparse
+
+
+@dataclass(frozen=True)
+class Edits:
+    """How the catalogue has changed since a scorer last saw it."""
+
+    catalogue: Catalogue
+    resources: Mapping[int, Resource]
+    """The new and edited resources, by number."""
+    relinked: Ints
+    """The resources at either end of a new or edited link."""
+
+
+@dataclass(frozen=True)
+class Scorer(ABC):
+    """A history's scores are roughly the chances of each resource being next, so that scorers can be mixed.
+
+    A scorer is immutable, holds only what `data.packing` can store, and knows no learner.
+    """
+
+    name: ClassVar[str]
+    uses_activity: ClassVar[bool] = True
+    """False for a scorer that is fitted on the catalogue alone, and so can score a resource that nobody has used."""
+    prior_weight: ClassVar[float]
+    """Its weight in the blend until there is activity to learn one from."""
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, dataset: Dataset) -> Self: ...
+
+    @abstractmethod
+    def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
+        """Add `weight` times the scores to `out`, which is histories by resources."""
+
+    @abstractmethod
+    def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
+        """The scores of the given resources, one row of them for each history."""
+
+    @abstractmethod
+    def updated(self, edits: Edits) -> Self:
+        """The scorer for the edited catalogue, with no training."""
+
+    def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
+        """What it tells the ranker besides its score. Each array broadcasts to the shape of `candidates`."""
+        return {}
+
+    def contributions(self, history: Histories, resource: int) -> dict[int, float]:
+        """How much each resource of one history gave to a score. Empty where the score is the same for everyone."""
+        return {}
+
+    def scores(self, histories: Histories) -> Floats:
+        out = np.zeros((len(histories), histories.resource_count), np.float32)
+        self.add_scores(histories, 1.0, out)
+        return out
+
+
+@dataclass(frozen=True)
+class TableScorer(Scorer):
+    """Sums the rows of a resource-by-resource table, weighted by the history."""
+
+    recency: ClassVar[Recency] = RECENT
+    table: Sparse
+
+    def rows(self, histories: Histories) -> Sparse:
+        """The weight that each history gives to each row of the table."""
+        return histories.weights(self.recency)
+
+    def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
+        self.rows(histories).add_product(self.table, weight, out)
+
+    def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
+        return self.rows(histories).product_at(self.table, candidates)
+
+    def contributions(self, history: Histories, resource: int) -> dict[int, float]:
+        rows = self.rows(history)
+        place, entry = self.table.entries(rows.columns)
+        place, entry = place[found := self.table.columns[entry] == resource], entry[found]
+        given = rows.values[place] * self.table.values[entry]
+        return dict(zip(rows.columns[place].tolist(), given.tolist(), strict=True))
+
+    def updated(self, edits: Edits) -> Self:
+        size = len(edits.catalogue)
+        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(
+            self,
+            **{name: part.resized(max(size, len(part)), size) for name, part in parts.items() if type(part) is Sparse},
+        )
+
+
+@dataclass(frozen=True)
+class StructureScorer(TableScorer):
+    """A table that is read off the catalogue so cheaply that an edit simply makes it again."""
+
+    uses_activity = False
+
+    @classmethod
+    @abstractmethod
+    def from_catalogue(cls, catalogue: Catalogue) -> Self: ...
+
+    @classmethod
+    def fit(cls, dataset: Dataset) -> Self:
+        return cls.from_catalogue(dataset.catalogue)
+
+    def updated(self, edits: Edits) -> Self:
+        return self.from_catalogue(edits.catalogue)

@@ -1,0 +1,30 @@
+"""EASE (Steck, 2019): a ridge regression from the rest of a history to each of its resources, in any order.
+
+Unlike the paper's, its histories have unit length, and only each resource's strongest weights are kept.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.dataset import Dataset
+from studypath.data.histories import WHOLE
+from studypath.models.base import TableScorer
+from studypath.models.counts import co_occurrence
+from studypath.models.ridge import solve_in_blocks
+
+_PENALTY = 5.0
+
+
+@dataclass(frozen=True)
+class EaseScorer(TableScorer):
+    name = "ease"
+    prior_weight = 0.2
+    recency = WHOLE
+
+    @classmethod
+    def fit(cls, dataset: Dataset) -> Self:
+        def solve(inverse: Floats, block: Ints, targets: int) -> Floats:
+            return inverse[:, :targets] / -inverse.diagonal()[:targets]
+
+        return cls(solve_in_blocks(co_occurrence(dataset.histories), _PENALTY, solve))

@@ -1,0 +1,86 @@
+"""Resources that share links with the history's: concepts, teachers, fields, tags, or a link between them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.catalogue import Catalogue
+from studypath.data.dataset import Dataset
+from studypath.data.histories import Histories
+from studypath.data.sparse import Sparse
+from studypath.models.base import Edits
+from studypath.models.content import ContentScorer, no_neighbours, tf_idf
+
+_OWN_VIEWS = 5
+"""The commonest relations each get a view, so that the ranker can tell a shared teacher from a shared concept."""
+_ONWARD_WEIGHT, _ONWARD_NODES = 0.5, 10
+
+
+@dataclass(frozen=True)
+class GraphScorer(ContentScorer):
+    """Columns are the graph's nodes, then the tags."""
+
+    name = "graph"
+    prior_weight = 0.4
+
+    relations: list[str]
+    vectors: Sparse
+
+    @classmethod
+    def fit(cls, dataset: Dataset) -> Self:
+        catalogue = dataset.catalogue
+        graph = catalogue.graph
+        touching = np.isin(graph.source, catalogue.nodes) | np.isin(graph.target, catalogue.nodes)
+        uses = np.bincount(graph.relation[touching], minlength=len(graph.relations))
+        relations = [graph.relations[code] for code in np.argsort(-uses, kind="stable")[:_OWN_VIEWS] if uses[code]]
+        nothing, totals = no_neighbours()
+        return cls(nothing, totals, {}, relations, nothing)._linking(catalogue, np.arange(len(catalogue)))
+
+    def updated(self, edits: Edits) -> Self:
+        return self._linking(edits.catalogue, np.union1d(edits.relinked, np.array(list(edits.resources), int)))
+
+    def _linking(self, catalogue: Catalogue, changed: Ints) -> Self:
+        graph, size = catalogue.graph, len(catalogue)
+        width = len(graph.nodes) + len(catalogue.tagged)
+        own_nodes = catalogue.node_matrix()
+
+        def linked(*relations: str) -> Sparse:
+            forward = graph.matrix(*relations)
+            reached = own_nodes.times(forward + forward.transposed())
+            # Two resources that are linked to each other share a term once each also holds itself.
+            to_resources = np.unique(reached.rows[np.isin(reached.columns, catalogue.nodes)])
+            itself = Sparse.from_entries(to_resources, catalogue.nodes[to_resources], 1, (size, len(graph.nodes)))
+            if "part_of" not in relations:
+                reached += itself
+            return reached.resized(size, width)
+
+        rows = [resource for resources in catalogue.tagged.values() for resource in resources]
+        columns = np.arange(len(graph.nodes), width).repeat(np.array([len(r) for r in catalogue.tagged.values()], int))
+        rest = linked(*(name for name in graph.relations if name not in self.relations))
+        views = {f"by.{name}": tf_idf(linked(name)) for name in self.relations}
+        views |= {"tags": tf_idf(Sparse.from_entries(rows, columns, 1, (size, width))), "other": tf_idf(rest)}
+
+        direct = sum(views.values(), Sparse.from_entries([], [], 0, (size, width)))
+        links = graph.matrix(*graph.relations)
+        links = links.where(~np.isin(links.rows, catalogue.nodes) & ~np.isin(links.columns, catalogue.nodes))
+        onward = direct.times((links + links.transposed()).shares().pruned(_ONWARD_NODES).resized(width, width))
+        vectors = (direct + onward.with_values(onward.values * _ONWARD_WEIGHT)).unit_rows()
+        if self.views:
+            views = {name: views[name] for name in self.views}
+        else:
+            views = {name: view for name, view in views.items() if len(view.values) or name == "tags"}
+        return type(self)(self.table, self.totals, {}, self.relations, vectors).with_vectors(views, vectors, changed)
+
+    def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
+        starts = self.vectors.starts
+        return super().features(histories, candidates) | {"links": starts[candidates + 1] - starts[candidates]}
+
+    def shared(self, first: int, second: int) -> list[int]:
+        """The columns that two resources are both directly linked to, the most telling first."""
+        weights: dict[int, float] = {}
+        for view in self.views.values():
+            other = view.row(second)
+            weights |= {column: value * other[column] for column, value in view.row(first).items() if column in other}
+        return sorted(weights, key=lambda column: -weights[column])

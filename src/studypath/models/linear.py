@@ -1,0 +1,42 @@
+"""A ridge regression from the recent history to the next resource.
+
+It is EASE (Steck, 2019) turned towards the next step: the inputs are weighted by recency, and the target is one
+resource instead of the whole history.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.dataset import Dataset
+from studypath.data.histories import RECENT, Histories
+from studypath.data.sparse import Sparse
+from studypath.models.base import TableScorer
+from studypath.models.counts import NextSteps, liked, summed
+from studypath.models.ridge import solve_in_blocks, submatrix
+
+_PENALTY = 8.0
+
+
+@dataclass(frozen=True)
+class LinearScorer(TableScorer):
+    name = "linear"
+    prior_weight = 1.0
+    recency = replace(RECENT, norm=2.0)
+
+    @classmethod
+    def fit(cls, dataset: Dataset) -> Self:
+        def count(histories: Histories) -> list[Sparse]:
+            steps = NextSteps.of(histories)
+            inputs = liked(steps.before.weights(cls.recency))
+            by_resource = inputs.transposed()
+            return [by_resource.times(inputs.scaled(steps.weight)), by_resource.times(steps.matrix())]
+
+        def solve(inverse: Floats, block: Ints, targets: int) -> Floats:
+            return inverse @ submatrix(followers, block, block[:targets])
+
+        gram, followers = summed(dataset.histories, count)
+        # A resource that only ever ends a history is no input, but must still be a target.
+        targets = Sparse.one_per_row(followers.columns, 1, len(gram)).column_sums().nonzero()[0]
+        gram += Sparse.from_entries(targets, targets, 1e-6, (len(gram), len(gram)))
+        return cls(solve_in_blocks(gram, _PENALTY, solve))

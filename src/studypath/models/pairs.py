@@ -1,0 +1,71 @@
+"""What follows two resources together. It recognises a class or a study plan where single resources cannot."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.dataset import Dataset
+from studypath.data.histories import Histories, Recency
+from studypath.data.sparse import Sparse
+from studypath.models.base import TableScorer
+from studypath.models.counts import NextSteps, liked
+
+_WINDOW = 5
+_NEWER, _OLDER = np.triu_indices(_WINDOW, 1)
+_PAIR_WEIGHTS = (((1.0 + _NEWER) * _OLDER) ** -0.7).astype(np.float32)
+_SHRINK = 2.0
+_FOLLOWERS = 30
+_MOST_STEPS = 2_000_000
+"""Each step makes ten pairs, so beyond this only the latest steps are counted."""
+
+
+@dataclass(frozen=True)
+class PairScorer(TableScorer):
+    name = "pairs"
+    prior_weight = 0.5
+    recency = Recency(np.ones(_WINDOW))
+
+    keys: Ints
+    """The pair of each row of the table, ascending, and a last key that is above every pair."""
+
+    @classmethod
+    def fit(cls, dataset: Dataset) -> Self:
+        steps = NextSteps.of(dataset.histories)
+        latest = np.arange(len(steps.before))
+        if len(latest) > _MOST_STEPS:
+            latest = np.argsort(steps.before.steps.time[steps.before.end], kind="stable")[-_MOST_STEPS:]
+        step, key, weight = cls._pairs(steps.before.take(latest))
+        order = np.argsort(key)
+        step, key, weight = latest[step[order]], key[order], weight[order]
+        starts = np.append(np.flatnonzero(np.diff(key, prepend=-1)), len(key))
+        occurrences = Sparse(starts, steps.resource[step], weight * steps.weight[step], len(dataset.catalogue))
+        # A pair that occurred once describes one learner, and such pairs are most of all pairs.
+        repeated = np.flatnonzero(occurrences.lengths > 1)
+        table = occurrences.take(repeated).shares(_SHRINK).pruned(_FOLLOWERS)
+        return cls(table, np.append(key[starts[repeated]], np.iinfo(np.int64).max))
+
+    @classmethod
+    def _pairs(cls, histories: Histories) -> tuple[Ints, Ints, Floats]:
+        """The history, key and weight of every pair among the latest resources."""
+        latest = liked(histories.weights(cls.recency))
+        history, pair = (latest.lengths[:, None] > _OLDER).nonzero()
+        start = latest.starts[history]
+        newer, older = latest.columns[start + _NEWER[pair]], latest.columns[start + _OLDER[pair]]
+        return history, np.minimum(newer, older).astype(np.int64) << 32 | np.maximum(newer, older), _PAIR_WEIGHTS[pair]
+
+    def rows(self, histories: Histories) -> Sparse:
+        history, key, weight = self._pairs(histories)
+        weight = (weight / np.bincount(history, weight)[history]).astype(np.float32)
+        row = self.keys.searchsorted(key)
+        known = self.keys[row] == key
+        starts = history[known].searchsorted(np.arange(len(histories) + 1))
+        return Sparse(starts, row[known].astype(np.int32), weight[known], len(self.table))
+
+    def contributions(self, history: Histories, resource: int) -> dict[int, float]:
+        given: dict[int, float] = {}
+        for row, value in super().contributions(history, resource).items():
+            for member in divmod(int(self.keys[row]), 1 << 32):
+                given[member] = given.get(member, 0.0) + value / 2
+        return given

@@ -1,0 +1,129 @@
+"""What comes next in the course, and where a learner with no history should start."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.catalogue import Catalogue
+from studypath.data.histories import LATEST, WHOLE, Histories
+from studypath.data.sparse import Sparse
+from studypath.models.base import StructureScorer
+
+_AHEAD = 10
+_NUMBER = re.compile(r"\d{1,9}")
+_FAR = 10_000.0
+"""The offset between resources that are not in one course."""
+
+
+@dataclass(frozen=True)
+class SyllabusScorer(StructureScorer):
+    name = "syllabus"
+    prior_weight = 1.5
+    recency = LATEST
+
+    course: Ints
+    """The first syllabus that holds each resource, or -1."""
+    place: Floats
+    openings: Floats
+    """The scores for an empty history: resources that come first and need nothing else."""
+
+    @classmethod
+    def from_catalogue(cls, catalogue: Catalogue) -> Self:
+        size = len(catalogue)
+        syllabuses = _syllabuses(catalogue)
+        course, place = np.full(size, -1, np.int32), np.zeros(size, np.float32)
+        for number, syllabus in reversed(list(enumerate(syllabuses))):
+            course[syllabus], place[syllabus] = number, np.arange(len(syllabus))
+        # A whole leads to its first parts.
+        wholes = catalogue.wholes.transposed()
+        opening = wholes.with_values(0.5 ** np.minimum(place[wholes.columns], 60) * (wholes.values > 0)).pruned(_AHEAD)
+
+        graph = catalogue.graph
+        needy = np.isin(catalogue.nodes, graph.target[graph.has("prerequisite_of")]).astype(np.float32)
+        needy = np.maximum(needy, catalogue.wholes.with_values(needy[catalogue.wholes.columns]).row_sums() > 0)
+        openings = (1 - 0.8 * needy) / (1 + place) ** 2
+        table = (following(syllabuses, size) + opening).shares()
+        return cls(table, course, place, (openings / max(openings.sum(), 1)).astype(np.float32))
+
+    def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
+        super().add_scores(histories, weight, out)
+        if not histories.lengths.all():
+            out[histories.lengths == 0] += np.float32(weight) * self.openings
+
+    def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
+        opening = (histories.lengths == 0)[:, None] * self.openings[candidates]
+        return super().scores_at(histories, candidates) + opening
+
+    def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
+        last = histories.last[:, None]
+        place, course = self.place[candidates], self.course[candidates]
+        together = (course == self.course[last]) & (course >= 0) & (last >= 0)
+        return {
+            "place": place,
+            "offset": np.where(together, place - self.place[last], _FAR),
+            "whole": histories.weights(WHOLE).product_at(self.table, candidates),
+        }
+
+
+def following(sequences: list[list[int]], size: int) -> Sparse:
+    """From each resource to the next few of its sequences, the nearer weighing more."""
+    flat = np.array([resource for sequence in sequences for resource in sequence], int)
+    owner = np.arange(len(sequences)).repeat(np.array([len(sequence) for sequence in sequences], int))
+    gap, place = np.divmod(np.arange(_AHEAD * len(flat)), max(len(flat), 1))
+    ahead = np.minimum(place + gap + 1, len(flat) - 1)
+    kept = (ahead == place + gap + 1) & (owner[ahead] == owner[place])
+    return Sparse.from_entries(flat[place[kept]], flat[ahead[kept]], (gap[kept] + 1.0) ** -2, (size, size))
+
+
+def _syllabuses(catalogue: Catalogue) -> list[list[int]]:
+    """The leaves of each top-level whole in teaching order, then each kind's loose resources that have a position."""
+    graph = catalogue.graph
+    resource_at = dict(zip(catalogue.nodes.tolist(), range(len(catalogue)), strict=True))
+    parts: dict[int, list[int]] = {}
+    chosen = graph.has("part_of")
+    for part, whole in zip(graph.source[chosen].tolist(), graph.target[chosen].tolist(), strict=True):
+        parts.setdefault(whole, []).append(part)
+    contained = {part for listed in parts.values() for part in listed}
+
+    syllabuses = []
+    for root in (whole for whole in parts if whole not in contained):
+        leaves, pending, seen = [], [root], set()
+        while pending:
+            if (node := pending.pop()) in seen:
+                continue
+            seen.add(node)
+            if node in parts:
+                pending += reversed(_in_teaching_order(parts[node], resource_at, catalogue))
+            elif node in resource_at:
+                leaves.append(resource_at[node])
+        syllabuses.append(leaves)
+
+    loose: dict[str, list[int]] = {}
+    for resource in np.argsort(catalogue.position, kind="stable")[: (~np.isnan(catalogue.position)).sum()].tolist():
+        if catalogue.nodes[resource] not in contained:
+            loose.setdefault(catalogue.kinds[resource], []).append(resource)
+    return syllabuses + list(loose.values())
+
+
+def _in_teaching_order(nodes: list[int], resource_at: dict[int, int], catalogue: Catalogue) -> list[int]:
+    """By position; failing that by the numbers in titles such as "Lecture 3.2"; failing that as they are listed."""
+    titles = {node: catalogue.titles[resource_at[node]] or "" for node in nodes if node in resource_at}
+    prefixes = {node: title[: match.start()] for node, title in titles.items() if (match := _NUMBER.search(title))}
+    series = Counter(prefixes.values())
+    numbered = 2 * sum(count for count in series.values() if count > 1) > len(nodes)
+    rank = {prefix: number for number, prefix in enumerate(series)}
+
+    def key(node: int) -> tuple[float, list[float], float]:
+        if node not in resource_at:
+            return np.inf, [np.inf], np.inf
+        position = catalogue.position[resource_at[node]]
+        numbers = [np.inf]
+        if numbered and node in prefixes:
+            numbers = [rank[prefixes[node]], *map(int, _NUMBER.findall(titles[node]))]
+        return np.inf if np.isnan(position) else position, numbers, resource_at[node]
+
+    return sorted(nodes, key=key)
