@@ -1,0 +1,57 @@
+"""The names in an evaluation, and the words in which people read them."""
+
+from typing import NamedTuple
+
+ENGINE = "engine"
+
+FEW_LEARNERS = 30
+"""With fewer test learners than this, intervals are too rough to declare a winner."""
+
+LONGEST_SHORT_HISTORY = 4
+
+
+class Term(NamedTuple):
+    label: str
+    meaning: str
+
+
+BASELINES = {
+    "popularity": Term("Popularity", "What the most learners have used."),
+    "neighbours": Term("Item neighbours", "What is used by the same learners as the resources in the history."),
+    "syllabus": Term("Next in syllabus", "What follows the latest resources in their course."),
+}
+
+METRICS = {
+    "ndcg": Term("NDCG", "How near the top the answers stand, from 0 (not listed) to 1 (all at the top)."),
+    "hit_rate": Term("Hit rate", "The share of learners whose list holds at least one answer."),
+    "precision": Term("Precision", "The share of a list's places that hold an answer."),
+    "recall": Term("Recall", "The share of a learner's answers that their list holds."),
+    "mrr": Term("MRR", "One over the rank of the first answer, or 0 if the list holds none."),
+    "map": Term("MAP", "The precision at each listed answer, summed and divided by the most that a list could hold."),
+    "coverage": Term("Coverage", "The share of the eligible resources that appear in anyone's list."),
+    "diversity": Term("Diversity", "How unlike a list's resources are in their learners and their text, from 0 to 1."),
+    "novelty": Term("Novelty", "How little used a list's resources are, in bits. One more bit is half the learners."),
+}
+
+SLICES = {
+    "all": Term("All learners", "Every test learner."),
+    "long_histories": Term("Long histories", f"Learners who had used {LONGEST_SHORT_HISTORY + 1} or more resources."),
+    "short_histories": Term("Short histories", f"Learners who had used 1 to {LONGEST_SHORT_HISTORY} resources."),
+    "newcomers": Term("Newcomers", "Learners who had used nothing yet."),
+    "new_resources": Term("New resources", "Only the answers that nobody had used yet."),
+}
+
+REASONS = {
+    "staff": "Used by staff",
+    "disliked": "Dismissed, left or rated low",
+    "repeat": "Not new to the learner",
+    "unknown": "Not in the catalogue",
+    "unavailable": "Hidden, or not open",
+    "filtered": "Outside the kinds or resources being ranked",
+    "members_only": "In a course that the learner had not joined",
+}
+"""Why a held-out resource is no answer."""
+
+
+def label_of(model: str) -> str:
+    return "Engine" if model == ENGINE else BASELINES[model].label if model in BASELINES else model

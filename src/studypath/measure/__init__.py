@@ -1,0 +1,1 @@
+"""Splits, metrics and confidence intervals. Nothing here knows of any model."""
