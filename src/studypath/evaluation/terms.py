@@ -28,7 +28,7 @@ METRICS = {
     "recall": Term("Recall", "The share of a learner's answers that their list holds."),
     "mrr": Term("MRR", "One over the rank of the first answer, or 0 if the list holds none."),
     "map": Term("MAP", "The precision at each listed answer, summed and divided by the most that a list could hold."),
-    "coverage": Term("Coverage", "The share of the eligible resources that appear in anyone's list."),
+    "coverage": Term("Coverage", "The share of eligible resources that are in any list."),
     "diversity": Term("Diversity", "How unlike a list's resources are in their learners and their text, from 0 to 1."),
     "novelty": Term("Novelty", "How little used a list's resources are, in bits. One more bit is half the learners."),
 }
