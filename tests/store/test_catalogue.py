@@ -18,7 +18,6 @@ def test_a_new_store_is_empty(store):
         assert getattr(snapshot.tables, table).is_empty()
     assert store.head() == Head(0, None)
     assert store.changes(0) == Changes(0, [], [], [])
-    assert store.learners_per_resource() == {}
 
 
 @pytest.mark.parametrize("table", ["resources", "concepts", "links", "members"])

@@ -133,11 +133,6 @@ def test_a_bad_event_in_a_chunk_is_not_passed_off_as_a_duplicate(store, event, m
         add_events(store, [event])
 
 
-def test_popularity_counts_each_learner_once(store):
-    store.record([Event("u", "a"), Event("u", "a"), Event("v", "a"), Event("v", "b"), Event("v", None, query="q")])
-    assert store.learners_per_resource() == {"a": 2, "b": 1}
-
-
 def test_fingerprints_never_change():
     """If they did, every stored event would be added again by the next ingest of its file."""
     rows = pl.DataFrame(

@@ -43,7 +43,10 @@ def test_a_model_comes_back_as_read_only_plain_arrays(store):
     for name, array in opened.items():
         np.testing.assert_array_equal(array, arrays[name], strict=True)
         assert type(array) is np.ndarray
-        assert array.flags.aligned and array.flags.c_contiguous and not array.flags.writeable
+        assert array.flags.aligned and array.flags.c_contiguous
+        array[...] = np.zeros_like(array)
+    for name, array in store.open_model(version)[0].items():
+        np.testing.assert_array_equal(array, arrays[name])
 
 
 def test_objects_are_not_saved(store, models):

@@ -35,7 +35,7 @@ from studypath.store import Store
 store = Store(sys.argv[1], sys.argv[2])
 store.record([Event("u", "a", id="1")])
 store.edit_resource("a", tags=["x"])
-store.activity("u"), store.head(), store.changes(0), store.learners_per_resource()
+store.activity("u"), store.head(), store.changes(0)
 store.open_model(store.publish_model({}, {}))
 print(sorted({"alembic", "polars", "sqlalchemy"} & set(sys.modules)))
 """

@@ -33,12 +33,6 @@ _ACTIVITY = """
     WHERE learners.id = ?
 """
 
-_LEARNERS_PER_RESOURCE = """
-    SELECT id, learners
-    FROM (SELECT resource, count(DISTINCT learner) AS learners FROM events GROUP BY resource) AS counts
-    JOIN resources ON resources.seq = counts.resource
-"""
-
 
 class Activity(NamedTuple):
     events: list[Event]
@@ -55,10 +49,6 @@ def read_activity(connection: Connection, learner: str) -> Activity:
         else:
             memberships.append(Member(learner, resource, role))
     return Activity(events, memberships)
-
-
-def count_learners_per_resource(connection: Connection) -> dict[str, int]:
-    return dict(connection.rows(_LEARNERS_PER_RESOURCE))
 
 
 def stored_ids(connection: Connection, ids: Iterable[str]) -> set[str]:

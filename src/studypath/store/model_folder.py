@@ -68,8 +68,9 @@ def sync_folder(folder: Path) -> None:
 
 
 def _map(folder: Path) -> mmap.mmap:
+    # Pages are shared as with a read-only map, but Numba would compile every kernel again for read-only arrays.
     with (folder / ARRAYS_FILE).open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
 
 
 def _checksum(content: mmap.mmap) -> int:

@@ -12,7 +12,7 @@ from studypath.errors import StudypathError
 from studypath.store import catalogue, model_versions
 from studypath.store.catalogue import Changes
 from studypath.store.database import Database
-from studypath.store.events import Activity, count_learners_per_resource, read_activity, record
+from studypath.store.events import Activity, read_activity, record
 from studypath.store.migrate import ensure_current
 from studypath.store.model_folder import Arrays
 from studypath.store.sqlite import SqliteDatabase
@@ -96,17 +96,12 @@ class Store:
         with self._database.transaction() as connection:
             return catalogue.read_changes(connection, since)
 
-    def learners_per_resource(self) -> dict[str, int]:
-        """How many different learners have an event on each resource that has any."""
-        with self._database.connection() as connection:
-            return count_learners_per_resource(connection)
-
     def publish_model(self, arrays: Arrays, manifest: dict[str, Any]) -> int:
         """Save a model and make it current, and return its version. If interrupted, the previous one stays in use."""
         return model_versions.publish(self._database, self._models, arrays, manifest)
 
     def open_model(self, version: int) -> tuple[Arrays, dict[str, Any]]:
-        """A model's arrays, read-only and memory-mapped, and its manifest."""
+        """A model's arrays, memory-mapped so that no write reaches the file, and its manifest."""
         return model_versions.open_version(self._models, version)
 
 
