@@ -1,5 +1,6 @@
 """The resources as numbered columns, with their place in the graph and in their courses."""
 
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -36,6 +37,8 @@ class Catalogue:
     opens: Floats = _no(float)
     closes: Floats = _no(float)
     visible: Flags = _no(bool)
+    wording: Ints = _no(np.int64)
+    """A checksum of each resource's text and tags, which tells an edit that matters to scorers."""
     closed: Flags = _no(bool)
     """Courses with a list of learners: their parts are for members only."""
     graph: Graph = field(default_factory=Graph)
@@ -130,6 +133,7 @@ class Catalogue:
             opens=arrayed(self.opens, (r.opens for r in resources)),
             closes=arrayed(self.closes, (r.closes for r in resources)),
             visible=arrayed(self.visible, (r.visible for r in resources)),
+            wording=arrayed(self.wording, map(_wording, resources)),
             closed=closed_flags,
             graph=graph,
             nodes=arrayed(self.nodes, (graph.index[r.id] for r in resources)),
@@ -141,6 +145,11 @@ def _codes(values: Sequence[str | None]) -> Ints:
     """A number for each distinct value, in order of first appearance; 0 stands for None."""
     codes: dict[str | None, int] = {None: 0}
     return np.array([codes.setdefault(value, len(codes)) for value in values], np.int32)
+
+
+def _wording(resource: Resource) -> int:
+    texts = resource.title, resource.description, resource.requirements, *(resource.tags or ())
+    return zlib.crc32("\0".join(text or "" for text in texts).encode())
 
 
 def _study_time(resource: Resource) -> float | None:

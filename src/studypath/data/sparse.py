@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike
 from studypath.data import sparse_kernels
 from studypath.data.arrays import THREADS, Floats, Ints, expand, in_parallel, padded, slices
 
+_ROWS_PER_JOB = 256
+
 
 def best(scores: Floats, count: int) -> tuple[Ints, Floats]:
     """The columns and values of each row's highest scores, best first and earlier columns first among equals.
@@ -172,11 +174,8 @@ class Sparse:
         sparse_kernels.product_at(*self._arrays, *other._arrays, np.zeros(other.width, np.float32), wanted, out)
         return out
 
-    def similarity_at(self, vectors: "Sparse", wanted: Ints) -> Floats:
-        """(self @ vectors @ vectors.T) in the columns that `wanted` names for each row."""
-        out = np.empty(wanted.shape, np.float32)
-        sparse_kernels.similarity_at(*self._arrays, *vectors._arrays, np.zeros(vectors.width, np.float32), wanted, out)
+    def similarity_at(self, left: "Sparse", right: "Sparse", wanted: Ints) -> Floats:
+        """(self @ left @ right.T) in the columns that `wanted` names for each row."""
+        out, profile = np.empty(wanted.shape, np.float32), np.zeros(left.width, np.float32)
+        sparse_kernels.similarity_at(*self._arrays, *left._arrays, *right._arrays, profile, wanted, out)
         return out
-
-
-_ROWS_PER_JOB = 256

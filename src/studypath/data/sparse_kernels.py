@@ -74,7 +74,7 @@ def product_at(
 @kernel
 def similarity_at(
     starts: Ints, columns: Ints, values: Floats, starts2: Ints, columns2: Ints, values2: Floats,
-    profile: Floats, wanted: Ints, out: Floats,
+    starts3: Ints, columns3: Ints, values3: Floats, profile: Floats, wanted: Ints, out: Floats,
 ) -> None:  # fmt: skip
     for row in range(len(wanted)):
         for entry in range(starts[row], starts[row + 1]):
@@ -83,8 +83,8 @@ def similarity_at(
                 profile[np.uint32(columns2[other])] += factor * values2[other]
         for place in range(wanted.shape[1]):
             middle, total = wanted[row, place], np.float32(0)
-            for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):
-                total += profile[np.uint32(columns2[other])] * values2[other]
+            for other in range(np.uint64(starts3[middle]), np.uint64(starts3[middle + 1])):
+                total += profile[np.uint32(columns3[other])] * values3[other]
             out[row, place] = total
         for entry in range(starts[row], starts[row + 1]):
             middle = columns[entry]

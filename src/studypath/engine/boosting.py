@@ -1,5 +1,6 @@
 """The ranker's training: boosted trees that correct the blend, under a softmax over each case's candidates."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ _VALIDATION_SHARE = 0.15
 _MOST_TREES, _PATIENCE = 200, 15
 _PARAMETERS = {
     "objective": "none",
-    "learning_rate": 0.12,
+    "learning_rate": 0.15,
     "num_leaves": MOST_LEAVES,
     "min_sum_hessian_in_leaf": 3.0,
     "lambda_l2": 20.0,
@@ -25,19 +26,19 @@ _PARAMETERS = {
     "use_missing": False,
     "force_col_wise": True,
     "deterministic": True,
-    "num_threads": THREADS,
+    # One core is left for the scorers, which are fitted meanwhile.
+    "num_threads": max(THREADS - 1, 1),
     "verbose": -1,
 }
 
 
-def boosted(cases: Cases, names: list[str], rng: np.random.Generator, progress: Progress) -> Forest | None:
+def boosted(parts: list[Cases], names: list[str], rng: np.random.Generator, progress: Progress) -> Forest | None:
     """As many trees as help on learners who were kept out of their training; None if none do."""
-    learners, learner = np.unique(cases.learner, return_inverse=True)
-    checked = (rng.permutation(len(learners)) < _VALIDATION_SHARE * len(learners))[learner]
-    if np.count_nonzero(~checked) < _FEWEST_CASES:
-        return None
-    training, validation = cases.take(~checked), cases.take(checked)
-    if not np.ptp(training.matrix, axis=(1, 2)).any():
+    learners = rng.permutation(np.unique(np.concatenate([part.learner for part in parts])))
+    checked = learners[: int(np.ceil(_VALIDATION_SHARE * len(learners)))]
+    training = Cases.joined(part.take(~np.isin(part.learner, checked)) for part in parts)
+    validation = Cases.joined(part.take(np.isin(part.learner, checked)) for part in parts)
+    if len(training.answer) < _FEWEST_CASES or not np.ptp(training.matrix, axis=(1, 2)).any():
         return None
 
     lightgbm = _lightgbm()
@@ -69,11 +70,15 @@ def boosted(cases: Cases, names: list[str], rng: np.random.Generator, progress: 
 def _chances(cases: Cases, added: Floats) -> Floats:
     odds = np.add(cases.start, added.reshape(cases.start.shape), dtype=np.float32)
     np.exp(odds, out=odds)
-    odds /= (odds @ np.ones(odds.shape[1], np.float32))[:, None]
+    # A matrix product would wake BLAS's threads, which then spin on the cores that LightGBM needs.
+    odds /= np.einsum("ij->i", odds)[:, None]
     return odds
 
 
 def _lightgbm() -> Any:
+    # OpenMP's threads spin for milliseconds at each of LightGBM's many barriers. Where another process wants the
+    # cores, that makes training tens of times slower. The library reads this setting when it loads.
+    os.environ.setdefault("GOMP_SPINCOUNT", "300")
     try:
         import lightgbm
     except OSError as error:

@@ -1,5 +1,6 @@
 """Held-out steps turned into the ranker's examples: the right resource among a sample of the other candidates."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,8 @@ class Cases:
     weight: Floats
 
     @staticmethod
-    def joined(parts: list["Cases"]) -> "Cases":
+    def joined(cases: Iterable["Cases"]) -> "Cases":
+        parts = list(cases)
         rest = zip(*((part.start, part.answer, part.learner, part.weight) for part in parts), strict=True)
         return Cases(np.concatenate([part.matrix for part in parts], 1), *map(np.concatenate, rest))
 

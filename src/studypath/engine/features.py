@@ -1,11 +1,14 @@
 """What the ranker sees of a history and its candidates."""
 
+from typing import cast
+
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.histories import Histories
 from studypath.engine.blend import Blend
+from studypath.models.neighbours import NeighbourScorer
 
 _FLOOR = 1e-3
 _UNKNOWN = -1.0
@@ -23,6 +26,7 @@ def features(
     """Arrays that broadcast to the shape of `candidates`, named `scorer` or `scorer.detail`. None holds NaN."""
     found = {"blend": blended}
     used = None if as_new is None else ~as_new[candidates]
+    neighbours = cast(NeighbourScorer, blend.scorers[NeighbourScorer.name])
     for name, scorer in blend.scorers.items():
         if used is not None and scorer.uses_activity and not used.any():
             continue
@@ -30,6 +34,8 @@ def features(
         own |= {f"{name}.{detail}": values for detail, values in scorer.features(histories, candidates).items()}
         if used is not None and scorer.uses_activity:
             own = {key: values * used for key, values in own.items()}
+        if (surroundings := scorer.surroundings()) is not None:
+            own[f"{name}.borrowed"] = neighbours.borrowed(histories, candidates, surroundings)
         found |= own
     return found | _of_history(histories, blend) | _of_resources(catalogue, histories, candidates)
 
@@ -54,25 +60,23 @@ def _of_history(histories: Histories, blend: Blend) -> dict[str, Floats]:
         "pace": np.fmax(now - histories.at_lag(steps.time, 4, np.nan), _UNKNOWN),
     }
     columns = {f"history.{name}": values[:, None] for name, values in found.items()}
-    last = histories.last[:, None]
-    known = last >= 0
-    columns["history.popularity"] = known * blend.scorers["popularity"].scores_at(histories, np.maximum(last, 0))
+    last = np.maximum(histories.last, 0)[:, None]
+    columns["history.popularity"] = blend.scorers["popularity"].scores_at(histories, last)
     # Whether the learner came to the last resource by the usual route says whether they will keep to it.
     earlier = histories.prefixes(np.arange(len(histories)), np.maximum(histories.end - 1, histories.begin))
     for name in ("syllabus", "listing"):
-        columns[f"history.{name}"] = known * blend.scorers[name].scores_at(earlier, np.maximum(last, 0))
+        columns[f"history.{name}"] = blend.scorers[name].scores_at(earlier, last)
     return columns
 
 
 def _of_resources(catalogue: Catalogue, histories: Histories, candidates: Ints) -> dict[str, Floats]:
-    last = np.maximum(histories.last, 0)[:, None]
-    known = (histories.lengths > 0)[:, None]
+    last = histories.last[:, None]
     kind, level = catalogue.kind_codes[candidates], catalogue.level_codes[candidates]
     found = {
         "kind": kind,
-        "last_kind": known * catalogue.kind_codes[last],
+        "last_kind": catalogue.kind_codes[last],
         "level": level,
-        "same_level": known & (level == catalogue.level_codes[last]) & (level > 0),
+        "same_level": (level == catalogue.level_codes[last]) & (level > 0),
         "duration": np.fmax(catalogue.duration[candidates], _UNKNOWN),
     }
     return {f"resource.{name}": values.astype(np.float32) for name, values in found.items()}

@@ -13,7 +13,6 @@ _MOST_PER_LEARNER = 8
 _SHARE_PER_FOLD = 0.08
 """With more than this share of all steps taken out at once, the scorers would be unlike the final ones."""
 _MOST_FOLDS = 5
-_SHARE_OF_NEWCOMERS = 0.08
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,7 @@ def folds(histories: Histories, rng: np.random.Generator) -> list[Fold]:
     from_end = counts.cumsum()[learner] - 1 - np.arange(len(learner))
     depth = np.clip(_MOST_CASES // max(np.count_nonzero(counts), 1), 1, _MOST_PER_LEARNER)
     held = from_end < np.minimum(depth, (counts[learner] + 1) // 2)
-
-    newcomers = np.flatnonzero(held & (steps.before.lengths == 0))
-    held[rng.permutation(newcomers)[int(_SHARE_OF_NEWCOMERS * held.sum()) :]] = False
+    held &= steps.before.lengths > 0
     cases = rng.permutation(np.flatnonzero(held))
     time = np.nan_to_num(histories.steps.time[step[cases]], nan=-np.inf)
     cases = np.sort(cases[np.argsort(time, kind="stable")[-_MOST_CASES:]])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from studypath.data.arrays import Flags, Floats, Ints, in_parallel
+from studypath.data.arrays import Flags, Floats, Ints, in_parallel, padded
 from studypath.data.catalogue import Catalogue
 from studypath.data.graph import Graph
 from studypath.data.histories import Histories
@@ -51,7 +51,9 @@ class Recommender:
         """The recommender for a catalogue with these new or edited resources and links, with no training."""
         catalogue = self.catalogue.updated(resources, links, closed)
         relinked = np.unique(catalogue.numbers(end for link in links for end in (link.source, link.target)))
-        edits = Edits(catalogue, {catalogue.index[resource.id]: resource for resource in resources}, relinked)
+        reworded = padded(self.catalogue.wording, len(catalogue), -1) != catalogue.wording
+        numbered = {catalogue.index[resource.id]: resource for resource in resources}
+        edits = Edits(catalogue, {number: one for number, one in numbered.items() if reworded[number]}, relinked)
         shared: dict[str, Scorer] = {}
 
         def follow(stages: Stages) -> Stages:
@@ -63,6 +65,12 @@ class Recommender:
 
     def wanted(self, query: Query, now: float) -> Flags:
         return self.eligibility.wanted(query, now, tuple(self.usual_kinds))
+
+    def mask(self, histories: Histories, wanted: Flags) -> Floats:
+        """Histories by resources: zero where a resource may be in the list, else minus infinity."""
+        mask = self.eligibility.accessible(histories, wanted)
+        rule_out_touched(histories, self.catalogue, mask)
+        return mask
 
     def stages_for(self, histories: Histories, wanted: Flags) -> tuple[Stages, Histories]:
         """The stages that choose among the wanted resources, and the histories as those stages see them."""
@@ -77,8 +85,7 @@ class Recommender:
 
     def rank(self, histories: Histories, wanted: Flags, query: Query, alike: bool = False) -> tuple[Ints, Floats]:
         """Each history's best resources and scores, with a score of minus infinity where too few are eligible."""
-        mask = self.eligibility.accessible(histories, wanted)
-        rule_out_touched(histories, self.catalogue, mask)
+        mask = self.mask(histories, wanted)
         stages, seen = self.stages_for(histories, wanted)
         likeness = self.likeness(stages)
         tier = CANDIDATES if query.only is None else SHORTLIST_CANDIDATES

@@ -51,7 +51,9 @@ class Stages:
             odds = log_odds(values)
             if self.forest is not None:
                 described = features(self.blend, catalogue, histories, resources, values)
-                odds += self.forest.predict(as_matrix(described, self.forest.names, resources.shape))
+                added = self.forest.predict(as_matrix(described, self.forest.names, resources.shape))
+                # The ranker has learned nothing about empty histories.
+                odds += added * (histories.lengths > 0)[:, None]
                 values = np.exp(odds)
                 total = values.sum(1, keepdims=True) + 1e-30 if total is None else total
                 values /= total

@@ -1,6 +1,7 @@
 """From a data set to a recommender, with no settings."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -9,15 +10,18 @@ from studypath.data.dataset import Dataset
 from studypath.data.rollup import rolled_up
 from studypath.engine.blend import Blend, fitted_weights
 from studypath.engine.boosting import boosted
-from studypath.engine.cases import Cases, cases_of, feature_names
+from studypath.engine.cases import cases_of, feature_names
 from studypath.engine.holdout import Fold, folds
 from studypath.engine.recommender import Recommender
 from studypath.engine.stages import Stages
 from studypath.errors import StudypathError
 from studypath.models import SCORERS, Scorer, scorer_named
 from studypath.models.popularity import PopularityScorer
+from studypath.models.starts import StartScorer
 from studypath.progress import Progress, part_of, silent
 
+_NEWCOMER_WEIGHT = 1.0
+"""Held-out steps all follow a history, so they cannot weigh the scorer that speaks only where there is none."""
 _FILLER_WEIGHT = 1e-6
 """Beside a single scorer, popularity only orders the resources of which that scorer says nothing."""
 
@@ -67,26 +71,21 @@ def _two_stages(dataset: Dataset, from_catalogue: dict[str, Scorer], offered: Fl
 
     fitted = []
     for number, fold in enumerate(held_out):
-        progress("Fitting scorers without the latest steps", 0.2 * number / len(held_out))
+        progress("Fitting scorers without the latest steps", 0.15 * number / len(held_out))
         fitted.append(fit(dataset.with_histories(fold.training)))
     seen = np.vstack([np.zeros((0, len(SCORERS))), *map(chances, held_out, fitted)])
-    weights = fitted_weights(list(SCORERS.values()), seen)
+    weights = fitted_weights(list(SCORERS.values()), seen) | {StartScorer.name: _NEWCOMER_WEIGHT}
 
-    forest = None
-    if held_out:
-        progress("Scoring the held-out steps", 0.2)
-        catalogue = dataset.catalogue
-        blends = [Blend(scorers, weights) for scorers in fitted]
-        names = feature_names(held_out[0], blends[0], catalogue)
-        cases = Cases.joined(
-            [
-                part
-                for fold, blend in zip(held_out, blends, strict=True)
-                for part in cases_of(fold, blend, catalogue, offered, names, rng)
-            ]
-        )
-        del fitted, blends
-        forest = boosted(cases, names, rng, part_of(progress, 0.35, 0.8))
-        del cases
-    progress("Fitting scorers on all activity", 0.8)
-    return Stages(Blend(fit(dataset), weights), forest)
+    if not held_out:
+        return Stages(Blend(fit(dataset), weights))
+
+    progress("Scoring the held-out steps", 0.15)
+    catalogue = dataset.catalogue
+    names = feature_names(held_out[0], Blend(fitted[0], weights), catalogue)
+    parts = []
+    while held_out:
+        parts += cases_of(held_out.pop(), Blend(fitted.pop(), weights), catalogue, offered, names, rng)
+    with ThreadPoolExecutor(1) as pool:
+        final = pool.submit(fit, dataset)
+        forest = boosted(parts, names, rng, part_of(progress, 0.3, 1))
+        return Stages(Blend(final.result(), weights), forest)

@@ -10,6 +10,7 @@ from studypath.models.neighbours import NeighbourScorer
 from studypath.models.pairs import PairScorer
 from studypath.models.popularity import PopularityScorer
 from studypath.models.prerequisites import PrerequisiteScorer
+from studypath.models.starts import StartScorer
 from studypath.models.syllabus import SyllabusScorer
 from studypath.models.text import TextScorer
 from studypath.models.transitions import TransitionScorer
@@ -27,6 +28,7 @@ SCORERS: dict[str, type[Scorer]] = {
         PairScorer,
         PopularityScorer,
         TrendScorer,
+        StartScorer,
         TextScorer,
         GraphScorer,
         PrerequisiteScorer,

@@ -21,7 +21,7 @@ class Edits:
 
     catalogue: Catalogue
     resources: Mapping[int, Resource]
-    """The new and edited resources, by number."""
+    """The resources that are new, or whose text or tags were edited, by number."""
     relinked: Ints
     """The resources at either end of a new or edited link."""
 
@@ -56,8 +56,16 @@ class Scorer(ABC):
         """The scorer for the edited catalogue, with no training."""
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
-        """What it tells the ranker besides its score. Each array broadcasts to the shape of `candidates`."""
+        """What it tells the ranker besides its score. Each array broadcasts to the shape of `candidates`.
+
+        A scorer that uses no activity must not give a number that singles out a resource, such as the length of its
+        text: the ranker would learn each resource's popularity by heart, and misjudge new ones.
+        """
         return {}
+
+    def surroundings(self) -> Sparse | None:
+        """For each resource, others that the catalogue places close to it. A new resource borrows their activity."""
+        return None
 
     def contributions(self, history: Histories, resource: int) -> dict[int, float]:
         """How much each resource of one history gave to a score. Empty where the score is the same for everyone."""

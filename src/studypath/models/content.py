@@ -29,10 +29,13 @@ class ContentScorer(TableScorer):
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
         return {
-            f"{name}.{span}": histories.weights(recency).similarity_at(vectors, candidates)
+            f"{name}.{span}": histories.weights(recency).similarity_at(vectors, vectors, candidates)
             for name, vectors in self.views.items()
             for span, recency in (("recent", RECENT), ("last", LAST))
         }
+
+    def surroundings(self) -> Sparse:
+        return self.table
 
     def with_vectors(self, views: dict[str, Sparse], vectors: Sparse, changed: Ints) -> Self:
         """The scorer with new views, and with neighbours by `vectors` found again for the changed resources."""

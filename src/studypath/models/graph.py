@@ -26,7 +26,6 @@ class GraphScorer(ContentScorer):
     prior_weight = 0.4
 
     relations: list[str]
-    vectors: Sparse
 
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
@@ -36,10 +35,13 @@ class GraphScorer(ContentScorer):
         uses = np.bincount(graph.relation[touching], minlength=len(graph.relations))
         relations = [graph.relations[code] for code in np.argsort(-uses, kind="stable")[:_OWN_VIEWS] if uses[code]]
         nothing, totals = no_neighbours()
-        return cls(nothing, totals, {}, relations, nothing)._linking(catalogue, np.arange(len(catalogue)))
+        return cls(nothing, totals, {}, relations)._linking(catalogue, np.arange(len(catalogue)))
 
     def updated(self, edits: Edits) -> Self:
-        return self._linking(edits.catalogue, np.union1d(edits.relinked, np.array(list(edits.resources), int)))
+        changed = np.union1d(edits.relinked, np.array(list(edits.resources), int))
+        # Tags are numbered after the nodes, so a new node moves them even where no resource has changed.
+        moved = self.views["tags"].width != len(edits.catalogue.graph.nodes) + len(edits.catalogue.tagged)
+        return self._linking(edits.catalogue, changed) if len(changed) or moved else self
 
     def _linking(self, catalogue: Catalogue, changed: Ints) -> Self:
         graph, size = catalogue.graph, len(catalogue)
@@ -71,11 +73,7 @@ class GraphScorer(ContentScorer):
             views = {name: views[name] for name in self.views}
         else:
             views = {name: view for name, view in views.items() if len(view.values) or name == "tags"}
-        return type(self)(self.table, self.totals, {}, self.relations, vectors).with_vectors(views, vectors, changed)
-
-    def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
-        starts = self.vectors.starts
-        return super().features(histories, candidates) | {"links": starts[candidates + 1] - starts[candidates]}
+        return self.with_vectors(views, vectors, changed)
 
     def shared(self, first: int, second: int) -> list[int]:
         """The columns that two resources are both directly linked to, the most telling first."""

@@ -9,6 +9,7 @@ from studypath.data.arrays import Floats, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.histories import LATEST, WHOLE, Histories
 from studypath.data.records import UNLISTED_KIND
+from studypath.data.sparse import Sparse
 from studypath.models.base import StructureScorer
 from studypath.models.syllabus import following
 
@@ -20,6 +21,7 @@ class ListingScorer(StructureScorer):
     prior_weight = 0.0
     recency = LATEST
 
+    around: Sparse
     listed: Floats
     """Each resource's place in the listing. Resources that only events name are in order of first use, which
     would tell the ranker about held-out steps, so they are all placed at zero."""
@@ -29,7 +31,11 @@ class ListingScorer(StructureScorer):
         listed = np.flatnonzero(~catalogue.of_kinds([UNLISTED_KIND]))
         places = np.zeros(len(catalogue), np.float32)
         places[listed] = np.arange(len(listed))
-        return cls(following([listed.tolist()], len(catalogue)).shares(), places)
+        ahead = following([listed.tolist()], len(catalogue))
+        return cls(ahead.shares(), (ahead + ahead.transposed()).with_values(1), places)
+
+    def surroundings(self) -> Sparse:
+        return self.around
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
         return {

@@ -12,13 +12,13 @@ from studypath.data.sparse import Sparse
 from studypath.models.base import TableScorer
 from studypath.models.counts import NextSteps, liked
 
-_WINDOW = 5
+_WINDOW = 7
 _NEWER, _OLDER = np.triu_indices(_WINDOW, 1)
-_PAIR_WEIGHTS = (((1.0 + _NEWER) * _OLDER) ** -0.7).astype(np.float32)
+_PAIR_WEIGHTS = (((1.0 + _NEWER) * _OLDER) ** -0.5).astype(np.float32)
 _SHRINK = 2.0
 _FOLLOWERS = 30
-_MOST_STEPS = 2_000_000
-"""Each step makes ten pairs, so beyond this only the latest steps are counted."""
+_MOST_STEPS = 1_500_000
+"""Each step makes up to 21 pairs, so beyond this only the latest steps are counted."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """How many learners used each resource, and the other facts of its use that the ranker weighs."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -54,6 +55,10 @@ class PopularityScorer(Scorer):
         np.fmax.at(last_used, resource, steps.time[step])
         return cls(learners, learners / max(float(learners.sum()), 1), facts, first_used, last_used)
 
+    @cached_property
+    def _end(self) -> float:
+        return float(np.fmax.reduce(self.last_used))
+
     def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
         out += np.float32(weight) * self.shares
 
@@ -65,7 +70,8 @@ class PopularityScorer(Scorer):
         features["place_change"] = np.where(
             features["place"] > 0, features["place"] - self.facts["place"][histories.last, None], 0
         )
-        now = histories.at_lag(histories.steps.time, 0, np.nan)[:, None]
+        # Time stops where the data ends, or every resource would look abandoned to a learner who is active later.
+        now = np.fmin(histories.at_lag(histories.steps.time, 0, np.nan), self._end)[:, None]
         age, idle = (now - self.first_used[candidates]) / _DAY, (now - self.last_used[candidates]) / _DAY
         # A learner who is active today finds no use in the future, so the ranker is not shown any either.
         return features | {"age": np.fmax(age, 0), "idle": np.fmax(idle, 0)}

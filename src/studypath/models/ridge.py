@@ -1,5 +1,6 @@
 """Ridge regression from resources to resources, solved densely within blocks of bounded size."""
 
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,6 +15,9 @@ WHOLE_BLOCK = 4096
 
 _BLOCK_TARGETS, _BLOCK_CONTEXT = 1024, 1024
 
+_ONE_AT_A_TIME = threading.Lock()
+"""The limit on threads is global, so overlapping changes would restore the wrong one."""
+
 Solver = Callable[[Floats, Ints, int], Floats]
 """Given the inverse of a block's regularised Gram matrix, its resources, and how many of the first are targets,
 returns the weights from every resource of the block to each target."""
@@ -22,6 +26,7 @@ returns the weights from every resource of the block to each target."""
 def solve_in_blocks(gram: Sparse, penalty: float, solver: Solver) -> Sparse:
     """The strongest weights of each resource. Beyond one block, a target sees only its closest resources."""
     from scipy.linalg import lapack
+    from threadpoolctl import threadpool_limits
 
     size = len(gram)
     rows, columns, values = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros(0, np.float32)]
@@ -29,8 +34,10 @@ def solve_in_blocks(gram: Sparse, penalty: float, solver: Solver) -> Sparse:
         dense = submatrix(gram, block, block)
         dense[np.diag_indices(len(block))] += penalty
         # The matrix is symmetric, so its transpose hands LAPACK its own layout without a copy.
-        factor = lapack.spotrf(dense.T, lower=True, overwrite_a=True)[0]
-        half = lapack.spotri(factor, lower=True, overwrite_c=True)[0]
+        # LAPACK's threads busy-wait for each other, which is many times slower when other work wants the cores.
+        with _ONE_AT_A_TIME, threadpool_limits(1, "blas"):
+            factor = lapack.spotrf(dense.T, lower=True, overwrite_a=True)[0]
+            half = lapack.spotri(factor, lower=True, overwrite_c=True)[0]
         inverse = half + half.T
         inverse[np.diag_indices(len(block))] /= 2
         weights = solver(inverse, block, targets)

@@ -66,13 +66,6 @@ class TextScorer(ContentScorer):
         both = (title.with_values(title.values / 2) + body).unit_rows()
         return read.with_vectors({"title": _shared(title), "body": _shared(body)}, both, changed)
 
-    def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
-        return super().features(histories, candidates) | {"length": self._lengths[candidates]}
-
-    @cached_property
-    def _lengths(self) -> Floats:
-        return self.bodies.lengths.astype(np.float32)
-
     @cached_property
     def _postings(self) -> Sparse:
         return (tf_idf(self.titles) + tf_idf(self.bodies)).transposed()

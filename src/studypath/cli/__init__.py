@@ -1,0 +1,31 @@
+"""The command line: thin callers of `Workspace`. Heavy modules load inside commands, so that help is instant."""
+
+import gc
+import sys
+
+from studypath.cli import catalogue, demo, lists, pipeline
+from studypath.cli.common import app
+from studypath.errors import StudypathError
+
+for command in (
+    demo.demo,
+    pipeline.ingest,
+    pipeline.build,
+    lists.recommend,
+    lists.similar,
+    catalogue.record,
+    catalogue.edit,
+    pipeline.evaluate,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # Importing Numba makes so many objects that the default threshold spends a tenth of a second on collecting.
+    gc.set_threshold(100_000)
+    try:
+        app()
+    except StudypathError as error:
+        sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()

@@ -1,0 +1,48 @@
+"""The command that shows the product on a small school of its own."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from studypath.cli.common import Json
+from studypath.cli.output import print_json, print_list, say, showing_progress
+from studypath.errors import StudypathError
+from studypath.progress import part_of
+from studypath.settings import workspace_folder
+
+_TABLES = "demo-tables"
+
+
+def demo(
+    workspace: Annotated[
+        Path | None,
+        typer.Option("--workspace", "-w", help="A new folder. Else STUDYPATH_WORKSPACE, else ./studypath-demo."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Build a small school with simulated learners, and show what it recommends."""
+    from studypath.demo import SHOWCASE, write_school
+    from studypath.workspace import Workspace
+
+    folder = workspace_folder(workspace, "studypath-demo")
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / _TABLES).is_dir():
+        raise StudypathError(f"{folder} is in use, and the demo would mix with its data. Give --workspace a new one.")
+    with Workspace(folder, database="") as school, showing_progress() as progress:
+        write_school(folder / _TABLES)
+        school.ingest(folder / _TABLES, progress=part_of(progress, 0, 0.05))
+        report = school.build(progress=part_of(progress, 0.05, 1))
+        lists = {learner: school.recommend(learner, k=3) for learner in SHOWCASE}
+    if as_json:
+        print_json({"workspace": str(folder), "learners": {name: items.to_dict() for name, items in lists.items()}})
+        return
+    say(f"A school of {report.resources} courses and lessons, with {report.learners} simulated learners.")
+    for learner, items in lists.items():
+        say()
+        say(f"{learner}: {SHOWCASE[learner]}")
+        print_list(items)
+    say()
+    say(f"Its tables, which show the format for your own, are in {folder / _TABLES}. Try next:")
+    for command in ("recommend simulated-002 --kind course", "recommend --history sql-basics", "evaluate"):
+        say(f"  studypath {command} -w {shlex.quote(str(folder))}")

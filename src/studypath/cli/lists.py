@@ -1,0 +1,103 @@
+"""The commands that print lists."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened, split_commas
+from studypath.cli.output import print_json, print_list, say, showing_progress, write_csv
+from studypath.errors import StudypathError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from studypath.serving.results import Recommendations
+
+Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only with this tag. Repeat it to require several.")]
+Exclude = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Leave these resources out.")]
+Diversity = Annotated[float, typer.Option(help="From 0 (most likely first) to 1 (most varied).")]
+Cursor = Annotated[str | None, typer.Option(help="The next page after the one whose --json gave this cursor.")]
+
+
+def recommend(
+    learner: Annotated[str | None, typer.Argument(help="The learner's id.")] = None,
+    history: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Resources taken, oldest first.")] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="A list for every learner, as CSV.")] = False,
+    k: Count = 10,
+    kind: Kinds = None,
+    tag: Tags = None,
+    only: Only = None,
+    exclude: Exclude = None,
+    diversity: Diversity = 0.0,
+    cursor: Cursor = None,
+    output: Annotated[Path | None, typer.Option(help="Write learner,rank,resource,score to this CSV file.")] = None,
+    workspace: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Say what a learner should take next, and why."""
+    if everyone == (learner is not None or history is not None) or (everyone and cursor):
+        raise StudypathError("Give a learner or --history A,B for one list, or --all alone for everyone's.")
+    with opened(workspace) as school:
+        shortlist, excluded = listed_in(only), split_commas(exclude)
+        if everyone:
+            with showing_progress() as progress:
+                table = school.recommend_all(
+                    k, kind=kind, tag=tag, only=shortlist, exclude=excluded, diversity=diversity, progress=progress
+                )
+            _deliver(table, output, as_json)
+            return
+        items = school.recommend(
+            learner, k, history=split_commas(history), kind=kind, tag=tag, only=shortlist, exclude=excluded,
+            diversity=diversity, cursor=cursor,
+        )  # fmt: skip
+    if output is None:
+        _show(items, as_json)
+        return
+    import polars as pl
+
+    from studypath.engine.lists import SCHEMA
+
+    rows = [(learner, rank, item.resource, item.score) for rank, item in enumerate(items, 1)]
+    _deliver(pl.DataFrame(rows, SCHEMA, orient="row"), output, as_json)
+
+
+def similar(
+    resource: Annotated[str, typer.Argument(help="The resource's id.")],
+    k: Count = 10,
+    kind: Kinds = None,
+    tag: Tags = None,
+    only: Only = None,
+    exclude: Exclude = None,
+    diversity: Diversity = 0.0,
+    cursor: Cursor = None,
+    workspace: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """List the resources most like one."""
+    with opened(workspace) as school:
+        items = school.similar(
+            resource, k, kind=kind, tag=tag, only=listed_in(only), exclude=split_commas(exclude),
+            diversity=diversity, cursor=cursor,
+        )  # fmt: skip
+    _show(items, as_json)
+
+
+def _show(items: "Recommendations", as_json: bool) -> None:
+    if as_json:
+        print_json(items.to_dict())
+    else:
+        print_list(items)
+
+
+def _deliver(table: "pl.DataFrame", output: Path | None, as_json: bool) -> None:
+    if output is None and as_json:
+        print(table.write_json())
+        return
+    write_csv(table, output)
+    if output is not None:
+        learners = table["learner"].n_unique()
+        if as_json:
+            print_json({"output": str(output), "learners": learners, "rows": table.height})
+        else:
+            say(f"Wrote {table.height:,} recommendations for {learners:,} learners to {output}.")

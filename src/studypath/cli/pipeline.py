@@ -1,0 +1,137 @@
+"""The commands that work on all the data: ingest, build and evaluate."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened
+from studypath.cli.output import print_json, print_table, say, showing_progress, write_csv
+from studypath.errors import StudypathError
+
+if TYPE_CHECKING:
+    from studypath.evaluation import Evaluation
+    from studypath.ingest import IngestReport
+
+_COUNTS = ("read", "accepted", "duplicate", "ignored", "rejected")
+_REJECTIONS_SHOWN = 20
+
+
+def ingest(
+    paths: Annotated[list[Path], typer.Argument(help="Files, folders or archives of tables.")],
+    column: Annotated[list[str] | None, typer.Option(metavar="OURS=YOURS", help="Name a column: learner=uid.")] = None,
+    timezone: Annotated[str, typer.Option(help="The zone of times that name none, such as Europe/Paris.")] = "UTC",
+    encoding: Annotated[str | None, typer.Option(help="The encoding of text files. Else it is detected.")] = None,
+    date_order: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read 01/02/2020.")] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="How to read 1,234.")] = None,
+    workspace: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Read tables of resources, concepts, links, members and events."""
+    if any("=" not in pair for pair in column or []):
+        raise StudypathError("--column takes our name and the file's header, as in --column learner=uid.")
+    columns = {ours: yours for ours, _, yours in (pair.partition("=") for pair in column or [])}
+    with opened(workspace, create=True) as school, showing_progress() as progress:
+        report = school.ingest(
+            paths, columns=columns, timezone=timezone, encoding=encoding, date_order=date_order, decimal=decimal,
+            progress=progress,
+        )  # fmt: skip
+    if as_json:
+        print_json(report.to_dict())
+    else:
+        _print_ingest(report)
+
+
+def _print_ingest(report: "IngestReport") -> None:
+    rows = [(f"{file.file} ({file.table})", file) for file in report.files]
+    counted = [*rows, ("Total", report)] if len(rows) != 1 else rows
+    print_table(("", *_COUNTS), [(name, *(f"{getattr(row, key):,}" for key in _COUNTS)) for name, row in counted])
+    if report.updated:
+        say(f"{report.updated:,} of the accepted rows changed what was stored.")
+    for rejection in report.rejections[:_REJECTIONS_SHOWN]:
+        say(f"Rejected {rejection}")
+    if report.rejected > _REJECTIONS_SHOWN:
+        say(f"{report.rejected - _REJECTIONS_SHOWN:,} more rows were rejected. Run it again with --json to list them.")
+    for skipped in report.skipped:
+        say(f"Skipped {skipped.name}: {skipped.reason}")
+    for note in report.notes:
+        say(f"Note: {note}")
+
+
+def build(
+    model: Annotated[str | None, typer.Option(help="Serve this one scorer alone, such as linear.")] = None,
+    workspace: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Train on everything stored, and serve the result."""
+    with opened(workspace) as school, showing_progress() as progress:
+        report = school.build(model, progress=progress)
+    if as_json:
+        print_json(asdict(report))
+        return
+    say(
+        f"Built model {report.version} in {report.seconds:.1f} s, from {report.resources:,} resources "
+        f"and {report.steps:,} steps by {report.learners:,} learners."
+    )
+    if report.model:
+        say(f"It serves {report.model} alone.")
+    elif report.trees:
+        say(f"A ranker of {report.trees} trees orders what the scorers propose.")
+    else:
+        say("It serves a blend of the scorers. A ranker is added once there is enough activity for one to help.")
+
+
+def evaluate(
+    model: Annotated[list[str] | None, typer.Option(help="A scorer, or engine (the default). Repeatable.")] = None,
+    split: Annotated[Literal["time", "last"] | None, typer.Option(help="Else time, where there are times.")] = None,
+    test: Annotated[Path | None, typer.Option(help="A table of learner and resource to test on instead.")] = None,
+    test_share: Annotated[float, typer.Option(help="The share of events after the time split.")] = 0.2,
+    k: Count = 10,
+    kind: Kinds = None,
+    only: Only = None,
+    output: Annotated[Path | None, typer.Option(help="The HTML report. Else report.html in the workspace.")] = None,
+    per_learner: Annotated[Path | None, typer.Option(help="Write each learner's figures to this CSV file.")] = None,
+    workspace: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Measure accuracy on held-out activity, beside simple baselines."""
+    with opened(workspace) as school, showing_progress() as progress:
+        evaluation = school.evaluate(
+            model or (), split=split, test=test, test_share=test_share, k=k, kind=kind, only=listed_in(only),
+            progress=progress,
+        )  # fmt: skip
+    output = output or school.folder / "report.html"
+    evaluation.write_report(output)
+    if per_learner:
+        write_csv(evaluation.per_learner, per_learner)
+    if as_json:
+        print_json(evaluation.to_dict() | {"report": str(output)})
+    else:
+        _print_evaluation(evaluation)
+        say(f"The report, with slices and all intervals, is {output}.")
+
+
+def _print_evaluation(evaluation: "Evaluation") -> None:
+    from studypath.evaluation.terms import METRICS, label_of
+
+    def figure(value: float | None) -> str:
+        return "-" if value is None else f"{value:.3f}"
+
+    others = [name for name in METRICS if name not in ("ndcg", "map")]
+    say(evaluation.verdict)
+    print_table(
+        (f"At {evaluation.k}", "NDCG", "95% interval", *(METRICS[name].label for name in others)),
+        [
+            (
+                label_of(model),
+                figure(results["ndcg"].value),
+                f"{figure(results['ndcg'].low)}-{figure(results['ndcg'].high)}",
+                *(figure(results[name].value) for name in others),
+            )
+            for model, results in evaluation.results.items()
+        ],
+    )
+    say(f"Split: {evaluation.split}. Test learners: {evaluation.slices['all'].learners:,}.")
+    for note in evaluation.notes:
+        say(f"Note: {note}")

@@ -1,0 +1,90 @@
+"""One history's page of recommendations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from studypath.data.dataset import history_of
+from studypath.data.histories import Histories
+from studypath.data.records import Event, Member
+from studypath.engine.query import Query
+from studypath.engine.recommender import Recommender
+from studypath.errors import StudypathError
+from studypath.serving import paging
+from studypath.serving.reasons import Explainer
+from studypath.serving.results import Reason, Recommendation, Recommendations, Unfinished
+from studypath.serving.unfinished import unfinished
+
+_NOT_BUILT = "popularity, because no model has been built yet; run `studypath build`"
+_NO_HISTORY = "starting points for newcomers, because there is no history to go on"
+
+
+def recommended(
+    recommender: Recommender, built: bool, events: Sequence[Event], memberships: Sequence[Member],
+    query: Query, cursor: str | None, now: float,
+) -> Recommendations:  # fmt: skip
+    history = history_of(events, memberships, recommender.catalogue, recommender.top_rating)
+    cold = not history.lengths[0] and not history.searches
+    fallback = _NOT_BUILT if not built else _NO_HISTORY if cold else None
+    named = [event.resource for event in events if event.resource is not None]
+    return _page(recommender, history, named, query, cursor, now, cold, fallback, alike=False)
+
+
+def similar(
+    recommender: Recommender, built: bool, resource: str, query: Query, cursor: str | None, now: float
+) -> Recommendations:
+    catalogue = recommender.catalogue
+    if resource not in catalogue.index:
+        raise StudypathError(f"There is no resource with the id {resource!r}.")
+    if not query.kinds and query.only is None:
+        query = replace(query, kinds=(catalogue.kinds[catalogue.index[resource]],))
+    history = history_of([Event("", resource)], [], catalogue, recommender.top_rating)
+    return _page(recommender, history, [], query, cursor, now, False, None if built else _NOT_BUILT, alike=True)
+
+
+def _page(
+    recommender: Recommender, history: Histories, named: list[str], query: Query, cursor: str | None, now: float,
+    cold: bool, fallback: str | None, alike: bool,
+) -> Recommendations:  # fmt: skip
+    catalogue, eligibility = recommender.catalogue, recommender.eligibility
+    shown = paging.shown_before(cursor)
+    wanted = recommender.wanted(query, now)
+    resources, scores = recommender.rank(history, wanted, replace(query, k=query.k + len(shown)), alike)
+    ranked = [
+        (resource, score)
+        for resource, score in zip(resources[0].tolist(), scores[0].tolist(), strict=True)
+        if score > -np.inf and not (shown and paging.digest(catalogue.ids[resource]) in shown)
+    ][: query.k]
+
+    def entry(resource: int) -> tuple[str, str | None, str, str | None]:
+        return catalogue.ids[resource], catalogue.titles[resource], catalogue.kinds[resource], catalogue.urls[resource]
+
+    @cache
+    def explainer() -> Explainer:
+        stages, seen = recommender.stages_for(history, wanted)
+        citable = eligibility.accessible(history, eligibility.released(now))[0] == 0
+        return Explainer(catalogue, recommender.likeness(stages) if alike else stages.blend, seen, citable)
+
+    def explain(resource: int) -> list[Reason]:
+        return explainer().reasons(resource)
+
+    def next_cursor() -> str | None:
+        served = shown | {paging.digest(catalogue.ids[resource]) for resource, _ in ranked}
+        eligible = np.flatnonzero(recommender.mask(history, wanted)[0] == 0).tolist()
+        more = any(paging.digest(catalogue.ids[resource]) not in served for resource in eligible)
+        return paging.cursor_after(served) if more else None
+
+    def to_continue() -> list[Unfinished]:
+        if alike:
+            return []
+        offered = eligibility.accessible(history, eligibility.wanted(query, now))[0] == 0
+        if not query.kinds:
+            offered &= ~eligibility.of_kinds(("module",))
+        started = list(unfinished(history, catalogue, offered).items())[: query.k]
+        return [Unfinished(*entry(resource), progress) for resource, progress in started]
+
+    items = (Recommendation(*entry(resource), score, partial(explain, resource)) for resource, score in ranked)
+    unknown = [name for name in (*named, *(query.only or ()), *query.exclude) if name not in catalogue.index]
+    return Recommendations(items, cold, fallback, list(dict.fromkeys(unknown)), next_cursor, to_continue)

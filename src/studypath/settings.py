@@ -1,0 +1,15 @@
+"""Where a workspace is, when the caller does not say."""
+
+import os
+from pathlib import Path
+
+PathLike = str | os.PathLike[str]
+
+
+def workspace_folder(given: PathLike | None, default: str = "studypath-data") -> Path:
+    return Path(given or os.environ.get("STUDYPATH_WORKSPACE") or default).expanduser()
+
+
+def database_url(given: str | None) -> str | None:
+    """None stands for SQLite in the workspace, which an empty string asks for whatever the environment says."""
+    return (os.environ.get("STUDYPATH_DATABASE") if given is None else given) or None

@@ -1,0 +1,176 @@
+"""The one application object. It only wires the parts together."""
+
+from __future__ import annotations
+
+import os
+import time as clock
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+
+from studypath.data.dataset import Activity
+from studypath.data.records import Event
+from studypath.errors import StudypathError
+from studypath.ingest import IngestReport, ingest
+from studypath.progress import Progress, silent
+from studypath.readers.options import DateOrder, DecimalMark, ReadOptions
+from studypath.serving import answers
+from studypath.serving.arguments import Id, Names, as_event, as_fields, as_id, as_ids, as_query
+from studypath.serving.live import LiveModel, build
+from studypath.serving.results import BuildReport, Recommendations
+from studypath.settings import PathLike, database_url, workspace_folder
+from studypath.store import Store
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from studypath.evaluation import Evaluation
+
+
+class Workspace:
+    """One platform's data and models. It may be shared between threads, and opened by several processes.
+
+    `folder` defaults to STUDYPATH_WORKSPACE, else `./studypath-data`. `database` is a PostgreSQL URL; it defaults to
+    STUDYPATH_DATABASE, else SQLite in the folder. Faults that the caller can fix raise `StudypathError`.
+    """
+
+    def __init__(self, folder: PathLike | None = None, database: str | None = None) -> None:
+        self.folder = workspace_folder(folder)
+        self._store = Store(self.folder, database_url(database))
+        self._live = LiveModel(self._store)
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ingest(
+        self,
+        *paths: PathLike | Iterable[PathLike],
+        columns: Mapping[str, str] | None = None,
+        timezone: str = "UTC",
+        encoding: str | None = None,
+        date_order: DateOrder | None = None,
+        decimal: DecimalMark | None = None,
+        progress: Progress = silent,
+    ) -> IngestReport:
+        """Read files, folders and archives of tables. All of it is stored, or on an error none."""
+        found = [Path(one) for path in paths for one in ([path] if isinstance(path, str | os.PathLike) else path)]
+        return ingest(self._store, found, ReadOptions(columns or {}, timezone, encoding, date_order, decimal), progress)
+
+    def build(self, model: str | None = None, *, progress: Progress = silent) -> BuildReport:
+        """Train on everything stored and serve the result. `model` names one scorer to serve alone."""
+        return build(self._store, model, progress)
+
+    def recommend(
+        self,
+        learner: Id | None = None,
+        k: int = 10,
+        *,
+        history: Names = None,
+        kind: Names = None,
+        tag: Names = None,
+        only: Names = None,
+        exclude: Names = None,
+        diversity: float = 0.0,
+        cursor: str | None = None,
+    ) -> Recommendations:
+        """What to take next, for a learner, for a `history` of resources (oldest first), or for the two joined."""
+        query = as_query(k, kind, tag, only, exclude, diversity)
+        events, memberships = ([], []) if learner is None else self._store.activity(as_id(learner))
+        # After the stored events, whatever their times.
+        latest = max((event.time for event in events if event.time is not None), default=None) if history else None
+        events += [Event("", resource, latest, "enrol") for resource in as_ids(history)]
+        return answers.recommended(*self._live.current(), events, memberships, query, cursor, clock.time())
+
+    def recommend_all(
+        self,
+        k: int = 10,
+        *,
+        kind: Names = None,
+        tag: Names = None,
+        only: Names = None,
+        exclude: Names = None,
+        diversity: float = 0.0,
+        progress: Progress = silent,
+    ) -> pl.DataFrame:
+        """Every learner's list, with the columns learner, rank, resource and score. Staff are left out."""
+        from studypath.engine.lists import list_table
+
+        query = as_query(k, kind, tag, only, exclude, diversity)
+        progress("Reading the workspace", 0)
+        tables = self._store.snapshot().tables
+        recommender, built = self._live.current()
+        if not built:
+            raise StudypathError("No model has been built yet. Run `studypath build` first.")
+        activity = Activity.from_tables(tables, recommender.catalogue, recommender.top_rating)
+        rows = np.flatnonzero(~activity.staff)
+        learners = [activity.learners[row] for row in rows]
+        return list_table(recommender, learners, activity.histories.take(rows), query, clock.time(), progress)
+
+    def similar(
+        self,
+        resource: Id,
+        k: int = 10,
+        *,
+        kind: Names = None,
+        tag: Names = None,
+        only: Names = None,
+        exclude: Names = None,
+        diversity: float = 0.0,
+        cursor: str | None = None,
+    ) -> Recommendations:
+        """The resources most like this one in text, links and learners. Without `kind`, those of its own kind."""
+        query = as_query(k, kind, tag, only, exclude, diversity)
+        return answers.similar(*self._live.current(), as_id(resource), query, cursor, clock.time())
+
+    def record(
+        self,
+        learner: Id,
+        resource: Id | None = None,
+        action: str | None = None,
+        *,
+        progress: float | None = None,
+        score: float | None = None,
+        time: datetime | float | None = None,
+        query: str | None = None,
+        id: Id | None = None,
+    ) -> bool:
+        """Store one event durably; it counts from the next answer on. False if its `id` was already stored."""
+        when = clock.time() if time is None else time
+        return bool(self._store.record([as_event(learner, resource, action, progress, score, when, query, id)]))
+
+    def edit(self, resource: Id, /, **fields: Any) -> None:
+        """Set columns of a resource, such as `tags` or `visible`. The next answer follows, with no build."""
+        self._store.edit_resource(as_id(resource), **as_fields(fields))
+
+    def hide(self, resource: Id) -> None:
+        """Keep a resource and its parts out of every list and reason. `edit(resource, visible=True)` undoes it."""
+        self.edit(resource, visible=False)
+
+    def evaluate(
+        self,
+        models: str | Sequence[str] = (),
+        *,
+        split: Literal["time", "last"] | None = None,
+        test: PathLike | None = None,
+        test_share: float = 0.2,
+        k: int = 10,
+        kind: Names = None,
+        only: Names = None,
+        progress: Progress = silent,
+    ) -> Evaluation:
+        """Train on part of the activity and test on the rest, or on the table `test`. The model in use is untouched."""
+        from studypath.evaluation import evaluate, read_test
+
+        query = as_query(k, kind, None, only, None, 0)
+        given = None if test is None else read_test(Path(test))
+        tables = self._store.snapshot().tables
+        return evaluate(tables, as_ids(models), split, given, test_share, k, query.only, query.kinds, progress)
