@@ -11,7 +11,7 @@ from studypath.data.sparse import Sparse
 from studypath.models import Scorer
 from studypath.models.text import TextScorer
 
-SEARCH_WEIGHT = 1.0
+SEARCH_WEIGHT = 2.0
 _PRIOR_CASES = 30
 """The scorers' prior weights count as much as this many held-out steps."""
 _LEAST_SHARE_OF_PRIOR = 0.1
@@ -22,6 +22,8 @@ _LEAST_SHARE_OF_PRIOR = 0.1
 class Blend:
     scorers: dict[str, Scorer]
     weights: dict[str, float]
+    lookalikes: Sparse | None = None
+    """For the ranker: see `lookalikes.py`."""
 
     def add_scores(self, histories: Histories, out: Floats, as_new: Flags | None = None) -> None:
         """Resources flagged `as_new` are scored as if nobody had used them."""

@@ -12,14 +12,10 @@ from studypath.errors import StudypathError
 from studypath.progress import Progress
 
 _FEWEST_CASES = 300
-_VALIDATION_SHARE = 0.15
-_MOST_TREES, _PATIENCE = 200, 15
+_VALIDATION_SHARE = 0.12
+_FEW_CASES = 8000
 _PARAMETERS = {
     "objective": "none",
-    "learning_rate": 0.15,
-    "num_leaves": MOST_LEAVES,
-    "min_sum_hessian_in_leaf": 3.0,
-    "lambda_l2": 20.0,
     "feature_fraction": 0.4,
     "max_bin": 63,
     "bin_construct_sample_cnt": 50_000,
@@ -30,21 +26,45 @@ _PARAMETERS = {
     "num_threads": max(THREADS - 1, 1),
     "verbose": -1,
 }
+_FOR_MANY_CASES = {
+    "num_iterations": 200,
+    "learning_rate": 0.16,
+    "num_leaves": MOST_LEAVES,
+    "min_sum_hessian_in_leaf": 15.0,
+    "lambda_l2": 150.0,
+}
+_FOR_FEW_CASES = {
+    "num_iterations": 400,
+    "learning_rate": 0.07,
+    "num_leaves": MOST_LEAVES // 2,
+    "min_sum_hessian_in_leaf": 3.0,
+    "lambda_l2": 20.0,
+    "extra_trees": True,
+}
+"""Many small steps with random splits average out the noise that a few greedy trees would fit."""
 
 
 def boosted(parts: list[Cases], names: list[str], rng: np.random.Generator, progress: Progress) -> Forest | None:
-    """As many trees as help on learners who were kept out of their training; None if none do."""
+    """As many trees as help on learners who were kept out of their training; None if none do.
+
+    `parts` is emptied, to free its memory.
+    """
     learners = rng.permutation(np.unique(np.concatenate([part.learner for part in parts])))
     checked = learners[: int(np.ceil(_VALIDATION_SHARE * len(learners)))]
     training = Cases.joined(part.take(~np.isin(part.learner, checked)) for part in parts)
     validation = Cases.joined(part.take(np.isin(part.learner, checked)) for part in parts)
+    parts.clear()
     if len(training.answer) < _FEWEST_CASES or not np.ptp(training.matrix, axis=(1, 2)).any():
         return None
 
     lightgbm = _lightgbm()
-    rows = lightgbm.Dataset(training.matrix.reshape(len(names), -1).T, params=_PARAMETERS)
-    booster = lightgbm.Booster(_PARAMETERS, rows)
-    booster.add_valid(rows.create_valid(validation.matrix.reshape(len(names), -1).T, params=_PARAMETERS), "validation")
+    parameters: dict[str, Any] = _PARAMETERS | (
+        _FOR_FEW_CASES if len(training.answer) < _FEW_CASES else _FOR_MANY_CASES
+    )
+    most_trees = parameters["num_iterations"]
+    rows = lightgbm.Dataset(training.matrix.reshape(len(names), -1).T, params=parameters)
+    booster = lightgbm.Booster(parameters, rows)
+    booster.add_valid(rows.create_valid(validation.matrix.reshape(len(names), -1).T, params=parameters), "validation")
     weight = (training.weight / training.weight.mean()).astype(np.float32)[:, None]
 
     def gradients(added: Floats, _: object) -> tuple[Floats, Floats]:
@@ -58,8 +78,8 @@ def boosted(parts: list[Cases], names: list[str], rng: np.random.Generator, prog
         return "loss", float(-np.average(np.log(right + 1e-12), weights=validation.weight)), False
 
     losses = [loss(np.zeros(validation.start.size), None)[1]]
-    while len(losses) <= _MOST_TREES and len(losses) - np.argmin(losses) <= _PATIENCE:
-        progress("Training the ranker", len(losses) / _MOST_TREES)
+    while len(losses) <= most_trees and len(losses) - np.argmin(losses) <= most_trees // 8:
+        progress("Training the ranker", len(losses) / most_trees)
         if booster.update(fobj=gradients):
             break
         losses.append(booster.eval_valid(loss)[0][2])

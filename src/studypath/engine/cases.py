@@ -18,7 +18,7 @@ _HEAD, _TAIL = 12, 12
 """A case keeps its best candidates, and a sample of the rest that stands for them all."""
 _SHARE_SHOWN_AS_NEW = 0.02
 """The share of resources whose activity an ordinary case hides, so that new resources find their level."""
-_NEW_ONLY_SHARE, _NEW_ONLY_POOL = 0.3, 300
+_NEW_ONLY_SHARE, _NEW_ONLY_POOL = 0.25, 300
 """Further cases hide the activity of every candidate, so that new resources find their order."""
 _IMPOSSIBLE = -50.0
 

@@ -1,13 +1,17 @@
 """What the ranker sees of a history and its candidates."""
 
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
-from studypath.data.histories import Histories
+from studypath.data.histories import RECENT, WHOLE, Histories
+from studypath.data.sparse import Sparse
 from studypath.engine.blend import Blend
+from studypath.models.base import TableScorer
+from studypath.models.listing import ListingScorer
 from studypath.models.neighbours import NeighbourScorer
 
 _FLOOR = 1e-3
@@ -26,7 +30,6 @@ def features(
     """Arrays that broadcast to the shape of `candidates`, named `scorer` or `scorer.detail`. None holds NaN."""
     found = {"blend": blended}
     used = None if as_new is None else ~as_new[candidates]
-    neighbours = cast(NeighbourScorer, blend.scorers[NeighbourScorer.name])
     for name, scorer in blend.scorers.items():
         if used is not None and scorer.uses_activity and not used.any():
             continue
@@ -34,9 +37,8 @@ def features(
         own |= {f"{name}.{detail}": values for detail, values in scorer.features(histories, candidates).items()}
         if used is not None and scorer.uses_activity:
             own = {key: values * used for key, values in own.items()}
-        if (surroundings := scorer.surroundings()) is not None:
-            own[f"{name}.borrowed"] = neighbours.borrowed(histories, candidates, surroundings)
         found |= own
+    found |= _borrowed(blend, histories, candidates)
     return found | _of_history(histories, blend) | _of_resources(catalogue, histories, candidates)
 
 
@@ -46,6 +48,29 @@ def as_matrix(found: dict[str, Floats], names: list[str], shape: tuple[int, ...]
     for row, name in enumerate(names):
         matrix[row] = found.get(name, 0)
     return matrix
+
+
+def _borrowed(blend: Blend, histories: Histories, candidates: Ints) -> dict[str, Floats]:
+    """The history's pull on what resembles each candidate. The candidate's own activity plays no part."""
+    if blend.lookalikes is None:
+        return {}
+    tables = {name: cast(TableScorer, blend.scorers[name]).table for name in ("linear", "text", "graph")}
+    cosines = cast(NeighbourScorer, blend.scorers["neighbours"]).cosines
+    around = cast(ListingScorer, blend.scorers["listing"]).around
+    whole = histories.weights(WHOLE)
+    return {
+        "borrowed.itself": whole.similarity_at(_identity(whole.width), blend.lookalikes, candidates),
+        "borrowed.next": histories.weights(RECENT).similarity_at(tables["linear"], blend.lookalikes, candidates),
+        "borrowed.lookalikes": whole.similarity_at(cosines, blend.lookalikes, candidates),
+        "borrowed.text": whole.similarity_at(cosines, tables["text"], candidates),
+        "borrowed.graph": whole.similarity_at(cosines, tables["graph"], candidates),
+        "borrowed.listing": whole.similarity_at(cosines, around, candidates),
+    }
+
+
+@lru_cache(1)
+def _identity(size: int) -> Sparse:
+    return Sparse.one_per_row(np.arange(size), 1, size)
 
 
 def _of_history(histories: Histories, blend: Blend) -> dict[str, Floats]:

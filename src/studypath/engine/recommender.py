@@ -19,6 +19,7 @@ from studypath.data.sparse import Sparse
 from studypath.engine.blend import Blend
 from studypath.engine.eligibility import Eligibility, rule_out_touched
 from studypath.engine.forest import Forest
+from studypath.engine.lookalikes import lookalikes
 from studypath.engine.query import Query
 from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, Stages, batches
 from studypath.models import SCORERS, Edits, Scorer
@@ -61,7 +62,13 @@ class Recommender:
             shared.update({name: scorer for name, scorer in scorers.items() if not scorer.uses_activity})
             return replace(stages, blend=replace(stages.blend, scorers=scorers))
 
-        return replace(self, catalogue=catalogue, main=follow(self.main), courses=self.courses and follow(self.courses))
+        main, courses = follow(self.main), self.courses and follow(self.courses)
+        if (alike := main.blend.lookalikes) is not None and len(changed := edits.changed):
+            kept = alike.where(~np.isin(alike.rows, changed)).resized(len(catalogue), len(catalogue))
+            alike = kept + lookalikes(shared, changed)
+            main = replace(main, blend=replace(main.blend, lookalikes=alike))
+            courses = courses and replace(courses, blend=replace(courses.blend, lookalikes=alike))
+        return replace(self, catalogue=catalogue, main=main, courses=courses)
 
     def wanted(self, query: Query, now: float) -> Flags:
         return self.eligibility.wanted(query, now, tuple(self.usual_kinds))

@@ -25,6 +25,10 @@ class Edits:
     relinked: Ints
     """The resources at either end of a new or edited link."""
 
+    @property
+    def changed(self) -> Ints:
+        return np.union1d(self.relinked, np.array(list(self.resources), int))
+
 
 @dataclass(frozen=True)
 class Scorer(ABC):
@@ -62,10 +66,6 @@ class Scorer(ABC):
         text: the ranker would learn each resource's popularity by heart, and misjudge new ones.
         """
         return {}
-
-    def surroundings(self) -> Sparse | None:
-        """For each resource, others that the catalogue places close to it. A new resource borrows their activity."""
-        return None
 
     def contributions(self, history: Histories, resource: int) -> dict[int, float]:
         """How much each resource of one history gave to a score. Empty where the score is the same for everyone."""

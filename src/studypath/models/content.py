@@ -34,8 +34,9 @@ class ContentScorer(TableScorer):
             for span, recency in (("recent", RECENT), ("last", LAST))
         }
 
-    def surroundings(self) -> Sparse:
-        return self.table
+    def cosines(self) -> Sparse:
+        """Of each resource with its nearest neighbours."""
+        return self.table.with_values(np.sqrt(self.table.scaled(self.totals).values))
 
     def with_vectors(self, views: dict[str, Sparse], vectors: Sparse, changed: Ints) -> Self:
         """The scorer with new views, and with neighbours by `vectors` found again for the changed resources."""

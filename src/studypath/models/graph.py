@@ -38,10 +38,9 @@ class GraphScorer(ContentScorer):
         return cls(nothing, totals, {}, relations)._linking(catalogue, np.arange(len(catalogue)))
 
     def updated(self, edits: Edits) -> Self:
-        changed = np.union1d(edits.relinked, np.array(list(edits.resources), int))
         # Tags are numbered after the nodes, so a new node moves them even where no resource has changed.
         moved = self.views["tags"].width != len(edits.catalogue.graph.nodes) + len(edits.catalogue.tagged)
-        return self._linking(edits.catalogue, changed) if len(changed) or moved else self
+        return self._linking(edits.catalogue, edits.changed) if len(edits.changed) or moved else self
 
     def _linking(self, catalogue: Catalogue, changed: Ints) -> Self:
         graph, size = catalogue.graph, len(catalogue)

@@ -22,6 +22,7 @@ class ListingScorer(StructureScorer):
     recency = LATEST
 
     around: Sparse
+    """The resources within a few places on either side."""
     listed: Floats
     """Each resource's place in the listing. Resources that only events name are in order of first use, which
     would tell the ranker about held-out steps, so they are all placed at zero."""
@@ -33,9 +34,6 @@ class ListingScorer(StructureScorer):
         places[listed] = np.arange(len(listed))
         ahead = following([listed.tolist()], len(catalogue))
         return cls(ahead.shares(), (ahead + ahead.transposed()).with_values(1), places)
-
-    def surroundings(self) -> Sparse:
-        return self.around
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
         return {

@@ -31,10 +31,6 @@ class NeighbourScorer(TableScorer):
         cosines = cosines.without_diagonal().scaled(scale)
         return cls(cosines.shares(_SHRINK), cosines)
 
-    def borrowed(self, histories: Histories, candidates: Ints, surroundings: Sparse) -> Floats:
-        """How close the history is to the resources around each candidate, leaving the candidate's own use aside."""
-        return histories.weights(WHOLE).similarity_at(self.cosines, surroundings, candidates)
-
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
         return {
             "cosine": histories.weights(WHOLE).product_at(self.cosines, candidates),

@@ -17,6 +17,7 @@ _NEWER, _OLDER = np.triu_indices(_WINDOW, 1)
 _PAIR_WEIGHTS = (((1.0 + _NEWER) * _OLDER) ** -0.5).astype(np.float32)
 _SHRINK = 2.0
 _FOLLOWERS = 30
+_STEPS_AT_ONCE = 20_000
 _MOST_STEPS = 1_500_000
 """Each step makes up to 21 pairs, so beyond this only the latest steps are counted."""
 
@@ -36,11 +37,18 @@ class PairScorer(TableScorer):
         latest = np.arange(len(steps.before))
         if len(latest) > _MOST_STEPS:
             latest = np.argsort(steps.before.steps.time[steps.before.end], kind="stable")[-_MOST_STEPS:]
-        step, key, weight = cls._pairs(steps.before.take(latest))
+
+        def occurring(batch: Ints) -> tuple[Ints, Ints, Floats]:
+            step, key, weight = cls._pairs(steps.before.take(batch))
+            return key, steps.resource[batch][step], weight * steps.weight[batch][step]
+
+        batches = map(occurring, np.array_split(latest, len(latest) // _STEPS_AT_ONCE + 1))
+        key, follower, weight = map(np.concatenate, zip(*batches, strict=True))
         order = np.argsort(key)
-        step, key, weight = latest[step[order]], key[order], weight[order]
-        starts = np.append(np.flatnonzero(np.diff(key, prepend=-1)), len(key))
-        occurrences = Sparse(starts, steps.resource[step], weight * steps.weight[step], len(dataset.catalogue))
+        key.sort()
+        starts = np.flatnonzero(np.concatenate([[True], key[1:] != key[:-1], [len(key) > 0]]))
+        occurrences = Sparse(starts, follower[order], weight[order], len(dataset.catalogue))
+        del order, follower, weight
         # A pair that occurred once describes one learner, and such pairs are most of all pairs.
         repeated = np.flatnonzero(occurrences.lengths > 1)
         table = occurrences.take(repeated).shares(_SHRINK).pruned(_FOLLOWERS)

@@ -11,7 +11,7 @@ from studypath.data.histories import Histories
 from studypath.models.base import Edits, Scorer
 from studypath.models.counts import NextSteps
 
-_HALF_LIFE = 0.1
+_HALF_LIFE = 0.15
 """The share of all timed steps after which a step counts half."""
 
 

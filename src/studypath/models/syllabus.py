@@ -12,11 +12,10 @@ from studypath.data.catalogue import Catalogue
 from studypath.data.histories import LATEST, WHOLE, Histories
 from studypath.data.sparse import Sparse
 from studypath.models.base import StructureScorer
+from studypath.models.syllabus_place import place_features
 
 _AHEAD = 10
 _NUMBER = re.compile(r"\d{1,9}")
-_FAR = 10_000.0
-"""The offset between resources that are not in one course."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +58,8 @@ class SyllabusScorer(StructureScorer):
         return super().scores_at(histories, candidates) + opening
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
-        last = histories.last[:, None]
-        place, course = self.place[candidates], self.course[candidates]
-        together = (course == self.course[last]) & (course >= 0) & (last >= 0)
-        return {
-            "place": place,
-            "offset": np.where(together, place - self.place[last], _FAR),
+        return place_features(histories, candidates, self.course, self.place) | {
+            "place": np.minimum(self.place[candidates], _AHEAD),
             "whole": histories.weights(WHOLE).product_at(self.table, candidates),
         }
 
