@@ -3,13 +3,15 @@
 Indexes are unsigned where the loop is hot, which spares the check for negative indexes.
 """
 
+from typing import Any
+
 import numpy as np
 
 from studypath.data.arrays import Floats, Ints, kernel
 
 
 @kernel
-def _sink(keys: Floats, places: Ints, size: int, key: float, place: int) -> None:
+def _sink(keys: Floats, places: Ints, size: int, key: float, place: Any) -> None:
     """Replace the root of a heap whose root is its worst entry. Of equal keys, the later place is worse."""
     parent = 0
     while 2 * parent + 1 < size:
@@ -36,9 +38,9 @@ def best_of_rows(scores: Floats, keys: Floats, places: Ints) -> None:
                 _sink(top, where, count, given[place], place)
                 worst = top[0]
         for size in range(count - 1, 0, -1):
-            key, place = top[size], np.int64(where[size])
+            key, moved = top[size], np.int64(where[size])
             top[size], where[size] = top[0], where[0]
-            _sink(top, where, size, key, place)
+            _sink(top, where, size, key, moved)
 
 
 @kernel

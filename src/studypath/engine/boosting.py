@@ -1,11 +1,11 @@
 """The ranker's training: boosted trees that correct the blend, under a softmax over each case's candidates."""
 
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from studypath.data.arrays import THREADS, Floats
+from studypath.data.arrays import THREADS, Floats, Ints
 from studypath.engine.cases import Cases
 from studypath.engine.forest import MOST_LEAVES, Forest
 from studypath.errors import StudypathError
@@ -20,6 +20,7 @@ _PARAMETERS = {
     "max_bin": 63,
     "bin_construct_sample_cnt": 50_000,
     "use_missing": False,
+    "feature_pre_filter": False,
     "force_col_wise": True,
     "deterministic": True,
     # One core is left for the scorers, which are fitted meanwhile.
@@ -44,27 +45,45 @@ _FOR_FEW_CASES = {
 """Many small steps with random splits average out the noise that a few greedy trees would fit."""
 
 
+class _Outcomes(NamedTuple):
+    """Cases without their features."""
+
+    start: Floats
+    answer: Ints
+    weight: Floats
+
+    @staticmethod
+    def of(parts: list[Cases]) -> "_Outcomes":
+        return _Outcomes(*map(np.concatenate, zip(*((p.start, p.answer, p.weight) for p in parts), strict=True)))
+
+
 def boosted(parts: list[Cases], names: list[str], rng: np.random.Generator, progress: Progress) -> Forest | None:
     """As many trees as help on learners who were kept out of their training; None if none do.
 
-    `parts` is emptied, to free its memory.
+    `parts` is emptied, since the features are the largest thing that a build holds.
     """
     learners = rng.permutation(np.unique(np.concatenate([part.learner for part in parts])))
     checked = learners[: int(np.ceil(_VALIDATION_SHARE * len(learners)))]
-    training = Cases.joined(part.take(~np.isin(part.learner, checked)) for part in parts)
-    validation = Cases.joined(part.take(np.isin(part.learner, checked)) for part in parts)
-    parts.clear()
-    if len(training.answer) < _FEWEST_CASES or not np.ptp(training.matrix, axis=(1, 2)).any():
+    to_train, to_check = [], []
+    while parts:
+        part = parts.pop()
+        to_check.append(part.take(kept_out := np.isin(part.learner, checked)))
+        to_train.append(part.take(~kept_out))
+    training, validation = _Outcomes.of(to_train), _Outcomes.of(to_check)
+    if len(training.answer) < _FEWEST_CASES:
         return None
 
+    def matrices(cases: list[Cases]) -> list[Floats]:
+        return [part.matrix.reshape(len(names), -1).T for part in cases if len(part.answer)]
+
     lightgbm = _lightgbm()
-    parameters: dict[str, Any] = _PARAMETERS | (
-        _FOR_FEW_CASES if len(training.answer) < _FEW_CASES else _FOR_MANY_CASES
-    )
+    few = len(training.answer) < _FEW_CASES
+    parameters: dict[str, Any] = _PARAMETERS | (_FOR_FEW_CASES if few else _FOR_MANY_CASES)
     most_trees = parameters["num_iterations"]
-    rows = lightgbm.Dataset(training.matrix.reshape(len(names), -1).T, params=parameters)
+    rows = lightgbm.Dataset(matrices(to_train), params=parameters)
     booster = lightgbm.Booster(parameters, rows)
-    booster.add_valid(rows.create_valid(validation.matrix.reshape(len(names), -1).T, params=parameters), "validation")
+    booster.add_valid(rows.create_valid(matrices(to_check), params=parameters), "validation")
+    del to_train, to_check
     weight = (training.weight / training.weight.mean()).astype(np.float32)[:, None]
 
     def gradients(added: Floats, _: object) -> tuple[Floats, Floats]:
@@ -87,7 +106,7 @@ def boosted(parts: list[Cases], names: list[str], rng: np.random.Generator, prog
     return Forest.from_lightgbm(booster.dump_model(trees)["tree_info"], names) if trees else None
 
 
-def _chances(cases: Cases, added: Floats) -> Floats:
+def _chances(cases: _Outcomes, added: Floats) -> Floats:
     odds = np.add(cases.start, added.reshape(cases.start.shape), dtype=np.float32)
     np.exp(odds, out=odds)
     # A matrix product would wake BLAS's threads, which then spin on the cores that LightGBM needs.

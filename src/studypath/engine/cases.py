@@ -1,6 +1,5 @@
 """Held-out steps turned into the ranker's examples: the right resource among a sample of the other candidates."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,15 +32,9 @@ class Cases:
     learner: Ints
     weight: Floats
 
-    @staticmethod
-    def joined(cases: Iterable["Cases"]) -> "Cases":
-        parts = list(cases)
-        rest = zip(*((part.start, part.answer, part.learner, part.weight) for part in parts), strict=True)
-        return Cases(np.concatenate([part.matrix for part in parts], 1), *map(np.concatenate, rest))
-
     def take(self, chosen: Flags) -> "Cases":
-        rest = (column[chosen] for column in (self.start, self.answer, self.learner, self.weight))
-        return Cases(self.matrix.compress(chosen, 1), *rest)
+        matrix = self.matrix.compress(chosen, 1)
+        return Cases(matrix, self.start[chosen], self.answer[chosen], self.learner[chosen], self.weight[chosen])
 
 
 def feature_names(fold: Fold, blend: Blend, catalogue: Catalogue) -> list[str]:

@@ -83,8 +83,8 @@ def _add_trees(
             for row in range(len(possible)):
                 possible[row] = _EVERY_LEAF
             for split in range(starts[tree], starts[tree + 1]):
-                name, limit, kept = np.uint64(feature[split]), threshold[split], survivors[split]
+                tested, limit, kept = np.uint64(feature[split]), threshold[split], survivors[split]
                 for row in range(len(possible)):
-                    possible[row] &= kept if tile[name, row] > limit else np.uint32(_EVERY_LEAF)
+                    possible[row] &= kept if tile[tested, row] > limit else np.uint32(_EVERY_LEAF)
             for row in range(count):
                 out[np.uint64(begin + row)] += leaves[tree, trailing_zeros(possible[row])]

@@ -30,7 +30,7 @@ def folds(histories: Histories, rng: np.random.Generator) -> list[Fold]:
     learner, step = steps.history, steps.before.end
     counts = np.bincount(learner, minlength=len(histories))
     from_end = counts.cumsum()[learner] - 1 - np.arange(len(learner))
-    depth = np.clip(_MOST_CASES // max(np.count_nonzero(counts), 1), 1, _MOST_PER_LEARNER)
+    depth = np.clip(_MOST_CASES // max(int((counts > 0).sum()), 1), 1, _MOST_PER_LEARNER)
     held = from_end < np.minimum(depth, (counts[learner] + 1) // 2)
     held &= steps.before.lengths > 0
     cases = rng.permutation(np.flatnonzero(held))

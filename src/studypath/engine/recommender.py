@@ -96,7 +96,7 @@ class Recommender:
         stages, seen = self.stages_for(histories, wanted)
         likeness = self.likeness(stages)
         tier = CANDIDATES if query.only is None else SHORTLIST_CANDIDATES
-        available = np.count_nonzero(wanted)
+        available = int(np.count_nonzero(wanted))
         return (Stages(likeness) if alike else stages).rank(
             self.catalogue, seen, mask, min(query.k, available), max(min(tier, available), 1), query.diversity, likeness
         )

@@ -1,17 +1,18 @@
 """From a data set to a recommender, with no settings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, in_parallel
+from studypath.data.arrays import Flags, in_parallel
 from studypath.data.dataset import Dataset
 from studypath.data.rollup import rolled_up
 from studypath.engine.blend import Blend, fitted_weights
 from studypath.engine.boosting import boosted
 from studypath.engine.cases import cases_of, feature_names
-from studypath.engine.holdout import Fold, folds
+from studypath.engine.holdout import folds
 from studypath.engine.lookalikes import lookalikes
 from studypath.engine.recommender import Recommender
 from studypath.engine.stages import Stages
@@ -32,22 +33,24 @@ def train(dataset: Dataset, model: str | None = None, progress: Progress = silen
     catalogue, histories = dataset.catalogue, dataset.histories
     if not len(catalogue):
         raise StudypathError("There are no resources to recommend yet. Run `studypath ingest` on your tables first.")
-    alone = None if model is None else scorer_named(model)
-    scorers = list(SCORERS.values()) if alone is None else list(dict.fromkeys([alone, PopularityScorer]))
+    alone = None if model is None else scorer_named(model).name
+    names = list(SCORERS) if alone is None else sorted({alone, PopularityScorer.name})
 
     progress("Reading text and links", 0)
-    from_catalogue = _fitted((scorer for scorer in scorers if not scorer.uses_activity), dataset)
-
+    from_catalogue = _fitted((name for name in names if not SCORERS[name].uses_activity), dataset)
     alike = None if alone else lookalikes(from_catalogue, np.arange(len(catalogue)))
+
+    def fit(data: Dataset) -> Blend:
+        from_activity = _fitted((name for name in names if name not in from_catalogue), data)
+        return Blend(from_activity | from_catalogue, {}, alike)
 
     def stages(data: Dataset, offered: Flags, progress: Progress) -> Stages:
         if alone is None:
-            return _two_stages(data, Blend(from_catalogue, {}, alike), offered, progress)
-        progress(f"Fitting {alone.name}", 0)
-        fitted = _fitted((scorer for scorer in scorers if scorer.uses_activity), data) | from_catalogue
-        return Stages(Blend(fitted, {PopularityScorer.name: _FILLER_WEIGHT, alone.name: 1.0}))
+            return _two_stages(data, fit, offered, progress)
+        progress(f"Fitting {alone}", 0)
+        return Stages(replace(fit(data), weights={PopularityScorer.name: _FILLER_WEIGHT, alone: 1.0}))
 
-    used = np.unique(histories.steps.resource[histories.positions[1]])
+    used = np.flatnonzero(np.bincount(histories.steps.resource[histories.positions[1]]))
     kinds = sorted({catalogue.kinds[resource] for resource in used} or set(catalogue.kinds) - {"module"})
     has_courses = catalogue.courses[catalogue.wholes.take(used).columns].any()
     main = stages(dataset, catalogue.of_kinds(kinds), part_of(progress, 0.05, 0.8 if has_courses else 1))
@@ -55,43 +58,36 @@ def train(dataset: Dataset, model: str | None = None, progress: Progress = silen
     if has_courses:
         course_histories = rolled_up(histories, catalogue, catalogue.courses)
         courses = stages(dataset.with_histories(course_histories), catalogue.courses, part_of(progress, 0.8, 1))
-    return Recommender(catalogue, main, courses, kinds, dataset.activity.top_rating, alone and alone.name)
+    return Recommender(catalogue, main, courses, kinds, dataset.activity.top_rating, alone)
 
 
-def _fitted(scorers: Iterable[type[Scorer]], dataset: Dataset) -> dict[str, Scorer]:
-    return {scorer.name: scorer for scorer in in_parallel(lambda scorer: scorer.fit(dataset), scorers)}
+def _fitted(names: Iterable[str], dataset: Dataset) -> dict[str, Scorer]:
+    return dict(in_parallel(lambda name: (name, SCORERS[name].fit(dataset)), names))
 
 
-def _two_stages(dataset: Dataset, from_catalogue: Blend, offered: Flags, progress: Progress) -> Stages:
+def _two_stages(dataset: Dataset, fit: Callable[[Dataset], Blend], offered: Flags, progress: Progress) -> Stages:
+    """`fit` gives the scorers for a data set, as a blend that has no weights yet."""
     rng = np.random.default_rng(0)
     held_out = folds(dataset.histories, rng)
-
-    def fit(data: Dataset) -> dict[str, Scorer]:
-        return _fitted((scorer for scorer in SCORERS.values() if scorer.uses_activity), data) | from_catalogue.scorers
-
-    def chances(fold: Fold, scorers: dict[str, Scorer]) -> Floats:
-        return np.hstack([scorers[name].scores_at(fold.before, fold.answer[:, None]) for name in SCORERS])
-
-    fitted = []
+    blends, chances = [], [np.zeros((0, len(SCORERS)))]
     for number, fold in enumerate(held_out):
         progress("Fitting scorers without the latest steps", 0.15 * number / len(held_out))
-        fitted.append(fit(dataset.with_histories(fold.training)))
-    seen = np.vstack([np.zeros((0, len(SCORERS))), *map(chances, held_out, fitted)])
-    weights = fitted_weights(list(SCORERS.values()), seen) | {StartScorer.name: _NEWCOMER_WEIGHT}
-
-    def blend(scorers: dict[str, Scorer]) -> Blend:
-        return Blend(scorers, weights, from_catalogue.lookalikes)
-
+        blends.append(fit(dataset.with_histories(fold.training)))
+        chances.append(
+            np.hstack([blends[-1].scorers[name].scores_at(fold.before, fold.answer[:, None]) for name in SCORERS])
+        )
+    weights = fitted_weights(list(SCORERS.values()), np.vstack(chances)) | {StartScorer.name: _NEWCOMER_WEIGHT}
     if not held_out:
-        return Stages(blend(fit(dataset)))
+        return Stages(replace(fit(dataset), weights=weights))
 
     progress("Scoring the held-out steps", 0.15)
-    catalogue = dataset.catalogue
-    names = feature_names(held_out[0], blend(fitted[0]), catalogue)
+    names = feature_names(held_out[0], blends[0], dataset.catalogue)
     parts = []
     while held_out:
-        parts += cases_of(held_out.pop(), blend(fitted.pop()), catalogue, offered, names, rng)
+        parts += cases_of(
+            held_out.pop(), replace(blends.pop(), weights=weights), dataset.catalogue, offered, names, rng
+        )
     with ThreadPoolExecutor(1) as pool:
         final = pool.submit(fit, dataset)
         forest = boosted(parts, names, rng, part_of(progress, 0.3, 1))
-        return Stages(blend(final.result()), forest)
+        return Stages(replace(final.result(), weights=weights), forest)

@@ -5,10 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints
+from studypath.data.arrays import Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.dataset import Dataset
-from studypath.data.histories import Histories
 from studypath.data.sparse import Sparse
 from studypath.models.base import Edits
 from studypath.models.content import ContentScorer, no_neighbours, tf_idf

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints, kernel
+from studypath.data.arrays import Flags, Floats, Ints, kernel
 from studypath.data.histories import Histories
 
 _FAR = 10_000.0
@@ -21,7 +21,7 @@ def place_features(histories: Histories, candidates: Ints, course: Ints, place: 
 
 @kernel
 def _measure(
-    begin: Ints, end: Ints, resource: Ints, first: Ints, candidates: Ints, course: Ints, place: Floats, out: Floats
+    begin: Ints, end: Ints, resource: Ints, first: Flags, candidates: Ints, course: Ints, place: Floats, out: Floats
 ) -> None:
     for row in range(len(candidates)):
         for column in range(candidates.shape[1]):

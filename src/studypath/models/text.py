@@ -8,9 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints
+from studypath.data.arrays import Ints
 from studypath.data.dataset import Dataset
-from studypath.data.histories import Histories
 from studypath.data.records import Resource
 from studypath.data.sparse import Sparse
 from studypath.models.base import Edits
