@@ -1,0 +1,58 @@
+"""A virtual environment for each peer, as their dependencies conflict with ours and with each other's."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.process import REPOSITORY, Run, run
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    version: str
+    pins: tuple[str, ...]
+    """The dependencies that decide its speed."""
+    extras: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.version}"
+
+    @property
+    def _folder(self) -> Path:
+        return REPOSITORY / "benchmarks" / ".peers" / self.name.lower()
+
+    @property
+    def _python(self) -> Path:
+        return self._folder / "bin" / "python"
+
+    def install(self) -> None:
+        """Does nothing if these pins are already installed."""
+        requirements = [f"{self.name}{self.extras}=={self.version}", *self.pins]
+        receipt = self._folder / "installed.txt"
+        if receipt.exists() and receipt.read_text().split() == requirements:
+            return
+        print(f"Installing {self.label} in {self._folder}", file=sys.stderr)
+        run(sys.executable, "-m", "venv", self._folder)
+        run(self._python, "-m", "pip", "install", *requirements)
+        receipt.write_text("\n".join(requirements))
+
+    def run(self, *arguments: str | Path) -> Run:
+        """On the processor alone, like studypath."""
+        return run(
+            self._python, "-m", f"benchmarks.peers.with_{self.name.lower()}", *arguments, CUDA_VISIBLE_DEVICES=""
+        )
+
+
+_NUMPY, _SCIPY, _PANDAS, _TORCH = "numpy==2.4.6", "scipy==1.17.1", "pandas==2.3.3", "torch==2.13.0"
+
+IRSPACK = Peer("irspack", "0.5.2", (_NUMPY, _SCIPY, _PANDAS))
+IMPLICIT = Peer("implicit", "0.7.3", (_NUMPY, _SCIPY, _PANDAS))
+LENSKIT = Peer("LensKit", "2025.8.1", (_NUMPY, _SCIPY, _PANDAS, _TORCH, "pyarrow==27.0.0"))
+RECTOOLS = Peer(
+    "RecTools",
+    "0.19.0",
+    ("numpy==1.26.4", _SCIPY, _PANDAS, _TORCH, "pm-implicit==0.7.3", "pytorch-lightning==2.5.2"),
+    "[torch]",
+)
