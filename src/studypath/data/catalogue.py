@@ -1,7 +1,7 @@
 """The resources as numbered columns, with their place in the graph and in their courses."""
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,12 +14,8 @@ from studypath.data.records import Link, Resource
 from studypath.data.sparse import Sparse
 
 
-def _no(dtype: type) -> Any:
-    return field(default_factory=lambda: np.zeros(0, dtype))
-
-
-def _no_rows() -> Any:
-    return field(default_factory=lambda: Sparse.one_per_row(np.zeros(0, int), 0, 0))
+def _empty(dtype: type) -> Callable[[], Any]:
+    return lambda: np.zeros(0, dtype)
 
 
 @dataclass(frozen=True)
@@ -32,19 +28,19 @@ class Catalogue:
     urls: list[str | None] = field(default_factory=list)
     levels: list[str | None] = field(default_factory=list)
     tags: list[list[str]] = field(default_factory=list)
-    duration: Floats = _no(float)
-    position: Floats = _no(float)
-    opens: Floats = _no(float)
-    closes: Floats = _no(float)
-    visible: Flags = _no(bool)
-    wording: Ints = _no(np.int64)
+    duration: Floats = field(default_factory=_empty(float))
+    position: Floats = field(default_factory=_empty(float))
+    opens: Floats = field(default_factory=_empty(float))
+    closes: Floats = field(default_factory=_empty(float))
+    visible: Flags = field(default_factory=_empty(bool))
+    wording: Ints = field(default_factory=_empty(np.int64))
     """A checksum of each resource's text and tags, which tells an edit that matters to scorers."""
-    closed: Flags = _no(bool)
+    closed: Flags = field(default_factory=_empty(bool))
     """Courses with a list of learners: their parts are for members only."""
     graph: Graph = field(default_factory=Graph)
-    nodes: Ints = _no(np.int32)
+    nodes: Ints = field(default_factory=_empty(np.int32))
     """Each resource's node in the graph."""
-    wholes: Sparse = _no_rows()
+    wholes: Sparse = field(default_factory=lambda: Sparse.one_per_row(np.zeros(0, int), 0, 0))
     """For each resource, all that it is part of at any depth, and its share of their study time."""
 
     def __len__(self) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.feedback import interpret, top_rating
-from studypath.data.histories import Histories
+from studypath.data.histories import Histories, event_order
 from studypath.data.records import LEARNER_ROLE, Event, Link, Member, Resource
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ def _histories(
 
 def _live_searches(learner: Ints, time: Floats, queries: dict[int, str]) -> dict[int, str]:
     """Each learner's latest query, where it is among their last few events."""
-    order = np.lexsort((np.nan_to_num(time, nan=-np.inf), learner))
+    order = event_order(learner, time)
     later_events = learner[order].searchsorted(learner[order], "right") - 1 - np.arange(len(order))
     live = order[later_events < _SEARCH_LIFE].tolist()
     return {int(learner[event]): queries[event] for event in live if event in queries}

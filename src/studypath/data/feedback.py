@@ -15,6 +15,8 @@ _ACTION_STRENGTHS = {
     **dict.fromkeys(("dislike", "dismiss", "unenrol"), AGAINST),
 }
 
+_MEMBERSHIP = {"enrol": 1, "unenrol": -1}
+
 _RATING_SCALES = {1.0: 0.0, 5.0: 1.0, 10.0: 1.0, 100.0: 0.0}
 """The lowest mark of each usual scale, by its highest."""
 
@@ -27,7 +29,8 @@ class Feedback(NamedTuple):
     stated: Flags
     """The learner gave an opinion, which outranks whatever their other actions imply."""
     progress: Floats
-    joined: Flags
+    membership: Ints
+    """1 for joining the resource, -1 for leaving it, else 0."""
 
 
 def top_rating(ratings: Floats) -> float:
@@ -54,4 +57,5 @@ def interpret(actions: Sequence[str], action: Ints, progress: Floats, score: Flo
         rated = is_action("rate") & ~np.isnan(score)
         liking = np.interp(score, np.linspace(lowest, top, 5), [AGAINST, AGAINST / 2, WEAK, NORMAL, STRONG])
         strength, stated = np.where(rated, liking, strength), stated | rated
-    return Feedback(strength.astype(np.float32), stated, progress.astype(np.float32), is_action("enrol"))
+    membership = np.array([_MEMBERSHIP.get(name, 0) for name in actions], np.int8)[action]
+    return Feedback(strength.astype(np.float32), stated, progress.astype(np.float32), membership)

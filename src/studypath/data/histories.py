@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from studypath.data.arrays import Flags, Floats, Ints, expand, kernel
 from studypath.data.feedback import NORMAL, Feedback
@@ -22,7 +23,8 @@ class Steps(NamedTuple):
     """The furthest that the learner had come in this resource so far."""
     first: Flags
     """The learner had not touched the resource before."""
-    joined: Flags
+    membership: Ints
+    """1 if the learner joined the resource in this step, -1 if they left it, else 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,22 +61,19 @@ class Histories:
     def from_events(
         learner: Ints, resource: Ints, time: Floats, feedback: Feedback, learner_count: int, resource_count: int
     ) -> "Histories":
-        """Events in order of arrival. One without a time follows the learner's event that arrived before it."""
-        order = np.argsort(learner, kind="stable")
-        if (timed := ~np.isnan(time)).any():
-            latest = np.maximum.accumulate(np.where(timed[order], np.arange(len(order)), 0))
-            known = timed[order[latest]] & (learner[order[latest]] == learner[order])
-            order = order[np.lexsort((np.where(known, time[order[latest]], -np.inf), learner[order]))]
+        """The events are given in order of arrival."""
+        order = event_order(learner, time)
         size = len(order)
-        steps = Steps(*(np.empty(size, kind) for kind in (np.int32, float, np.float32, np.float32, bool, bool)))
+        kinds = np.int32, float, np.float32, np.float32, bool, np.int8
+        columns: list[NDArray[Any]] = [np.empty(size, kind) for kind in kinds]
         lengths = np.zeros(learner_count, np.int64)
         previous = np.full(resource_count, -1)
         size = _merge_into_steps(
             order, learner.astype(np.int32), resource.astype(np.int32), time.astype(float), *feedback,
-            previous, np.empty(size, bool), lengths, *steps,
+            previous, np.empty(size, bool), lengths, *columns,
         )  # fmt: skip
         end = lengths.cumsum()
-        return Histories(Steps(*(column[:size] for column in steps)), end - lengths, end, resource_count)
+        return Histories(Steps(*(column[:size] for column in columns)), end - lengths, end, resource_count)
 
     @staticmethod
     def of_one_resource(resources: Ints, resource_count: int) -> "Histories":
@@ -82,7 +81,9 @@ class Histories:
         count = len(resources)
         unknown, yes = np.full(count, np.nan, np.float32), np.ones(count, bool)
         strength = np.full(count, NORMAL, np.float32)
-        steps = Steps(resources.astype(np.int32), unknown.astype(float), strength, unknown, yes, yes)
+        steps = Steps(
+            resources.astype(np.int32), unknown.astype(float), strength, unknown, yes, np.zeros(count, np.int8)
+        )
         return Histories(steps, np.arange(count), np.arange(1, count + 1), resource_count)
 
     def __len__(self) -> int:
@@ -139,13 +140,23 @@ class Histories:
         return self._weights[recency]
 
 
+def event_order(learner: Ints, time: Floats) -> Ints:
+    """By learner, time and arrival. An event without a time follows the learner's event that arrived before it."""
+    order = np.argsort(learner, kind="stable")
+    if (timed := ~np.isnan(time)).any():
+        latest = np.maximum.accumulate(np.where(timed[order], np.arange(len(order)), 0))
+        known = timed[order[latest]] & (learner[order[latest]] == learner[order])
+        order = order[np.lexsort((np.where(known, time[order[latest]], -np.inf), learner[order]))]
+    return order
+
+
 @kernel
 def _merge_into_steps(
     order: Ints, learner: Ints, resource: Ints, time: Floats,
-    strength: Floats, stated: Flags, progress: Floats, joined: Flags,
+    strength: Floats, stated: Flags, progress: Floats, membership: Ints,
     previous: Ints, step_stated: Flags, lengths: Ints,
     step_resource: Ints, step_time: Floats, step_strength: Floats, step_progress: Floats, first: Flags,
-    step_joined: Flags,
+    step_membership: Ints,
 ) -> int:  # fmt: skip
     """A step inherits from the learner's previous step on its resource, and never from a later one."""
     size, begin, current = 0, 0, -1
@@ -159,9 +170,12 @@ def _merge_into_steps(
             lengths[current] += 1
             previous[resource[event]] = step
             step_resource[step], step_time[step], first[step] = resource[event], np.nan, earlier < begin
+            step_membership[step] = 0
         if not np.isnan(time[event]):
             step_time[step] = time[event]
-        power, opinion, reached, member = strength[event], stated[event], progress[event], joined[event]
+        if membership[event]:
+            step_membership[step] = membership[event]
+        power, opinion, reached = strength[event], stated[event], progress[event]
         if earlier >= begin:
             if not opinion:
                 opinion = step_stated[earlier]
@@ -169,8 +183,7 @@ def _merge_into_steps(
                     power = step_strength[earlier]
             if np.isnan(reached) or step_progress[earlier] > reached:
                 reached = step_progress[earlier]
-            member = member or (step_joined[earlier] and strength[event] > 0)
-        step_strength[step], step_stated[step], step_progress[step], step_joined[step] = power, opinion, reached, member
+        step_strength[step], step_stated[step], step_progress[step] = power, opinion, reached
     return size
 
 

@@ -9,11 +9,16 @@ from studypath.data.catalogue import Catalogue
 from studypath.data.feedback import STRONG, WEAK, Feedback
 from studypath.data.histories import Histories
 
+FINISHED = 0.9
+"""This much progress finishes a lesson, since the rest is credits and goodbyes."""
+ROUNDING = 1e-4
+
 
 def rolled_up(histories: Histories, catalogue: Catalogue, wholes: Flags) -> Histories:
     """The histories over the flagged resources alone, each step on a part counting as a step on its whole.
 
     A whole's progress is the share of its study time that is done. A part touched with no known progress is done.
+    A part that the learner was against counts against its whole, until they like any other.
     """
     steps, shares = histories.steps, catalogue.wholes
     row, step = histories.positions
@@ -23,7 +28,7 @@ def rolled_up(histories: Histories, catalogue: Catalogue, wholes: Flags) -> Hist
     whole = shares.columns[entry]
 
     progress = np.empty(len(part), np.float32)
-    done = np.nan_to_num(steps.progress[step], nan=1.0)
+    done = np.where(steps.progress[step] < FINISHED - ROUNDING, steps.progress[step], np.float32(1))
     scratch = np.zeros((2, len(catalogue)), np.float32)
     _accumulate(row, resource, done, part, whole, shares.values[entry], scratch[0], scratch[1], progress)
 
@@ -33,12 +38,12 @@ def rolled_up(histories: Histories, catalogue: Catalogue, wholes: Flags) -> Hist
     def merged(of_own: Floats | Ints | Flags, of_parts: Floats | Ints | Flags) -> np.ndarray:
         return np.concatenate([of_own, of_parts])[order]
 
-    source, no = step[own], np.zeros(len(part), bool)
+    source, of_part = step[own], steps.strength[step[part]]
     feedback = Feedback(
-        merged(steps.strength[source], WEAK + (STRONG - WEAK) * np.sqrt(progress)),
-        merged(steps.strength[source] < 0, no),
+        merged(steps.strength[source], np.where(of_part < 0, of_part, WEAK + (STRONG - WEAK) * np.sqrt(progress))),
+        merged(steps.strength[source] < 0, np.zeros(len(part), bool)),
         merged(steps.progress[source], progress),
-        merged(steps.joined[source], no),
+        merged(steps.membership[source], np.zeros(len(part), np.int8)),
     )
     time = merged(steps.time[source], steps.time[step[part]])
     rolled = Histories.from_events(

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats
+from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.histories import Histories
 from studypath.data.sparse import Sparse
@@ -25,8 +25,12 @@ class Eligibility:
 
     @cached_property
     def _for_members(self) -> Flags | None:
-        closed = self.catalogue.closed
-        return ~self.catalogue.reachable(~closed) if closed.any() else None
+        """The parts of closed courses that no visible open course also holds."""
+        catalogue = self.catalogue
+        if not catalogue.closed.any():
+            return None
+        inside = np.bincount(self._closed_parts.columns, minlength=len(catalogue)) > 0
+        return inside & ~catalogue.reachable(catalogue.visible & ~catalogue.closed)
 
     @cached_property
     def _closed_parts(self) -> Sparse:
@@ -72,23 +76,31 @@ class Eligibility:
     def accessible(self, histories: Histories, wanted: Flags) -> Floats:
         """Histories by resources: zero where a wanted resource is open to the learner, else minus infinity.
 
-        A closed course's parts are open to those who have joined it, or already use one of them.
+        A closed course's parts are open to those who have joined it, or used one of them, and not left it since.
         """
         for_members = self._for_members
         mask = np.empty((len(histories), len(wanted)), np.float32)
         mask[:] = np.where(wanted if for_members is None else wanted & ~for_members, np.float32(0), np.float32(-np.inf))
         if for_members is not None:
-            row, step = histories.positions
-            resource, joined = histories.steps.resource[step], histories.steps.joined[step]
-            inside = for_members[resource]
-            part, entry = self.catalogue.wholes.entries(resource[inside])
-            rows = np.concatenate([row[joined], row[inside][part]])
-            courses = np.concatenate([resource[joined], self.catalogue.wholes.columns[entry]])
-            rows, courses = np.divmod(np.unique(rows * len(wanted) + courses), len(wanted))
+            rows, courses = self._memberships(histories, for_members)
             course, entry = self._closed_parts.entries(courses)
             parts = self._closed_parts.columns[entry]
             mask[rows[course], parts] = np.where(wanted[parts], 0, -np.inf)
         return mask
+
+    def _memberships(self, histories: Histories, for_members: Flags) -> tuple[Ints, Ints]:
+        """Each (history, course) whose latest sign of membership is not a leaving."""
+        wholes, size = self.catalogue.wholes, len(self.catalogue)
+        row, step = histories.positions
+        resource, membership = histories.steps.resource[step], histories.steps.membership[step]
+        stated, inside = np.flatnonzero(membership), np.flatnonzero(for_members[resource])
+        part, entry = wholes.entries(resource[inside])
+        place = np.concatenate([stated, inside[part]])
+        pairs = row[place] * size + np.concatenate([resource[stated], wholes.columns[entry]])
+        member = np.concatenate([membership[stated] > 0, np.ones(len(part), bool)])
+        backwards = np.argsort(-place)
+        pairs, latest = np.unique(pairs[backwards], return_index=True)
+        return np.divmod(pairs[member[backwards[latest]]], size)
 
 
 def rule_out_touched(histories: Histories, catalogue: Catalogue, mask: Floats) -> None:

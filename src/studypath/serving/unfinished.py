@@ -5,21 +5,17 @@ import numpy as np
 from studypath.data.arrays import Flags
 from studypath.data.catalogue import Catalogue
 from studypath.data.histories import Histories
-from studypath.data.rollup import rolled_up
-
-_FINISHED = 0.9
-_ROUNDING = 1e-4
+from studypath.data.rollup import FINISHED, ROUNDING, rolled_up
 
 
 def unfinished(history: Histories, catalogue: Catalogue, offered: Flags) -> dict[int, float]:
     """Progress by resource, the latest first. Resources that the learner was against are left out.
 
-    Nine tenths finishes a lesson, since the rest is credits and goodbyes. A course must be past that mark, since
-    its last tenth may be a whole lesson.
+    A course must be past the mark that finishes a lesson, since its last tenth may be a whole lesson.
     """
     steps = rolled_up(history, catalogue, offered).steps
     latest = len(steps.resource) - 1 - np.sort(np.unique(steps.resource[::-1], return_index=True)[1])
     resource, progress = steps.resource[latest], steps.progress[latest]
-    limit = np.where(catalogue.courses[resource], _FINISHED + _ROUNDING, _FINISHED - _ROUNDING)
+    limit = np.where(catalogue.courses[resource], FINISHED + ROUNDING, FINISHED - ROUNDING)
     kept = (progress < limit) & (steps.strength[latest] > 0)
     return dict(zip(resource[kept].tolist(), progress[kept].astype(float).round(4).tolist(), strict=True))
