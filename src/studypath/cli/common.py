@@ -22,7 +22,7 @@ Folder = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 Count = Annotated[int, typer.Option("-k", help="The length of a list.")]
-Kinds = Annotated[list[str] | None, typer.Option("--kind", help="Only this kind. Repeat it to allow several.")]
+Kinds = Annotated[list[str] | None, typer.Option("--kind", metavar="A,B", help="Only these kinds, such as course.")]
 Only = Annotated[Path | None, typer.Option(help="Rank only the resources in this table's `resource` column.")]
 
 
@@ -47,18 +47,20 @@ def _before_any_command(
 
 @contextmanager
 def opened(workspace: Path | None, create: bool = False) -> Iterator["Workspace"]:
-    folder = workspace_folder(workspace)
-    if not create and not folder.exists() and not database_url(None):
-        raise StudypathError(f"There is no workspace at {folder}. Run `studypath ingest` first, or give --workspace.")
+    from studypath.store.sqlite import FILE_NAME
     from studypath.workspace import Workspace
 
+    folder = workspace_folder(workspace)
+    if not create and not (folder / FILE_NAME).exists() and not database_url(None):
+        raise StudypathError(f"There is no workspace at {folder}. Run `studypath ingest` first, or give --workspace.")
     with Workspace(folder) as school:
         yield school
 
 
 def split_commas(values: list[str] | None) -> list[str]:
     """The items of options such as `--exclude A,B`. An item that holds a comma goes in double quotes."""
-    return [item for row in csv.reader(values or [], skipinitialspace=True) for item in row if item.strip()]
+    lines = [line for value in values or [] for line in value.splitlines()]
+    return [item for row in csv.reader(lines, skipinitialspace=True) for item in row if item.strip()]
 
 
 def listed_in(path: Path | None) -> list[str] | None:

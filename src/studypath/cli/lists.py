@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened, split_commas
-from studypath.cli.output import print_json, print_list, say, showing_progress, write_csv
+from studypath.cli.output import print_data, print_json, print_list, say, showing_progress, write_csv
 from studypath.errors import StudypathError
 
 if TYPE_CHECKING:
@@ -39,16 +39,16 @@ def recommend(
     if everyone == (learner is not None or history is not None) or (everyone and cursor):
         raise StudypathError("Give a learner or --history A,B for one list, or --all alone for everyone's.")
     with opened(workspace) as school:
-        shortlist, excluded = listed_in(only), split_commas(exclude)
+        kinds, shortlist, excluded = split_commas(kind), listed_in(only), split_commas(exclude)
         if everyone:
             with showing_progress() as progress:
                 table = school.recommend_all(
-                    k, kind=kind, tag=tag, only=shortlist, exclude=excluded, diversity=diversity, progress=progress
+                    k, kind=kinds, tag=tag, only=shortlist, exclude=excluded, diversity=diversity, progress=progress
                 )
             _deliver(table, output, as_json)
             return
         items = school.recommend(
-            learner, k, history=split_commas(history), kind=kind, tag=tag, only=shortlist, exclude=excluded,
+            learner, k, history=split_commas(history), kind=kinds, tag=tag, only=shortlist, exclude=excluded,
             diversity=diversity, cursor=cursor,
         )  # fmt: skip
     if output is None:
@@ -77,7 +77,7 @@ def similar(
     """List the resources most like one."""
     with opened(workspace) as school:
         items = school.similar(
-            resource, k, kind=kind, tag=tag, only=listed_in(only), exclude=split_commas(exclude),
+            resource, k, kind=split_commas(kind), tag=tag, only=listed_in(only), exclude=split_commas(exclude),
             diversity=diversity, cursor=cursor,
         )  # fmt: skip
     _show(items, as_json)
@@ -92,7 +92,7 @@ def _show(items: "Recommendations", as_json: bool) -> None:
 
 def _deliver(table: "pl.DataFrame", output: Path | None, as_json: bool) -> None:
     if output is None and as_json:
-        print(table.write_json())
+        print_data(table.write_json() + "\n")
         return
     write_csv(table, output)
     if output is not None:

@@ -17,16 +17,25 @@ if TYPE_CHECKING:
     from studypath.serving.results import Entry, Recommendations
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
-_FORMULA = r"^(\s*=|\s*[-+@].*[(|!])"
+_FORMULA = r"(?s)^(\s*=|\s*[-+@].*[(|!])"
 """What a spreadsheet would run. An id that merely starts with a dash, as YouTube's may, is left exact."""
 
 
 def say(text: str = "") -> None:
-    print(_CONTROL.sub(" ", text))
+    """Characters that the console cannot show become question marks."""
+    encoding = sys.stdout.encoding
+    print(_CONTROL.sub(" ", text).encode(encoding, "replace").decode(encoding))
+
+
+def print_data(text: str) -> None:
+    """Always in UTF-8, since a program reads it and a replaced character would corrupt an id."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.flush()
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=1))
+    print_data(json.dumps(value, ensure_ascii=False, indent=1) + "\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -65,7 +74,7 @@ def write_csv(table: "pl.DataFrame", path: Path | None) -> None:
 
     table = table.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
     if path is None:
-        sys.stdout.write(table.write_csv())
+        print_data(table.write_csv())
         return
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

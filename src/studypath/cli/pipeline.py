@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened
+from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened, split_commas
 from studypath.cli.output import print_json, print_table, say, showing_progress, write_csv
 from studypath.errors import StudypathError
 
@@ -98,8 +98,8 @@ def evaluate(
     """Measure accuracy on held-out activity, beside simple baselines."""
     with opened(workspace) as school, showing_progress() as progress:
         evaluation = school.evaluate(
-            model or (), split=split, test=test, test_share=test_share, k=k, kind=kind, only=listed_in(only),
-            progress=progress,
+            model or (), split=split, test=test, test_share=test_share, k=k, kind=split_commas(kind),
+            only=listed_in(only), progress=progress,
         )  # fmt: skip
     output = output or school.folder / "report.html"
     evaluation.write_report(output)

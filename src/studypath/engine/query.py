@@ -19,5 +19,5 @@ class Query:
     def __post_init__(self) -> None:
         if not hasattr(self.k, "__index__") or self.k < 1:
             raise StudypathError(f"k must be a whole number of at least 1, not {self.k!r}.")
-        if not 0 <= self.diversity <= 1:
+        if not hasattr(self.diversity, "__float__") or not 0 <= self.diversity <= 1:
             raise StudypathError(f"diversity must be from 0 to 1, not {self.diversity!r}.")

@@ -26,10 +26,15 @@ def recommended(
     query: Query, cursor: str | None, now: float,
 ) -> Recommendations:  # fmt: skip
     history = history_of(events, memberships, recommender.catalogue, recommender.top_rating)
-    cold = not history.lengths[0] and not history.searches
+    cold = not history.lengths[0] and not _search_helps(recommender, history)
     fallback = _NOT_BUILT if not built else _NO_HISTORY if cold else None
     named = [event.resource for event in events if event.resource is not None]
     return _page(recommender, history, named, query, cursor, now, cold, fallback, alike=False)
+
+
+def _search_helps(recommender: Recommender, history: Histories) -> bool:
+    matches = recommender.main.blend.search(history.searches[0]) if history.searches else None
+    return matches is not None and len(matches.columns) > 0
 
 
 def similar(

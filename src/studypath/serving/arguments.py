@@ -1,9 +1,11 @@
 """What Python callers pass, checked and spelt as `ingest` would have stored it."""
 
+import math
+import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 from studypath.data.records import Event
@@ -14,10 +16,16 @@ from studypath.errors import StudypathError
 Id = str | int
 Names = Id | Iterable[Id] | None
 
+_YEAR_5000 = 9.5e10
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+"""PostgreSQL holds no NUL, and no database holds the surrogates that stand for bytes that were not text."""
+
 
 def as_id(value: Id) -> str:
     if not isinstance(value, str | Integral) or not (text := str(value).strip()):
         raise StudypathError(f"An id must be text or a whole number, and not empty; {value!r} is not.")
+    if _UNSTORABLE.search(text):
+        raise StudypathError(f"The id {value!r} holds characters that are not text.")
     return unicodedata.normalize("NFC", text)
 
 
@@ -43,10 +51,16 @@ def as_event(
     learner: Id, resource: Id | None, action: str | None, progress: float | None, score: float | None,
     time: datetime | float, query: str | None, id: Id | None,
 ) -> Event:  # fmt: skip
+    if isinstance(query, str):
+        query = query.strip() or None
+    if not isinstance(action, str | None):
+        raise StudypathError(f"action must be a word such as view or complete, not {action!r}.")
     if resource is None and not query:
         raise StudypathError("An event needs a resource, or a query for a search.")
     if progress is not None and not (hasattr(progress, "__float__") and 0 <= progress <= 1):
         raise StudypathError(f"progress must be from 0 to 1, not {progress!r}.")
+    if isinstance(time, Real) and float(time) > _YEAR_5000:
+        raise StudypathError(f"time must be a datetime or seconds since 1970; {time!r} looks like milliseconds.")
     return Event(
         as_id(learner),
         None if resource is None else as_id(resource),
@@ -62,6 +76,9 @@ def as_event(
 def as_fields(fields: dict[str, Any]) -> dict[str, Any]:
     """Edits to a resource."""
     spelt = {name: as_seconds(value) for name, value in fields.items()}
+    for name in ("duration", "start", "end"):
+        if isinstance(value := fields.get(name), Real) and not 0 <= float(value) < math.inf:
+            raise StudypathError(f"A resource's {name} must be a number of seconds from 0 up, not {value!r}.")
     if "tags" in fields:
         spelt["tags"] = list(dict.fromkeys(as_ids(fields["tags"])))
     if "kind" in fields:

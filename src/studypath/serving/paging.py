@@ -25,6 +25,7 @@ def cursor_after(shown: Iterable[bytes]) -> str:
 def shown_before(cursor: str | None) -> set[bytes]:
     if cursor is None:
         return set()
+    cursor = str(cursor)
     try:
         digests = base64.b64decode(cursor.removeprefix(_PREFIX), b"-_", validate=True)
     except ValueError:

@@ -21,6 +21,7 @@ _FEWEST_LEARNERS = 5
 
 _FOLLOWS = "Learners who took “{}” tend to go on to this."
 _ALONGSIDE = "Learners who took “{}” tend to take this too."
+_RELATED = "It goes well with “{}”."
 _FROM_HISTORY = {
     "linear": _FOLLOWS,
     "transitions": _FOLLOWS,
@@ -77,10 +78,16 @@ class Explainer:
         given = scorer.contributions(self.history, resource)
         if not given:
             return Reason(_FOR_EVERYONE[name], name) if name in _FOR_EVERYONE else None
-        cited = max(given, key=lambda source: given[source])
+        # A disliked resource raises whatever it leads away from, which no sentence here would describe truly.
+        step = self.history.positions[1]
+        strength = dict(zip(self.history.steps.resource[step], self.history.steps.strength[step], strict=True))
+        liked = [source for source, share in given.items() if share > 0 and strength[source] > 0]
+        if not liked:
+            return None
+        cited = max(liked, key=lambda source: given[source])
         if not self.citable[cited] or (scorer.uses_activity and learners[cited] < _FEWEST_LEARNERS):
             return None
-        text = _FROM_HISTORY[name].format(self.catalogue.name(cited))
+        text = _FROM_HISTORY.get(name, _RELATED).format(self.catalogue.name(cited))
         if isinstance(scorer, GraphScorer) and (shared := self._shared(scorer, cited, resource)):
             text = f"It shares “{shared}” with “{self.catalogue.name(cited)}”."
         return Reason(text, name, self.catalogue.ids[cited])
