@@ -223,3 +223,11 @@ def test_a_workspace_says_which_step_is_missing(school_of, tmp_path):
                 call()
     with pytest.raises(StudypathError, match="studypath build"):
         school_of(build=False, resources=videos(2)).recommend_all()
+
+
+def test_a_completed_course_takes_its_lessons_with_it(school):
+    course = next(iter(SUBJECTS))
+    school.record("new", course, action="enrol")
+    assert set(lessons(course)) <= set(ids(school.recommend("new", k=100, kind="video")))
+    school.record("new", course, action="complete")
+    assert not set(lessons(course)) & set(ids(school.recommend("new", k=100, kind="video")))

@@ -42,6 +42,8 @@ class Catalogue:
     """Each resource's node in the graph."""
     wholes: Sparse = field(default_factory=lambda: Sparse.one_per_row(np.zeros(0, int), 0, 0))
     """For each resource, all that it is part of at any depth, and its share of their study time."""
+    parts: Sparse = field(default_factory=lambda: Sparse.one_per_row(np.zeros(0, int), 0, 0))
+    """The same, from each whole to its parts."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -134,7 +136,8 @@ class Catalogue:
             graph=graph,
             nodes=arrayed(self.nodes, (graph.index[r.id] for r in resources)),
         )
-        return replace(catalogue, wholes=_wholes(catalogue))
+        wholes = _wholes(catalogue)
+        return replace(catalogue, wholes=wholes, parts=wholes.transposed())
 
 
 def _codes(values: Sequence[str | None]) -> Ints:

@@ -21,6 +21,13 @@ _ACTIONS = _by_synonym(
         "search": "searched searches",
         "save": "saved saves bookmark bookmarked",
         "like": "liked likes",
+        "unenrol": "unenroll unenrolled unenrols unenrolls unenrolment unenrollment withdraw withdrawn withdrew",
+        "dislike": "disliked dislikes",
+        "dismiss": "dismissed dismisses not_interested",
+        "open": "opened opens",
+        "preview": "previewed previews",
+        "share": "shared shares",
+        "purchase": "purchased purchases buy bought",
         "click": "clicked clicks",
     }
 )

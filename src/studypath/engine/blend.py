@@ -11,7 +11,7 @@ from studypath.data.sparse import Sparse
 from studypath.models import Scorer
 from studypath.models.text import TextScorer
 
-SEARCH_WEIGHT = 2.0
+SEARCH_WEIGHT = 1.0
 _PRIOR_CASES = 30
 """The scorers' prior weights count as much as this many held-out steps."""
 _LEAST_SHARE_OF_PRIOR = 0.1

@@ -35,8 +35,8 @@ class Eligibility:
     @cached_property
     def _closed_parts(self) -> Sparse:
         """From each closed course to its parts."""
-        wholes = self.catalogue.wholes
-        return wholes.where(self.catalogue.closed[wholes.columns]).transposed()
+        parts = self.catalogue.parts
+        return parts.where(self.catalogue.closed[parts.rows])
 
     def released(self, now: float) -> Flags:
         """The resources that are visible and open, inside wholes that are too."""
@@ -104,10 +104,13 @@ class Eligibility:
 
 
 def rule_out_touched(histories: Histories, catalogue: Catalogue, mask: Floats) -> None:
-    """A learner has touched each resource of their history, and every whole that holds one."""
+    """A learner has touched their history's resources, the wholes that hold them, and a completed whole's parts."""
     row, step = histories.positions
     resource = histories.steps.resource[step]
     mask[row, resource] = -np.inf
     if len(catalogue.wholes.columns):
         part, entry = catalogue.wholes.entries(resource)
         mask[row[part], catalogue.wholes.columns[entry]] = -np.inf
+        completed = histories.steps.progress[step] == 1
+        whole, entry = catalogue.parts.entries(resource[completed])
+        mask[row[completed][whole], catalogue.parts.columns[entry]] = -np.inf

@@ -68,7 +68,10 @@ class Recommender:
             alike = kept + lookalikes(shared, changed)
             main = replace(main, blend=replace(main.blend, lookalikes=alike))
             courses = courses and replace(courses, blend=replace(courses.blend, lookalikes=alike))
-        return replace(self, catalogue=catalogue, main=main, courses=courses)
+        # A resource of a usual kind that is listed or relabelled takes its new kind along.
+        pairs = zip(self.catalogue.kinds, catalogue.kinds, strict=False)
+        kinds = sorted({*self.usual_kinds, *(new for old, new in pairs if old in self.usual_kinds)})
+        return replace(self, catalogue=catalogue, main=main, courses=courses, usual_kinds=kinds)
 
     def wanted(self, query: Query, now: float) -> Flags:
         return self.eligibility.wanted(query, now, tuple(self.usual_kinds))

@@ -52,8 +52,10 @@ class Stages:
             if self.forest is not None:
                 described = features(self.blend, catalogue, histories, resources, values)
                 added = self.forest.predict(as_matrix(described, self.forest.names, resources.shape))
-                # The ranker has learned nothing about empty histories.
-                odds += added * (histories.lengths > 0)[:, None]
+                # The ranker has learned nothing about empty histories or searches, and would bury the matches.
+                known = histories.lengths > 0
+                known[list(histories.searches)] = False
+                odds += added * known[:, None]
                 values = np.exp(odds)
                 total = values.sum(1, keepdims=True) + 1e-30 if total is None else total
                 values /= total

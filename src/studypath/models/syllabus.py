@@ -38,8 +38,8 @@ class SyllabusScorer(StructureScorer):
         for number, syllabus in reversed(list(enumerate(syllabuses))):
             course[syllabus], place[syllabus] = number, np.arange(len(syllabus))
         # A whole leads to its first parts.
-        wholes = catalogue.wholes.transposed()
-        opening = wholes.with_values(0.5 ** np.minimum(place[wholes.columns], 60) * (wholes.values > 0)).pruned(_AHEAD)
+        parts = catalogue.parts
+        opening = parts.with_values(0.5 ** np.minimum(place[parts.columns], 60) * (parts.values > 0)).pruned(_AHEAD)
 
         graph = catalogue.graph
         needy = np.isin(catalogue.nodes, graph.target[graph.has("prerequisite_of")]).astype(np.float32)

@@ -18,7 +18,8 @@ from studypath.models.words import terms
 
 _MOST_CHARACTERS = 20_000
 _MOST_TERMS = 300
-_MATCHES = 10
+_LEAST_FIT = 0.08
+"""A match that fits less than this share of the best one has only common words of the search."""
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,12 @@ class TextScorer(ContentScorer):
         return (tf_idf(self.titles) + tf_idf(self.bodies)).transposed()
 
     def matches(self, query: str) -> Sparse:
-        """One row with the resources that best fit a search, summing to at most one."""
+        """One row with the resources that fit a search, the best at one."""
         columns = np.flatnonzero(np.isin(self.vocabulary, _checksums(query))).astype(np.int32)
-        words = Sparse(np.array([0, len(columns)]), columns, np.ones(len(columns), np.float32), len(self.vocabulary))
-        found = words.times(self._postings, _MATCHES)
-        return found.with_values(found.values**2).shares(0.05)
+        rarity = np.log((len(self.bodies) + 1) / (self._postings.lengths[columns] + 0.5)).astype(np.float32)
+        found = Sparse(np.array([0, len(columns)]), columns, rarity, len(self.vocabulary)).times(self._postings)
+        fit = found.values / found.values.max(initial=1e-9)
+        return found.with_values(fit).where(fit >= _LEAST_FIT)
 
 
 def _checksums(text: str) -> Ints:
