@@ -3,3 +3,7 @@
 
 class StudypathError(Exception):
     """A problem that the user can fix. The message names the cause and stands alone, with no traceback."""
+
+
+def missing_extra(extra: str, purpose: str) -> StudypathError:
+    return StudypathError(f"{purpose} needs the {extra} extra. Run: pip install 'studypath[{extra}]'")

@@ -54,3 +54,13 @@ class Event(NamedTuple):
     score: float | None = None
     query: str | None = None
     id: str | None = None
+
+
+class Edit(NamedTuple):
+    """A teacher's correction of the graph. One without a `relation` is about the concept `source`."""
+
+    action: str
+    source: str
+    relation: str | None = None
+    target: str | None = None
+    name: str | None = None

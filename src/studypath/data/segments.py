@@ -1,0 +1,48 @@
+"""The content of a lecture, in any format, as one timeline of segments."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from studypath.errors import StudypathError
+
+TITLE, TEXT, SPEECH, SCREEN = "title", "text", "speech", "screen"
+"""A heading or slide title; a document's body or a slide's notes; captions or recognised speech; a slide's body."""
+
+FORMULA, CHART, FIGURE, TABLE = "formula", "chart", "figure", "table"
+"""Regions of a slide or page. Their text is a caption or what is written in them, and may be empty."""
+
+REQUIREMENTS = "requirements"
+"""What a resource says that its learners should already know."""
+
+DEFINES, EXPLAINS, EXEMPLIFIES, ASKS = "defines", "explains", "exemplifies", "asks"
+
+
+class Segment(NamedTuple):
+    modality: str
+    text: str
+    start: float | None = None
+    """Seconds into the recording."""
+    end: float | None = None
+    page: int | None = None
+    """The page or slide, from 1. In a video, the number of the slide that is showing."""
+    role: str | None = None
+    """Whether it defines, explains, exemplifies or asks."""
+    emphasis: float | None = None
+    """From 0 to 1, where 0.5 is the speaker's usual loudness, pitch and pace."""
+    thumbnail: str | None = None
+    """The name of a picture in the workspace's `thumbnails` folder."""
+
+
+@dataclass(frozen=True)
+class Content:
+    """What one file holds."""
+
+    segments: list[Segment]
+    title: str | None = None
+    duration: float | None = None
+    notes: list[str] = field(default_factory=list)
+    """What the user should know, such as that a recording is silent."""
+
+
+class UnreadableLecture(StudypathError):
+    """A file that is corrupt, encrypted or holds nothing to read. The message gives the cause, without the name."""

@@ -1,0 +1,1 @@
+"""The knowledge graph: concepts, what teaches them, and what must be learned first."""

@@ -1,0 +1,1 @@
+"""Recordings to timed segments: speech, slides and emphasis."""
