@@ -1,6 +1,5 @@
 """The ranker's training: boosted trees that correct the blend, under a softmax over each case's candidates."""
 
-import os
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +7,8 @@ import numpy as np
 from studypath.data.arrays import THREADS, Floats, Ints
 from studypath.engine.cases import Cases
 from studypath.engine.forest import MOST_LEAVES, Forest
-from studypath.errors import StudypathError
 from studypath.progress import Progress
+from studypath.training.lightgbm import load_lightgbm
 
 _FEWEST_CASES = 300
 _VALIDATION_SHARE = 0.12
@@ -76,7 +75,7 @@ def boosted(parts: list[Cases], names: list[str], rng: np.random.Generator, prog
     def matrices(cases: list[Cases]) -> list[Floats]:
         return [part.matrix.reshape(len(names), -1).T for part in cases if len(part.answer)]
 
-    lightgbm = _lightgbm()
+    lightgbm = load_lightgbm()
     few = len(training.answer) < _FEW_CASES
     parameters: dict[str, Any] = _PARAMETERS | (_FOR_FEW_CASES if few else _FOR_MANY_CASES)
     most_trees = parameters["num_iterations"]
@@ -112,17 +111,3 @@ def _chances(cases: _Outcomes, added: Floats) -> Floats:
     # A matrix product would wake BLAS's threads, which then spin on the cores that LightGBM needs.
     odds /= np.einsum("ij->i", odds)[:, None]
     return odds
-
-
-def _lightgbm() -> Any:
-    # OpenMP's threads spin for milliseconds at each of LightGBM's many barriers. Where another process wants the
-    # cores, that makes training tens of times slower. The library reads this setting when it loads.
-    os.environ.setdefault("GOMP_SPINCOUNT", "300")
-    try:
-        import lightgbm
-    except OSError as error:
-        raise StudypathError(
-            f"LightGBM needs the OpenMP library, which did not load ({error}). "
-            "Install it with `apt-get install libgomp1`, `dnf install libgomp` or `brew install libomp`."
-        ) from error
-    return lightgbm
