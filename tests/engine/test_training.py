@@ -20,7 +20,7 @@ VIDEOS = Catalogue().updated(videos(8))
 @settings(max_examples=10)
 @given(st.integers(0, 999), st.sampled_from([2, 7, MOST_LEAVES]), st.sampled_from([1, 128, 300]))
 def test_the_forest_predicts_as_lightgbm_does(seed, leaves, count):
-    lightgbm, rng = boosting._lightgbm(), np.random.default_rng(seed)
+    lightgbm, rng = boosting.load_lightgbm(), np.random.default_rng(seed)
     rows = (rng.normal(size=(400, 5)) * (rng.random((400, 5)) < 0.7)).astype(np.float32)
     # Neighbouring floats have a threshold between them that single precision cannot hold.
     rows[:, 0] = 1 + rng.integers(4, size=400) * np.finfo(np.float32).eps
