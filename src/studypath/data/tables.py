@@ -45,6 +45,21 @@ SCHEMAS: dict[str, pl.Schema] = {
 }
 """Columns in the order of the records in `records.py`. Times are seconds since 1970 in UTC."""
 
+SEGMENTS = pl.Schema(
+    {
+        "resource": _TEXT,
+        "modality": _TEXT,
+        "text": _TEXT,
+        "start": _NUMBER,
+        "end": _NUMBER,
+        "page": pl.Int64(),
+        "role": _TEXT,
+        "emphasis": _NUMBER,
+        "thumbnail": _TEXT,
+    }
+)
+"""A resource's id, then the fields of `Segment`. Segments come from lectures, never from a table."""
+
 
 def empty(table: str) -> pl.DataFrame:
     return pl.DataFrame(schema=SCHEMAS[table])
@@ -59,3 +74,4 @@ class Tables:
     links: pl.DataFrame = field(default_factory=lambda: empty("links"))
     members: pl.DataFrame = field(default_factory=lambda: empty("members"))
     events: pl.DataFrame = field(default_factory=lambda: empty("events"))
+    segments: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SEGMENTS))

@@ -128,3 +128,66 @@ sa.Table(
     sa.Index("events_by_learner", "learner", "fingerprint", unique=True),
     sa.Index("events_by_id", "id", unique=True, sqlite_where=_HAS_ID, postgresql_where=_HAS_ID),
 )
+
+sa.Table(
+    "segments",
+    metadata,
+    _seq(),
+    sa.Column("resource", sa.BigInteger, nullable=False),
+    sa.Column("modality", sa.Text, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("start", sa.Double),
+    sa.Column("end", sa.Double),
+    sa.Column("page", sa.BigInteger),
+    sa.Column("role", sa.Text),
+    sa.Column("emphasis", sa.Double),
+    sa.Column("thumbnail", sa.Text),
+    sa.Index("segments_by_resource", "resource"),
+)
+
+# What a folder of lectures last said of each resource, to tell a changed file from a teacher's edit.
+sa.Table(
+    "origins",
+    metadata,
+    _seq(),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("origin", sa.Text, nullable=False),  # JSON
+    sa.Index("origins_by_id", "id", unique=True),
+)
+
+sa.Table(
+    "edits",
+    metadata,
+    _seq(),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("relation", sa.Text),
+    sa.Column("target", sa.Text),
+    sa.Column("name", sa.Text),
+)
+
+# Each build replaces these two.
+sa.Table(
+    "inferred_concepts",
+    metadata,
+    _seq(),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("aliases", sa.Text, nullable=False),  # JSON
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("description", sa.Text),
+    sa.Column("confidence", sa.Double, nullable=False),
+    sa.Column("origin", sa.Text, nullable=False),
+)
+
+sa.Table(
+    "inferred_facts",
+    metadata,
+    _seq(),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("relation", sa.Text, nullable=False),
+    sa.Column("target", sa.Text, nullable=False),
+    sa.Column("confidence", sa.Double, nullable=False),
+    sa.Column("origin", sa.Text, nullable=False),
+    sa.Column("evidence", sa.Text, nullable=False),  # JSON
+)

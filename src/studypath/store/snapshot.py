@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import polars as pl
 
-from studypath.data.tables import SCHEMAS, Tables, empty
+from studypath.data.tables import SCHEMAS, SEGMENTS, Tables, empty
 from studypath.store.database import MISSING_INTEGER, Connection, quoted
 from studypath.store.events import MICROSECONDS
 from studypath.store.merge import LIST_COLUMNS
@@ -39,6 +39,7 @@ def read_tables(connection: Connection) -> Tables:
     learner_ids = _Ids(_read(connection, "learners", {"seq": _NUMBER, "id": _TEXT}))
     action_ids = _Ids(_read(connection, "actions", {"seq": _NUMBER, "id": _TEXT}))
     members = _read(connection, "members", {"learner": _NUMBER, "resource": _NUMBER, "role": _TEXT})
+    segments = _read(connection, "segments", {**SEGMENTS, "resource": _NUMBER})
     events = [
         part.with_columns(
             learner=learner_ids.of(part["learner"]),
@@ -55,6 +56,7 @@ def read_tables(connection: Connection) -> Tables:
             learner=learner_ids.of(members["learner"]), resource=resource_ids.of(members["resource"])
         ),
         events=pl.concat(events) if events else empty("events"),
+        segments=segments.with_columns(resource=resource_ids.of(segments["resource"])),
     )
 
 

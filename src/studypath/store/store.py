@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from studypath.data.records import Event
+from studypath.data.records import Edit, Event
+from studypath.data.segments import Segment
 from studypath.errors import StudypathError
-from studypath.store import catalogue, model_versions
+from studypath.store import catalogue, graph, model_versions, segments
 from studypath.store.catalogue import Changes
-from studypath.store.database import Database
+from studypath.store.database import Database, Row
 from studypath.store.events import Activity, read_activity, record
 from studypath.store.migrate import ensure_current
 from studypath.store.model_folder import Arrays
@@ -95,6 +96,36 @@ class Store:
         """The resources and links that are new or changed after a revision. Since 0, that is all of them."""
         with self._database.transaction() as connection:
             return catalogue.read_changes(connection, since)
+
+    def segments(self, resource: str) -> list[Segment]:
+        """What a resource's file holds, in reading order; empty for an unknown resource."""
+        with self._database.connection() as connection:
+            return segments.read(connection, resource)
+
+    def concepts(self) -> list[Row]:
+        """The id, name, description and aliases of each concept that a table listed, in order of arrival."""
+        with self._database.connection() as connection:
+            return graph.read(connection, graph.AUTHORED_CONCEPTS)
+
+    def add_edit(self, edit: Edit) -> None:
+        with self._database.transaction(write=True) as connection:
+            graph.append(connection, graph.EDITS, [edit])
+
+    def edits(self) -> list[Edit]:
+        """Teachers' corrections of the graph, oldest first."""
+        with self._database.connection() as connection:
+            return list(map(Edit._make, graph.read(connection, graph.EDITS)))
+
+    def replace_inferred(self, concepts: Sequence[Row], facts: Sequence[Row]) -> None:
+        """Swap in what a build found, as tuples with the fields of `Concept` and `Fact`. The revision stays."""
+        with self._database.transaction(write=True) as connection:
+            graph.replace(connection, graph.INFERRED_CONCEPTS, concepts)
+            graph.replace(connection, graph.INFERRED_FACTS, facts)
+
+    def inferred(self) -> tuple[list[Row], list[Row]]:
+        """The concepts and facts of one build, in their order. Aliases and evidence come back as lists."""
+        with self._database.transaction() as connection:
+            return graph.read(connection, graph.INFERRED_CONCEPTS), graph.read(connection, graph.INFERRED_FACTS)
 
     def publish_model(self, arrays: Arrays, manifest: dict[str, Any]) -> int:
         """Save a model and make it current, and return its version. If interrupted, the previous one stays in use."""

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from studypath.data.segments import Segment
+from studypath.store import segments
 from studypath.store.merge import LAYOUTS, Added, Merger
 from studypath.store.transaction import Transaction
 
@@ -18,7 +21,7 @@ class Writer:
         # Imported here, because serving loads this module and has no time for Polars.
         from studypath.store.row_numbers import RowNumbers
 
-        self._connection = transaction.connection
+        self._transaction, self._connection = transaction, transaction.connection
         self._numbers = RowNumbers(transaction)
         self._mergers = {table: Merger(transaction, table) for table in LAYOUTS}
 
@@ -38,6 +41,10 @@ class Writer:
                 resource=self._numbers.of("resources", frame["resource"]),
             )
         return self._mergers[table].merge(frame.to_dicts(), listing=table == "resources")
+
+    def replace_segments(self, resource: str, content: Sequence[Segment]) -> bool:
+        """Whether they differ from the stored ones. Only then does the resource's revision move."""
+        return segments.replace(self._transaction, resource, content)
 
     def links(self, relation: str) -> list[tuple[str, str]]:
         """The (source, target) pairs of one relation, in order of arrival."""

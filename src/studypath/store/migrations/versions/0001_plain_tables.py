@@ -1,4 +1,4 @@
-"""The plain tables, the catalogue revision and the model versions."""
+"""The plain tables, lectures, the graph, the catalogue revision and the model versions."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -103,5 +103,56 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.BigInteger),
         sa.Index("events_by_learner", "learner", "fingerprint", unique=True),
         sa.Index("events_by_id", "id", unique=True, sqlite_where=_HAS_ID, postgresql_where=_HAS_ID),
+    )
+    op.create_table(
+        "segments",
+        _seq(),
+        sa.Column("resource", sa.BigInteger, nullable=False),
+        sa.Column("modality", sa.Text, nullable=False),
+        sa.Column("text", sa.Text, nullable=False),
+        sa.Column("start", sa.Double),
+        sa.Column("end", sa.Double),
+        sa.Column("page", sa.BigInteger),
+        sa.Column("role", sa.Text),
+        sa.Column("emphasis", sa.Double),
+        sa.Column("thumbnail", sa.Text),
+        sa.Index("segments_by_resource", "resource"),
+    )
+    op.create_table(
+        "origins",
+        _seq(),
+        sa.Column("id", sa.Text, nullable=False),
+        sa.Column("origin", sa.Text, nullable=False),
+        sa.Index("origins_by_id", "id", unique=True),
+    )
+    op.create_table(
+        "edits",
+        _seq(),
+        sa.Column("action", sa.Text, nullable=False),
+        sa.Column("source", sa.Text, nullable=False),
+        sa.Column("relation", sa.Text),
+        sa.Column("target", sa.Text),
+        sa.Column("name", sa.Text),
+    )
+    op.create_table(
+        "inferred_concepts",
+        _seq(),
+        sa.Column("id", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("aliases", sa.Text, nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("description", sa.Text),
+        sa.Column("confidence", sa.Double, nullable=False),
+        sa.Column("origin", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "inferred_facts",
+        _seq(),
+        sa.Column("source", sa.Text, nullable=False),
+        sa.Column("relation", sa.Text, nullable=False),
+        sa.Column("target", sa.Text, nullable=False),
+        sa.Column("confidence", sa.Double, nullable=False),
+        sa.Column("origin", sa.Text, nullable=False),
+        sa.Column("evidence", sa.Text, nullable=False),
     )
     op.execute("INSERT INTO head (revision) VALUES (0)")

@@ -1,0 +1,29 @@
+"""The content of each resource's file."""
+
+from collections.abc import Sequence
+
+from studypath.data.segments import Segment
+from studypath.store.database import Connection, quoted
+from studypath.store.transaction import Transaction
+
+_READ = f"""
+    SELECT {quoted(Segment._fields)} FROM segments
+    WHERE resource = (SELECT seq FROM resources WHERE id = ?) ORDER BY seq
+"""
+
+
+def read(connection: Connection, resource: str) -> list[Segment]:
+    return list(map(Segment._make, connection.rows(_READ, (resource,))))
+
+
+def replace(transaction: Transaction, resource: str, segments: Sequence[Segment]) -> bool:
+    connection = transaction.connection
+    if read(connection, resource) == list(segments):
+        return False
+    number = transaction.numbers("resources", [resource])[resource]
+    connection.rows("DELETE FROM segments WHERE resource = ?", (number,))
+    rows = [(seq, number, *segment) for seq, segment in enumerate(segments, connection.next_number("segments"))]
+    connection.insert("segments", ("seq", "resource", *Segment._fields), rows)
+    connection.rows("UPDATE resources SET revision = ? WHERE seq = ?", (transaction.revision, number))
+    transaction.changes += 1
+    return True
