@@ -59,11 +59,13 @@ class Workspace:
         encoding: str | None = None,
         date_order: DateOrder | None = None,
         decimal: DecimalMark | None = None,
+        speech_model: str | None = None,
         progress: Progress = silent,
     ) -> IngestReport:
-        """Read files, folders and archives of tables. All of it is stored, or on an error none."""
+        """Read files, folders and archives of tables and lectures. All of it is stored, or on an error none."""
         found = [Path(one) for path in paths for one in ([path] if isinstance(path, str | os.PathLike) else path)]
-        return ingest(self._store, found, ReadOptions(columns or {}, timezone, encoding, date_order, decimal), progress)
+        options = ReadOptions(columns or {}, timezone, encoding, date_order, decimal, speech_model)
+        return ingest(self._store, found, options, progress)
 
     def build(self, model: str | None = None, *, progress: Progress = silent) -> BuildReport:
         """Train on everything stored and serve the result. `model` names one scorer to serve alone."""

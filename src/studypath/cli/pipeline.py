@@ -19,23 +19,26 @@ _REJECTIONS_SHOWN = 20
 
 
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(help="Files, folders or archives of tables.")],
+    paths: Annotated[list[Path], typer.Argument(help="Files, folders or archives of tables and lectures.")],
     column: Annotated[list[str] | None, typer.Option(metavar="OURS=YOURS", help="Name a column: learner=uid.")] = None,
     timezone: Annotated[str, typer.Option(help="The zone of times that name none, such as Europe/Paris.")] = "UTC",
     encoding: Annotated[str | None, typer.Option(help="The encoding of text files. Else it is detected.")] = None,
     date_order: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read 01/02/2020.")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="How to read 1,234.")] = None,
+    speech_model: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FOLDER", help="Transcribes recordings that have no captions.")
+    ] = None,
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:
-    """Read tables of resources, concepts, links, members and events."""
+    """Read lectures, and tables of resources, concepts, links, members and events."""
     if any("=" not in pair for pair in column or []):
         raise StudypathError("--column takes our name and the file's header, as in --column learner=uid.")
     columns = {ours: yours for ours, _, yours in (pair.partition("=") for pair in column or [])}
     with opened(workspace, create=True) as school, showing_progress() as progress:
         report = school.ingest(
             paths, columns=columns, timezone=timezone, encoding=encoding, date_order=date_order, decimal=decimal,
-            progress=progress,
+            speech_model=speech_model, progress=progress,
         )  # fmt: skip
     if as_json:
         print_json(report.to_dict())
@@ -49,10 +52,12 @@ def _print_ingest(report: "IngestReport") -> None:
     print_table(("", *_COUNTS), [(name, *(f"{getattr(row, key):,}" for key in _COUNTS)) for name, row in counted])
     if report.updated:
         say(f"{report.updated:,} of the accepted rows changed what was stored.")
-    for rejection in report.rejections[:_REJECTIONS_SHOWN]:
+    whole_files = [rejection for rejection in report.rejections if rejection.line is None]
+    shown = whole_files + [rejection for rejection in report.rejections if rejection.line][:_REJECTIONS_SHOWN]
+    for rejection in shown:
         say(f"Rejected {rejection}")
-    if report.rejected > _REJECTIONS_SHOWN:
-        say(f"{report.rejected - _REJECTIONS_SHOWN:,} more rows were rejected. Run it again with --json to list them.")
+    if report.rejected > len(shown):
+        say(f"{report.rejected - len(shown):,} more rows were rejected. Run it again with --json to list them.")
     for skipped in report.skipped:
         say(f"Skipped {skipped.name}: {skipped.reason}")
     for note in report.notes:

@@ -11,11 +11,12 @@ MAX_REJECTIONS = 1000
 
 class Rejection(NamedTuple):
     file: str
-    line: int
+    line: int | None
+    """None where the whole file is rejected, as a lecture is."""
     cause: str
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.cause}"
+        return f"{self.file}: {self.cause}" if self.line is None else f"{self.file}, line {self.line}: {self.cause}"
 
 
 @dataclass(kw_only=True)

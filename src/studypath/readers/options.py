@@ -23,6 +23,8 @@ class ReadOptions:
     """How to read 01/02/2020. Decided from each file's other dates if not given."""
     decimal: DecimalMark | None = None
     """How to read 1,234. Decided from each file's other numbers if not given."""
+    speech_model: str | None = None
+    """The name or folder of the model that transcribes recordings without captions."""
     max_unpacked_gb: float = 10
     """The most that the archives of one ingest may hold together."""
 
