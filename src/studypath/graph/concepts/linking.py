@@ -1,0 +1,70 @@
+"""Finding known names in the text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from studypath.graph.concepts.lexicon import commonness
+from studypath.graph.concepts.tokens import Spans, Tokens, keys_of
+from studypath.graph.facts import Concept
+
+_QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()（）]+)[)）]")
+_LONGEST_NAME = 120
+_ORDINARY_WORD = 5
+"""An acronym that general English uses this often in lower case (MAP, IT) must be written in capitals."""
+
+
+def is_acronym(word: str) -> bool:
+    return 2 <= len(word) <= 10 and " " not in word and 2 * sum(map(str.isupper, word)) > max(len(word) - 1, 2)
+
+
+class Names:
+    """Phrases and the concept that each names. The first claim to a phrase stands."""
+
+    def __init__(self) -> None:
+        self.concepts: dict[str, int] = {}
+        self._exact: dict[str, str] = {}
+
+    @staticmethod
+    def of(concepts: Sequence[Concept]) -> "Names":
+        """A concept's name outranks another's alias, which outranks a name less its qualifier."""
+        claims = [(concept.name, number) for number, concept in enumerate(concepts)]
+        claims += [(alias, number) for number, concept in enumerate(concepts) for alias in concept.aliases]
+        claims = [(name.replace("_", " ").strip(), number) for name, number in claims if len(name) <= _LONGEST_NAME]
+        claims += [(short, number) for name, number in claims for short in _short_forms(name)]
+        names = Names()
+        for key, (name, number) in zip(keys_of([name for name, _ in claims]), claims, strict=True):
+            names.add(key, number, name)
+        return names
+
+    def add(self, key: str, concept: int, spelling: str) -> None:
+        if key and key not in self.concepts:
+            self.concepts[key] = concept
+            if spelling.isupper() and (len(spelling) == 1 or commonness(spelling.lower()) >= _ORDINARY_WORD):
+                self._exact[key] = spelling
+
+    def find(self, tokens: Tokens) -> Spans:
+        """The longest match at each place, from left to right, without overlaps."""
+        prefixes = {key[:length] for key in self.concepts for length in range(1, len(key) + 1)}
+        keys, concepts, exact = tokens.keys, self.concepts, self._exact
+        found, free = [], 0
+        for first in [place for place, key in enumerate(keys) if key in prefixes]:
+            if first < free:
+                continue
+            key, stop, match = keys[first], first + 1, None
+            while key in prefixes:
+                if key in concepts and (key not in exact or tokens.words[first].removesuffix("s") == exact[key]):
+                    match = concepts[key], first, stop
+                key += keys[stop]
+                stop += 1
+            if match:
+                found.append(match)
+                free = match[2]
+        return Spans.of(found)
+
+
+def _short_forms(name: str) -> Iterable[str]:
+    """`Line (geometry)` is written `line`; `Support vector machine (SVM)` is written either way."""
+    if match := _QUALIFIED.fullmatch(name):
+        yield match[1]
+        if is_acronym(match[2]):
+            yield match[2]

@@ -1,0 +1,155 @@
+"""Telling a resource that teaches a concept from one that mentions it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.segments import DEFINES, EXPLAINS, REQUIREMENTS, SCREEN, SPEECH, TITLE
+from studypath.graph.concepts.cues import defined
+from studypath.graph.concepts.tokens import Spans, Tokens
+from studypath.graph.corpus import Corpus
+
+WEIGHTS = {
+    "bias": -1.6,
+    "summary": 1.3,
+    "length": -0.45,
+    "title": 1.8,
+    "heading": 1.2,
+    "defined": 1.5,
+    "role": 0.3,
+    "repeats": 0.9,
+    "spread": 0.5,
+    "early": 0.6,
+    "emphasis": 1.5,
+    "spoken and shown": 0.8,
+    "introduced": 0.5,
+    "widespread": -0.6,
+    "focus": 0.8,
+}
+"""Log odds that a resource teaches a concept, for each unit of a signal."""
+
+_SUMMARY_WORDS = 500
+_USUAL_WORDS = 120
+
+
+class Reading:
+    """A corpus with its tokens, and what is known of each passage and resource whatever the concepts."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        passages, count = corpus.passages, len(corpus.resources)
+        self.tokens = Tokens.of([passage.text for passage in passages])
+        self.owner: Ints = corpus.owner[self.tokens.passage]
+        """The resource of each token."""
+        self.modality = np.array([passage.modality for passage in passages], str)
+        self.role = np.array([{DEFINES: 1, EXPLAINS: 0.3}.get(passage.role or "", 0) for passage in passages])
+        self.emphasis = np.array([max((passage.emphasis or 0) - 0.5, 0) for passage in passages])
+        self.is_title: Flags = (self.modality == TITLE) & (np.diff(corpus.owner, prepend=-1) > 0)
+        self.length = np.bincount(self.owner, minlength=count)
+        self.offset = self.length.cumsum() - self.length
+        self.course, self.position = np.full(count, -1), np.zeros(count, int)
+        for course, lessons in enumerate(corpus.syllabuses):
+            self.course[list(lessons)], self.position[list(lessons)] = course, np.arange(len(lessons))
+        placed = [passage.start is not None or passage.page is not None for passage in passages]
+        lesson = (self.course >= 0) | (np.bincount(corpus.owner, placed, count) > 0)
+        is_course = np.array([resource.kind == "course" for resource in corpus.resources], bool)
+        self.is_summary: Flags = is_course | (~lesson & (self.length < _SUMMARY_WORDS))
+        """A description names what is taught once each, where a lesson dwells on it."""
+        self.quota: Ints = np.clip(0.8 * np.sqrt(self.length), 4, 30).astype(int)
+        """The most concepts that a resource of its length can teach."""
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Each resource and concept with a mention, ordered by resource and then by concept."""
+
+    reading: Reading
+    spans: Spans
+    resource: Ints
+    concept: Ints
+    of_span: Ints
+    defining: Flags
+    """For each span."""
+
+    @staticmethod
+    def of(reading: Reading, spans: Spans) -> "Pairs":
+        width = int(spans.label.max(initial=0)) + 1
+        cells, of_span = np.unique(reading.owner[spans.first] * width + spans.label, return_inverse=True)
+        return Pairs(reading, spans, cells // width, cells % width, of_span, defined(reading.tokens, spans))
+
+    @cached_property
+    def passage(self) -> Ints:
+        return self.reading.tokens.passage[self.spans.first]
+
+    @cached_property
+    def required(self) -> Flags:
+        """For each span, whether it is in the resource's requirements."""
+        return self.reading.modality[self.passage] == REQUIREMENTS
+
+    def total(self, values: Floats | Flags) -> Floats:
+        return np.bincount(self.of_span, values * ~self.required, len(self.concept))
+
+    def highest(self, values: Floats | Flags | Ints) -> Floats:
+        return _highest(self.of_span, values * ~self.required, len(self.concept))
+
+    def signals(self) -> dict[str, Floats | Flags | float]:
+        reading, passage, resource = self.reading, self.passage, self.resource
+        modality, owner = reading.modality[passage], resource[self.of_span]
+        count = self.total(np.ones(len(passage)))
+        place = (self.spans.first - reading.offset[owner]) / reading.length[owner]
+        early, titled = self.highest(1 - place), reading.is_title[passage]
+        shown = self.highest(np.isin(modality, (SCREEN, TITLE)) & ~titled)
+        density = count / np.sqrt(reading.length[resource])
+        return {
+            "bias": 1.0,
+            "summary": reading.is_summary[resource],
+            "length": np.log(np.maximum(reading.length[resource] / _USUAL_WORDS, 1)),
+            "title": self.highest(titled),
+            "heading": self.highest((modality == TITLE) & ~titled),
+            "defined": self.highest(self.defining),
+            "role": self.highest(reading.role[passage]),
+            "repeats": np.log(np.maximum(count, 1)),
+            "spread": self.highest(place) + early - 1,
+            "early": early,
+            "emphasis": self.highest(reading.emphasis[passage]),
+            "spoken and shown": shown * self.highest(modality == SPEECH),
+            "introduced": self._introduced(count),
+            "widespread": np.log1p(20 * (np.bincount(self.concept)[self.concept] - 1) / (len(reading.length) + 20)),
+            "focus": density / np.maximum(_highest(self.concept, density)[self.concept], 1e-9) - 1,
+        }
+
+    def log_odds(self) -> Floats:
+        odds = sum((WEIGHTS[name] * value for name, value in self.signals().items()), np.zeros(len(self.concept)))
+        return np.where(self.total(np.ones(len(self.passage))) > 0, odds, -np.inf)
+
+    def _introduced(self, count: Floats) -> Floats:
+        """1 for the first lesson of a course to name a concept that later ones use, and -1 for those later ones."""
+        course = self.reading.course[self.resource]
+        group = np.unique(self.concept * (len(self.reading.course) + 1) + course + 1, return_inverse=True)[1]
+        earliness = (count > 0) / (1 + self.reading.position[self.resource])
+        first = earliness == _highest(group, earliness)[group]
+        return np.where(first, 1.0, -1.0) * (course >= 0) * (np.bincount(group)[group] > 1)
+
+    def strength(self) -> Floats:
+        """How well each span would serve as the place where its concept is taught."""
+        reading, passage = self.reading, self.passage
+        heading = (reading.modality[passage] == TITLE) & ~reading.is_title[passage]
+        cues = 3 * self.defining + 2 * heading + reading.role[passage] + 2 * reading.emphasis[passage]
+        # A title has no second or page, so it yields to any passage that has.
+        return cues - 0.5 * reading.is_title[passage] - 5 * self.required
+
+
+def ranks(groups: Ints, scores: Floats) -> Ints:
+    """Each item's place in its group, from 0 for the highest score. Earlier items win ties."""
+    order = np.lexsort((-scores, groups))
+    places = np.empty(len(order), np.int64)
+    places[order] = np.arange(len(order)) - groups[order].searchsorted(groups[order])
+    return places
+
+
+def _highest(groups: Ints, values: Floats, count: int = 0) -> Floats:
+    highest = np.zeros(max(count, groups.max(initial=-1) + 1))
+    np.maximum.at(highest, groups, values.astype(float))
+    return highest

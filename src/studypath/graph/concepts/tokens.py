@@ -1,0 +1,129 @@
+"""Text as one stream of words, with each distinct word analysed once."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Ints
+from studypath.graph.concepts.lexicon import HAN, HYPHENS, chinese_part_of_speech, normal_form, part_of_speech
+
+_LETTERS = rf"(?:[^\W_{HAN}]|[\u0300-\u036f\u0900-\u0963])+"
+_PIECE = re.compile(
+    rf"[^\S\n]*+(?:[{HAN}]+|{_LETTERS}(?:[{HYPHENS}'’]{_LETTERS}){{0,6}}(?:(?:\+\+|[#*]|(?<=s)['’])(?![\w*]))?|\S|\n)"
+)
+_HAS_CHINESE = re.compile(f"[{HAN}]")
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,300}>|&\w{2,8};|(?:https?://|www\.)[!-~]+|@[\w.]+|\\[a-zA-Z]+")
+
+
+class Spans(NamedTuple):
+    """Runs of tokens, from `first` up to but not including `stop`, and the phrase or concept that each names."""
+
+    label: Ints
+    first: Ints
+    stop: Ints
+
+    @staticmethod
+    def of(rows: Iterable[tuple[int, int, int]]) -> "Spans":
+        return Spans(*np.array(list(rows), np.int64).reshape(-1, 3).T)
+
+    def take(self, which: Ints | Flags) -> "Spans":
+        return Spans(self.label[which], self.first[which], self.stop[which])
+
+    def merged(self, other: "Spans") -> "Spans":
+        both = Spans(*map(np.concatenate, zip(self, other, strict=True)))
+        return both.take(np.argsort(both.first, kind="stable"))
+
+    def rows(self) -> Iterable[tuple[int, int, int]]:
+        return zip(self.label.tolist(), self.first.tolist(), self.stop.tolist(), strict=True)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Every text ends with a line break, so no phrase runs from one into the next."""
+
+    texts: list[str]
+    words: list[str]
+    normals: list[str]
+    keys: list[str]
+    """Joined with nothing between them, keys identify a phrase however it is spaced, hyphenated or segmented."""
+    tags: str
+    """One letter a token: see `lexicon`."""
+    passage: Ints
+    begin: Ints
+    end: Ints
+
+    @staticmethod
+    def of(texts: list[str]) -> "Tokens":
+        pieces: list[str] = []
+        counts = []
+        chinese: dict[str, str] = {}
+        for text in texts:
+            found = _PIECE.findall(_MARKUP.sub(lambda markup: "|".rjust(len(markup[0])), text) + "\n")
+            if _HAS_CHINESE.search(text):
+                found = _segmented(found, chinese)
+            pieces += found
+            counts.append(len(found))
+        numbers = {piece: number for number, piece in enumerate(dict.fromkeys(pieces))}
+        kinds = np.fromiter(map(numbers.__getitem__, pieces), np.int64, len(pieces))
+        words = [piece.lstrip() or "\n" for piece in numbers]
+        analysed = {word: _analysed(word, chinese) for word in dict.fromkeys(words)}
+        table = np.array([analysed[word] for word in words], object).reshape(-1, 4)
+        spelt, normals, keys, tags = (column[kinds].tolist() for column in table.T)
+        passage = np.arange(len(texts)).repeat(np.array(counts, int))
+        offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
+        end = np.array([len(piece) for piece in numbers], int)[kinds].cumsum() - offsets[passage]
+        begin = end - np.array([len(word) for word in words], int)[kinds]
+        return Tokens(texts, spelt, normals, keys, "".join(tags), passage, begin, end)
+
+    def key(self, first: int, stop: int) -> str:
+        return "".join(self.keys[first:stop])
+
+    def spelling(self, first: int, stop: int) -> str:
+        return " ".join(self.texts[self.passage[first]][self.begin[first] : self.end[stop - 1]].split())
+
+    def tagged(self, letters: str) -> Flags:
+        return np.isin(np.frombuffer(self.tags.encode(), np.uint8), list(letters.encode()))
+
+    @cached_property
+    def sentence_ends(self) -> Ints:
+        return np.flatnonzero(self.tagged("."))
+
+    def sentence(self, token: int) -> tuple[int, int]:
+        """The first token and the closing mark of the sentence around a token."""
+        number = int(self.sentence_ends.searchsorted(token))
+        return int(self.sentence_ends[number - 1]) + 1 if number else 0, int(self.sentence_ends[number])
+
+
+def keys_of(names: list[str]) -> list[str]:
+    tokens = Tokens.of([" ".join(name.split()) for name in names])
+    ends = np.bincount(tokens.passage, minlength=len(names)).cumsum().tolist()
+    return [tokens.key(first, stop - 1) for first, stop in zip([0, *ends], ends, strict=False)]
+
+
+def _segmented(pieces: list[str], tags: dict[str, str]) -> list[str]:
+    import rjieba
+
+    words = []
+    for piece in pieces:
+        run = piece.lstrip()
+        if _HAS_CHINESE.match(run):
+            tagged = rjieba.tag(run)
+            tags.update(tagged)
+            words.append(piece[: len(piece) - len(run)] + tagged[0][0])
+            words += [word for word, _ in tagged[1:]]
+        else:
+            words.append(piece)
+    return words
+
+
+def _analysed(word: str, chinese: dict[str, str]) -> tuple[str, str, str, str]:
+    if word in chinese:
+        return word, word, word, chinese_part_of_speech(word, chinese[word])
+    normal = normal_form(word)
+    # "A cyclic graph" is no acyclic graph, nor is "in order" a traversal.
+    key = normal + " " if normal in ("a", "in") else normal.replace("-", "") or "-"
+    return word, normal, key, part_of_speech(word, normal)
