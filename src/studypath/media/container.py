@@ -1,0 +1,77 @@
+"""Opens a recording, and follows how far one of its tracks has been read."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+
+from studypath.data.segments import UnreadableLecture
+
+Packet: TypeAlias = "av.Packet[Any]"
+
+# FFmpeg picks a format by content, so a playlist named `.mp4` could make it read other files or the network.
+_LOCAL_ONLY = {
+    "protocol_whitelist": "file",
+    "format_whitelist": "aac,aiff,asf,avi,flac,flv,matroska,mov,mp3,mpeg,mpegts,mpegvideo,ogg,wav",
+}
+
+
+def open_recording(path: Path) -> InputContainer:
+    try:
+        if not path.stat().st_size:
+            raise UnreadableLecture("The file is empty.")
+        return av.open(f"file:{path.absolute()}", container_options=_LOCAL_ONLY, metadata_errors="replace")
+    except (FileNotFoundError, PermissionError) as error:
+        raise UnreadableLecture(f"The file cannot be opened: {error.strerror}.") from error
+    except av.FFmpegError as error:
+        raise UnreadableLecture("The file is corrupt, cut short, or not a video or audio recording.") from error
+
+
+def picture_of(container: InputContainer) -> av.VideoStream | None:
+    """The largest video track. An audio file's cover art is not one."""
+    tracks = [s for s in container.streams.video if s.codec_context and not s.disposition & Disposition.attached_pic]
+    return max(tracks, key=lambda track: track.width * track.height, default=None)
+
+
+def sound_of(container: InputContainer) -> av.AudioStream | None:
+    return next((track for track in container.streams.audio if track.codec_context), None)
+
+
+@dataclass
+class Reading:
+    """One track's reading, which another thread may watch or stop."""
+
+    seconds: float = 0.0
+    """How far its packets have reached."""
+    damaged: bool = False
+    stopped: bool = False
+
+    def packets(self, container: InputContainer, track: Stream) -> Iterator[Packet]:
+        try:
+            for packet in container.demux(track):
+                if self.stopped:
+                    return
+                if packet.pts is not None and packet.time_base:
+                    end = (packet.pts + (packet.duration or 0)) * float(packet.time_base) - origin_of(container)
+                    self.seconds = max(self.seconds, end)
+                if packet.size:
+                    yield packet
+        except av.FFmpegError:
+            self.damaged = True
+
+    def decode(self, track: av.AudioStream | av.VideoStream, packet: "Packet | None") -> list[Any]:
+        """A damaged packet costs only its own frames. None drains the decoder."""
+        with suppress(av.FFmpegError):
+            return list(track.codec_context.decode(packet))
+        self.damaged = True
+        return []
+
+
+def origin_of(container: InputContainer) -> float:
+    """The timestamp, in seconds, that a player shows as zero."""
+    return (container.start_time or 0) / av.time_base

@@ -1,0 +1,112 @@
+"""A video's slides, each once, with the time at which each of its lines appears."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from io import BytesIO
+from pathlib import Path
+from uuid import uuid4
+
+from PIL import Image
+
+from studypath.media.container import Reading
+from studypath.media.ocr import Line, LineReader
+from studypath.media.regions import Region, drawn_regions
+from studypath.media.stills import Still, stills
+
+_LARGEST_PICTURE = 1920
+_THUMBNAIL = (480, 480)
+_MARGIN = 0.1
+
+
+@dataclass
+class Slide:
+    start: float
+    end: float
+    lines: list[Line]
+    regions: list[Region]
+    jpeg: bytes
+    thumbnail: str | None = None
+    appeared: dict[str, float] = field(default_factory=dict)
+    """When the lines that were added to the slide later appeared, by their text."""
+
+
+def gist(text: str) -> str:
+    """What two readings of one line have in common."""
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
+def find_alike(text: str, others: Iterable[str]) -> str | None:
+    """The one of `others` that differs from `text` by no more than a misread letter or so."""
+    by_gist = {gist(other): other for other in others}
+    return next((by_gist[match] for match in get_close_matches(gist(text), by_gist, 1, 0.9)), None)
+
+
+def read_slides(path: Path, thumbnails: Path, reading: Reading) -> list[Slide]:
+    slides: list[Slide] = []
+    reader, current = LineReader(), None
+    for still in stills(path, reading):
+        slide = _read(still, reader)
+        if current and slide and (merged := _merged(current, slide)):
+            current = merged
+            continue
+        if current:
+            slides.append(_saved(current, thumbnails))
+        current = slide
+    return [*slides, _saved(current, thumbnails)] if current else slides
+
+
+def _read(still: Still, reader: LineReader) -> Slide | None:
+    """None for a picture with no text, such as a blank screen or a speaker."""
+    picture = still.frame.to_image(threads=1).rotate(still.frame.rotation, expand=True)
+    picture.thumbnail((_LARGEST_PICTURE, _LARGEST_PICTURE))
+    lines = reader.read(picture)
+    # A name on the speaker's inset is not part of the slide.
+    if still.moving.mean() < 0.25:
+        lines = [line for line in lines if line.box.of(still.moving).mean() < 0.8]
+    if not any(len(gist(line.text)) > 1 for line in lines):
+        return None
+    regions = drawn_regions(picture, lines, still.moving)
+    picture.thumbnail(_THUMBNAIL)
+    picture.save(jpeg := BytesIO(), "JPEG", quality=80)
+    return Slide(still.start, still.end, lines, regions, jpeg.getvalue())
+
+
+def _merged(earlier: Slide, later: Slide) -> Slide | None:
+    """The two as one slide, if the later only adds to the earlier or covers a little of it."""
+    before, after = _body(earlier), _body(later)
+    lost = [text for text in before if not find_alike(text, after) and not any(gist(text) in gist(t) for t in after)]
+    if not before or (lost and not (len(lost) <= len(before) / 3 and all(find_alike(t, before) for t in after))):
+        return None
+    # A slide that holds only a section's name is not the start of the next slide, which has it somewhere else.
+    if not any(_overlap(one, other) for one in earlier.lines if one.text in before for other in later.lines):
+        return None
+    if lost:
+        earlier.end = later.end
+        return earlier
+    for line in later.lines:
+        known = find_alike(line.text, (line.text for line in earlier.lines))
+        later.appeared[line.text] = earlier.appeared.get(known, earlier.start) if known else later.start
+    later.start = earlier.start
+    return later
+
+
+def _overlap(one: Line, other: Line) -> bool:
+    return one.box.holds(other.box) or other.box.holds(one.box)
+
+
+def _body(slide: Slide) -> list[str]:
+    """The lines that tell slides apart, so not the footer, whose number or clock may change within a slide."""
+    return [line.text for line in slide.lines if line.box.middle < 1 - _MARGIN and len(gist(line.text)) > 1]
+
+
+def _saved(slide: Slide, thumbnails: Path) -> Slide:
+    slide.thumbnail = f"{hashlib.sha256(slide.jpeg).hexdigest()[:24]}.jpg"
+    thumbnails.mkdir(parents=True, exist_ok=True)
+    draft = thumbnails / f".{uuid4().hex}"
+    draft.write_bytes(slide.jpeg)
+    draft.replace(thumbnails / slide.thumbnail)
+    slide.jpeg = b""
+    return slide
