@@ -1,0 +1,138 @@
+"""Scores candidate pairs for each relation, chooses among them and attaches the evidence."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.histories import Histories
+from studypath.graph.corpus import Corpus, Extraction
+from studypath.graph.facts import BROADER_THAN, INFERRED, KEPT, PREREQUISITE_OF, RELATED_TO, SAME_AS, Evidence, Fact
+from studypath.graph.relations.evidence import Witness
+from studypath.graph.relations.matrices import at, shared
+from studypath.graph.relations.model import PrerequisiteModel
+from studypath.graph.relations.requirements import required_resources
+from studypath.graph.relations.selection import NEAR_MISS, Pair, Scored, hierarchy, neighbours
+from studypath.graph.relations.signals import Signals
+from studypath.graph.relations.statements import HEAD, KIND, PEER
+from studypath.graph.relations.usage import numbered
+from studypath.progress import Progress, silent
+
+_MOST_PREREQUISITES, _MOST_BROADER, _MOST_RELATED = 4, 2, 3
+_BY_HEAD, _BY_CUE = 0.75, 0.55
+"""How often one concept is broader than another when its name ends the other's, and when one sentence says so."""
+_STAGE = "Relating concepts"
+
+
+def infer_relations(
+    corpus: Corpus,
+    extraction: Extraction,
+    known: Sequence[Fact] = (),
+    rejected: Collection[tuple[str, str, str]] = (),
+    histories: Histories | None = None,
+    progress: Progress = silent,
+) -> list[Fact]:
+    """New facts of at least `KEPT` confidence, and a bounded number of weaker ones for review."""
+    progress(_STAGE, 0.0)
+    given, refused = _by_relation([fact.triple for fact in known]), _by_relation(rejected)
+    stated: dict[Pair, Fact] = {}
+    for fact in sorted(required_resources(corpus, known), key=lambda fact: -fact.confidence):
+        stated.setdefault((fact.source, fact.target), fact)
+    scored = [Scored(*pair, fact.confidence) for pair, fact in stated.items()]
+    chosen = hierarchy(scored, given[PREREQUISITE_OF], refused[PREREQUISITE_OF], None)
+    facts = [stated[link.source, link.target] for link in chosen]
+
+    if len(extraction.concepts) > 1 and corpus.resources:
+        kept = [fact for fact in facts if fact.confidence >= KEPT]
+        given[PREREQUISITE_OF] += [(fact.source, fact.target) for fact in kept]
+        relating = _Relating(Signals(corpus, extraction, [*known, *kept], histories), extraction, given, refused)
+        progress(_STAGE, 0.4)
+        facts += relating.prerequisites(known, rejected)
+        progress(_STAGE, 0.9)
+        facts += relating.broader()
+        facts += relating.related(facts)
+    progress(_STAGE, 1.0)
+    return facts
+
+
+def prerequisite_model(
+    signals: Signals, known: Sequence[Fact], rejected: Collection[tuple[str, str, str]], candidates: tuple[Ints, Ints]
+) -> PrerequisiteModel:
+    edges, refused = (
+        np.unique(np.column_stack(numbered(facts, PREREQUISITE_OF, signals.concepts, signals.concepts)), axis=0)
+        for facts in (known, [Fact(*triple) for triple in rejected])
+    )
+    return PrerequisiteModel(signals, edges, refused, np.column_stack(candidates))
+
+
+class _Relating:
+    def __init__(
+        self, signals: Signals, extraction: Extraction, given: dict[str, list[Pair]], refused: dict[str, list[Pair]]
+    ) -> None:
+        self._signals, self._given, self._refused = signals, given, refused
+        self._witness = Witness(signals, extraction.mentions)
+        self._candidates = signals.candidates()
+        self._ids = [concept.id for concept in signals.concepts]
+        self._numbers = {id: number for number, id in enumerate(self._ids)}
+        # Two names that may be one concept are for a merge to settle.
+        self._doubles = [(fact.source, fact.target) for fact in extraction.facts if fact.relation == SAME_AS]
+        self._doubles += [pair[::-1] for pair in self._doubles]
+
+    def prerequisites(self, known: Sequence[Fact], rejected: Collection[tuple[str, str, str]]) -> list[Fact]:
+        first, second = self._candidates
+        model = prerequisite_model(self._signals, known, rejected, self._candidates)
+        forward, backward = model.chances(first, second)
+        ahead = forward >= backward
+        chance = np.maximum(forward, backward) / np.maximum(forward + backward, 1)
+        scored = self._scored(np.where(ahead, first, second), np.where(ahead, second, first), chance)
+        refused = self._refused[PREREQUISITE_OF] + self._doubles
+        links = hierarchy(scored, self._given[PREREQUISITE_OF], refused, _MOST_PREREQUISITES)
+        return _facts(PREREQUISITE_OF, links, self._witness.for_prerequisites(*self._ends(links), model.trained))
+
+    def broader(self) -> list[Fact]:
+        statements = self._signals.statements
+        heads, cues = statements.counts[HEAD], statements.counts[KIND]
+        broad, narrow = (heads + cues).nonzero()
+        said = np.maximum(at(cues, broad, narrow) - at(cues + heads, narrow, broad), 0)
+        chance = 1 - (1 - _BY_HEAD) ** np.minimum(at(heads, broad, narrow), 1) * (1 - _BY_CUE) ** np.minimum(said, 3)
+        refused = self._refused[BROADER_THAN] + self._doubles
+        links = hierarchy(self._scored(broad, narrow, chance), self._given[BROADER_THAN], refused, _MOST_BROADER)
+        evidence = [tuple(statements.evidence((KIND, HEAD), *pair)) for pair in zip(*self._ends(links), strict=True)]
+        return _facts(BROADER_THAN, links, evidence)
+
+    def related(self, found: Sequence[Fact]) -> list[Fact]:
+        """Concepts that mostly come up together or are named side by side, and have no other relation."""
+        signals, (first, second) = self._signals, self._candidates
+        apart = np.ones(len(first))
+        for present in (signals.usage.paragraphs, signals.present @ signals.usage.by_resource):
+            spread, together = np.diff(present.indptr), shared(present, first, second).total()
+            apart *= 1 - np.maximum(together - 1, 0) / (spread[first] + spread[second] - together + 4)
+        peers = signals.statements.counts[PEER]
+        apart *= 0.75 ** np.minimum(at(peers + peers.T, first, second), 4)
+        barred = {(fact.source, fact.target) for fact in found if fact.confidence >= KEPT}
+        barred.update(self._doubles, self._refused[RELATED_TO], *self._given.values())
+        links = neighbours(self._scored(first, second, 1 - apart), barred, _MOST_RELATED)
+        return _facts(RELATED_TO, links, self._witness.for_relatives(*self._ends(links)))
+
+    def _scored(self, source: Ints, target: Ints, chance: Floats) -> list[Scored]:
+        columns = (column[chance >= NEAR_MISS].tolist() for column in (source, target, chance.astype(float).round(4)))
+        return [Scored(self._ids[one], self._ids[other], value) for one, other, value in zip(*columns, strict=True)]
+
+    def _ends(self, links: Sequence[Scored]) -> tuple[Ints, Ints]:
+        ends = np.array([(self._numbers[link.source], self._numbers[link.target]) for link in links], int)
+        return ends.reshape(-1, 2)[:, 0], ends.reshape(-1, 2)[:, 1]
+
+
+def _by_relation(triples: Collection[tuple[str, str, str]]) -> dict[str, list[Pair]]:
+    return {
+        wanted: [(source, target) for source, relation, target in triples if relation == wanted]
+        for wanted in (PREREQUISITE_OF, BROADER_THAN, RELATED_TO)
+    }
+
+
+def _facts(relation: str, links: Sequence[Scored], evidence: Sequence[tuple[Evidence, ...]]) -> list[Fact]:
+    return [
+        Fact(link.source, relation, link.target, link.confidence, INFERRED, reasons)
+        for link, reasons in zip(links, evidence, strict=True)
+        if reasons
+    ]

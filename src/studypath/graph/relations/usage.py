@@ -1,0 +1,113 @@
+"""Where each concept is used and taught, and how early."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.segments import REQUIREMENTS
+from studypath.graph.corpus import Corpus, Extraction
+from studypath.graph.facts import TEACHES, Fact
+from studypath.graph.relations.matrices import Matrix, at, counted, flags, least, shares, strongest
+
+_SECTION = 16_000
+"""Characters. A longer resource is cut into sections, so that a book does not tie all concepts together."""
+_PARAGRAPH = 500
+_HOMES = 6
+_LINK_COUNT = 2
+"""An authored `teaches` link counts as this many mentions."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Each matrix has a row for each concept."""
+
+    sections: Matrix
+    """How often each section names it."""
+    paragraphs: Matrix
+    home_sections: Matrix
+    """The few sections that teach it best, as shares."""
+    homes: Matrix
+    """The same by resource."""
+    by_resource: Matrix
+    """Sections by resources, which adds up a matrix over sections."""
+    required: Matrix
+    """The resources whose requirements name it."""
+    first_in_section: Matrix
+    """One more than the character at which it is first named."""
+    introduced: Matrix
+    """How far through each syllabus it first comes up, above 0 and up to 1."""
+    centre: Matrix
+    """How far through each syllabus its mentions lie on average."""
+
+    @staticmethod
+    def of(corpus: Corpus, extraction: Extraction, known: Sequence[Fact]) -> "Usage":
+        mentions, count, resource_count = extraction.mentions, len(extraction.concepts), len(corpus.resources)
+        lengths = np.array([len(passage.text) + 1 for passage in corpus.passages], int)
+        sizes = np.bincount(corpus.owner, lengths, resource_count).astype(int) + 1
+        starts = lengths.cumsum() - lengths
+        starts -= starts[corpus.owner.searchsorted(corpus.owner)]
+        asked = np.array([passage.modality == REQUIREMENTS for passage in corpus.passages], bool)[mentions.passage]
+        owner = corpus.owner[mentions.passage]
+        required = flags(counted(mentions.concept[asked], owner[asked], 1, (count, resource_count)))
+        concept, owner = mentions.concept[~asked], owner[~asked]
+        offset = (starts[mentions.passage] + mentions.begin)[~asked]
+        through = offset / sizes[owner]
+
+        def cut(size: int) -> tuple[Ints, Ints]:
+            """Each mention's piece, and each piece's resource."""
+            pieces = sizes // size + 1
+            piece = (pieces.cumsum() - pieces)[owner] + (through * pieces[owner]).astype(int)
+            return piece, np.arange(resource_count).repeat(pieces)
+
+        (section, section_owner), (paragraph, paragraph_owner) = cut(_SECTION), cut(_PARAGRAPH)
+        shape = count, len(section_owner)
+        teacher, taught = numbered(known, TEACHES, corpus.resources, extraction.concepts)
+        linked = flags(counted(taught, section_owner.searchsorted(teacher), 1, shape))
+        sections = counted(concept, section, 1, shape) + _LINK_COUNT * linked
+
+        cells = sections.tocoo()
+        teaching = at(extraction.teaching.scipy(), section_owner[cells.col], cells.row)
+        teaching = np.maximum(teaching, at(linked, cells.row, cells.col))
+        # Among equals, the section that covers fewer concepts is more about each.
+        weights = cells.data * (0.2 + teaching) ** 2 * np.bincount(cells.col)[cells.col] ** -0.25
+        home = shares(strongest(counted(cells.row, cells.col, weights, shape), _HOMES))
+        by_resource = counted(np.arange(shape[1]), section_owner, 1, (shape[1], resource_count))
+
+        return Usage(
+            sections,
+            flags(counted(concept, paragraph, 1, (count, len(paragraph_owner)))),
+            home,
+            home @ by_resource,
+            by_resource,
+            required,
+            least(concept, section, offset + 1, shape),
+            *_places(corpus, count, np.r_[concept, taught], np.r_[owner, teacher], np.r_[through, 0.5 + 0 * taught]),
+        )
+
+
+def numbered(
+    facts: Sequence[Fact], relation: str, sources: Sequence[tuple[object, ...]], targets: Sequence[tuple[object, ...]]
+) -> tuple[Ints, Ints]:
+    """The facts of a relation between resources or concepts of the two lists, as places in those lists."""
+    source, target = ({thing[0]: number for number, thing in enumerate(things)} for things in (sources, targets))
+    pairs = [
+        (source[fact.source], target[fact.target])
+        for fact in facts
+        if fact.relation == relation and fact.source in source and fact.target in target
+    ]
+    first, second = np.array(pairs, int).reshape(-1, 2).T
+    return first, second
+
+
+def _places(corpus: Corpus, count: int, concept: Ints, owner: Ints, through: Floats) -> tuple[Matrix, Matrix]:
+    syllabus, (rank, length) = np.full(len(corpus.resources), -1), np.ones((2, len(corpus.resources)))
+    for number, lessons in enumerate(map(list, corpus.syllabuses)):
+        syllabus[lessons], rank[lessons], length[lessons] = number, np.arange(len(lessons)), len(lessons)
+    kept = syllabus[owner] >= 0
+    concept, owner, shape = concept[kept], owner[kept], (count, len(corpus.syllabuses))
+    place = (rank[owner] + np.maximum(through[kept], 1e-3)) / length[owner]
+    centre = counted(concept, syllabus[owner], place, shape)
+    centre.data /= counted(concept, syllabus[owner], 1, shape).data
+    return least(concept, syllabus[owner], place, shape), centre
