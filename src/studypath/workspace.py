@@ -19,7 +19,7 @@ from studypath.progress import Progress, silent
 from studypath.readers.options import DateOrder, DecimalMark, ReadOptions
 from studypath.serving import answers
 from studypath.serving.arguments import Id, Names, as_event, as_fields, as_id, as_ids, as_query
-from studypath.serving.live import LiveModel, build
+from studypath.serving.live import LiveModel
 from studypath.serving.results import BuildReport, Recommendations
 from studypath.settings import PathLike, database_url, workspace_folder
 from studypath.store import Store
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from studypath.evaluation import Evaluation
+    from studypath.graph.editor import Editor
+    from studypath.graph.knowledge import KnowledgeGraph
 
 
 class Workspace:
@@ -67,9 +69,26 @@ class Workspace:
         options = ReadOptions(columns or {}, timezone, encoding, date_order, decimal, speech_model)
         return ingest(self._store, found, options, progress)
 
-    def build(self, model: str | None = None, *, progress: Progress = silent) -> BuildReport:
-        """Train on everything stored and serve the result. `model` names one scorer to serve alone."""
-        return build(self._store, model, progress)
+    def build(self, model: str | None = None, *, neural: bool = False, progress: Progress = silent) -> BuildReport:
+        """Build the graph, train on everything stored and serve the result.
+
+        `model` names one scorer to serve alone. `neural` adds the neural pass to the graph.
+        """
+        from studypath.serving.building import build
+
+        return build(self._store, model, neural, progress)
+
+    def graph(self) -> KnowledgeGraph:
+        """The knowledge graph as it stands now: what the last build found, the tables, and every edit."""
+        from studypath.graph import stored
+
+        return stored.current(self._store)
+
+    @property
+    def graph_editor(self) -> Editor:
+        from studypath.graph.editor import Editor
+
+        return Editor(self._store)
 
     def recommend(
         self,
@@ -175,4 +194,5 @@ class Workspace:
         query = as_query(k, kind, None, only, None, 0)
         given = None if test is None else read_test(Path(test))
         tables = self._store.snapshot().tables
-        return evaluate(tables, as_ids(models), split, given, test_share, k, query.only, query.kinds, progress)
+        edits = self._store.edits()
+        return evaluate(tables, as_ids(models), split, given, test_share, k, query.only, query.kinds, progress, edits)

@@ -221,3 +221,17 @@ def test_the_demo_keeps_out_of_a_real_database(run, monkeypatch):
     monkeypatch.setenv("STUDYPATH_DATABASE", "not a URL, so any use of it fails")
     lists = json.loads(printed(run("demo --json -w elsewhere")))["learners"]
     assert [len(one["items"]) for one in lists.values()] == [3, 3, 3]
+
+
+def test_the_graph_is_shown_corrected_analysed_and_exported(run, school, tmp_path):
+    printed(run("graph add sets", school))
+    printed(run(f"-w {school.folder} graph add sets prerequisite_of 'idea of algebra'"))
+    printed(run("graph rename sets 'set theory'", school))
+    assert "“set theory” prerequisite_of “idea of algebra” (confirmed, 1.00)" in printed(run("graph show sets", school))
+    assert "sets" in json.loads(printed(run("graph analyse --json", school)))["untaught"]
+    assert "Taught by nothing" in printed(run("graph analyse", school))
+    assert "Algebra Aa teaches: idea of algebra" in printed(run("graph show", school))
+    printed(run("graph export --output links.csv", school))
+    assert "sets,prerequisite_of,idea of algebra,1.0,confirmed" in (tmp_path / "links.csv").read_text()
+    refused = run("graph add 'idea of algebra' prerequisite_of sets", school)
+    assert (refused.code, "cycle" in refused.err) == (1, True)

@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-import rustworkx
+import networkx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,16 +10,16 @@ from studypath.ingest.cycles import AcyclicLinks, describe
 @settings(max_examples=200)
 @given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), min_size=10, max_size=60))
 def test_exactly_the_links_that_close_a_cycle_are_refused(pairs):
-    links, graph = AcyclicLinks(), rustworkx.PyDiGraph()
+    links, graph = AcyclicLinks(), networkx.DiGraph()
     graph.add_nodes_from(range(12))
     for source, target in pairs:
         cycle = links.add(str(source), str(target))
-        assert bool(cycle) == (source == target or rustworkx.has_path(graph, target, source))
+        assert bool(cycle) == (source == target or networkx.has_path(graph, target, source))
         if cycle:
             assert (cycle[0], cycle[1], cycle[-1]) == (str(source), str(target), str(source))
             assert all(graph.has_edge(int(a), int(b)) for a, b in pairwise(cycle[1:]))
         else:
-            graph.add_edge(source, target, None)
+            graph.add_edge(source, target)
 
 
 def test_order_survives_many_insertions_at_one_place():

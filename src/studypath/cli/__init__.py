@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from studypath.cli import catalogue, demo, lists, pipeline
+from studypath.cli import catalogue, demo, graph, lists, pipeline
 from studypath.cli.common import app
 from studypath.errors import StudypathError
 
@@ -18,6 +18,7 @@ for command in (
     pipeline.evaluate,
 ):
     app.command()(command)
+app.add_typer(graph.commands, name="graph")
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from studypath.errors import StudypathError
+from studypath.data import output
 from studypath.progress import Progress
 
 if TYPE_CHECKING:
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from studypath.serving.results import Entry, Recommendations
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
-_FORMULA = r"(?s)^(\s*=|\s*[-+@].*[(|!])"
-"""What a spreadsheet would run. An id that merely starts with a dash, as YouTube's may, is left exact."""
 
 
 def say(text: str = "") -> None:
@@ -49,6 +47,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         say("  ".join([line[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], line[1:], strict=True))]))
 
 
+def print_counts(counts: dict[str, int]) -> None:
+    say(f"The graph: {', '.join(f'{count:,} {name}' for name, count in counts.items())}.")
+
+
 def print_list(items: "Recommendations", reasons: int = 2) -> None:
     if items.unknown:
         say(f"Not in the catalogue, and ignored: {', '.join(items.unknown[:10])}")
@@ -70,17 +72,10 @@ def _named(entry: "Entry") -> str:
 
 def write_csv(table: "pl.DataFrame", path: Path | None) -> None:
     """To the file, or without one to standard output."""
-    import polars as pl
-
-    table = table.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
     if path is None:
-        print_data(table.write_csv())
-        return
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        table.write_csv(path, compression="gzip" if path.suffix == ".gz" else "uncompressed")
-    except OSError as error:
-        raise StudypathError(f"{path} cannot be written: {error.strerror or error}.") from None
+        print_data(output.without_formulas(table).write_csv())
+    else:
+        output.write_csv(table, path)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened, split_commas
-from studypath.cli.output import print_json, print_table, say, showing_progress, write_csv
+from studypath.cli.output import print_counts, print_json, print_table, say, showing_progress, write_csv
 from studypath.errors import StudypathError
 
 if TYPE_CHECKING:
@@ -66,12 +66,13 @@ def _print_ingest(report: "IngestReport") -> None:
 
 def build(
     model: Annotated[str | None, typer.Option(help="Serve this one scorer alone, such as linear.")] = None,
+    neural: Annotated[bool, typer.Option("--neural", help="Add the neural pass to the graph.")] = False,
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:
-    """Train on everything stored, and serve the result."""
+    """Build the graph, train on everything stored, and serve the result."""
     with opened(workspace) as school, showing_progress() as progress:
-        report = school.build(model, progress=progress)
+        report = school.build(model, neural=neural, progress=progress)
     if as_json:
         print_json(asdict(report))
         return
@@ -79,6 +80,8 @@ def build(
         f"Built model {report.version} in {report.seconds:.1f} s, from {report.resources:,} resources "
         f"and {report.steps:,} steps by {report.learners:,} learners."
     )
+    if report.graph:
+        print_counts(report.graph)
     if report.model:
         say(f"It serves {report.model} alone.")
     elif report.trees:

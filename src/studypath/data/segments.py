@@ -1,8 +1,10 @@
 """The content of a lecture, in any format, as one timeline of segments."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from studypath.data.records import Resource
 from studypath.errors import StudypathError
 
 TITLE, TEXT, SPEECH, SCREEN = "title", "text", "speech", "screen"
@@ -46,3 +48,11 @@ class Content:
 
 class UnreadableLecture(StudypathError):
     """A file that is corrupt, encrypted or holds nothing to read. The message gives the cause, without the name."""
+
+
+def with_text(resource: Resource, segments: Sequence[Segment]) -> Resource:
+    """The resource with its lecture's words after its description, for scorers that read text."""
+    if not segments:
+        return resource
+    texts = resource.description, *(segment.text for segment in segments)
+    return resource._replace(description="\n".join(filter(None, texts)))

@@ -179,3 +179,10 @@ class Sparse:
         out, profile = np.empty(wanted.shape, np.float32), np.zeros(left.width, np.float32)
         sparse_kernels.similarity_at(*self._arrays, *left._arrays, *right._arrays, profile, wanted, out)
         return out
+
+
+def tf_idf(counts: Sparse) -> Sparse:
+    """Rows of unit length in which a term counts less the more resources have it."""
+    holders = np.bincount(counts.columns, minlength=counts.width)
+    rarity = np.log((len(counts) + 1) / (holders + 0.5))
+    return counts.with_values(counts.values * rarity[counts.columns]).unit_rows()

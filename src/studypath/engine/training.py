@@ -61,6 +61,11 @@ def train(dataset: Dataset, model: str | None = None, progress: Progress = silen
     return Recommender(catalogue, main, courses, kinds, dataset.activity.top_rating, alone)
 
 
+def reads_graph(model: str | None) -> bool:
+    """Whether training needs the knowledge graph and the lectures' text."""
+    return model is None or not scorer_named(model).uses_activity
+
+
 def _fitted(names: Iterable[str], dataset: Dataset) -> dict[str, Scorer]:
     return dict(in_parallel(lambda name: (name, SCORERS[name].fit(dataset)), names))
 

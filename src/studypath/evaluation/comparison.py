@@ -11,15 +11,18 @@ from typing import Literal
 import polars as pl
 
 from studypath.data.dataset import Dataset
+from studypath.data.records import Edit
 from studypath.data.tables import Tables
 from studypath.engine.lists import list_table
 from studypath.engine.query import Query
-from studypath.engine.training import train
+from studypath.engine.training import reads_graph, train
 from studypath.errors import StudypathError
 from studypath.evaluation.exam import Exam, exam_of
 from studypath.evaluation.marking import Marking
 from studypath.evaluation.results import Evaluation
 from studypath.evaluation.terms import BASELINES, ENGINE, FEW_LEARNERS, REASONS
+from studypath.graph.building import enriched, infer
+from studypath.graph.knowledge import KnowledgeGraph
 from studypath.measure import splits
 from studypath.measure.splits import PAIR, Split
 from studypath.models import SCORERS
@@ -46,6 +49,7 @@ def evaluate(
     only: Sequence[str] | None = None,
     kinds: Sequence[str] = (),
     progress: Progress = silent,
+    edits: Sequence[Edit] = (),
 ) -> Evaluation:
     """Compare `models`, by default the engine, with the baselines. The same data gives the same result."""
     asked = _model_names(models)
@@ -57,6 +61,9 @@ def evaluate(
         raise StudypathError(
             "There is too little activity to evaluate: none is left to learn from once the test events are held out."
         )
+    if any(reads_graph(None if model == ENGINE else model) for model in asked):
+        sources = infer(parts.training, dataset, edits, False, part_of(progress, 0, 0.05))
+        dataset = enriched(dataset, parts.training, KnowledgeGraph.of(sources))
     popularity = train(dataset, "popularity")
     exam = exam_of(parts, dataset.activity, popularity, query, now)
 

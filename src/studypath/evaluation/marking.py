@@ -8,13 +8,12 @@ import polars as pl
 
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.dataset import Dataset
-from studypath.data.sparse import Sparse
+from studypath.data.sparse import Sparse, tf_idf
 from studypath.evaluation.exam import Exam, numbered
 from studypath.evaluation.results import Slice
 from studypath.evaluation.terms import BASELINES, LONGEST_SHORT_HISTORY, METRICS
 from studypath.measure.intervals import Bootstrap, coverage
 from studypath.measure.metrics import EMPTY, accuracy, diversity, novelty
-from studypath.models.content import tf_idf
 from studypath.models.text import TextScorer
 
 _TERMS_PER_RESOURCE = 50

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from studypath.errors import StudypathError
+from studypath.data.output import writing
 from studypath.evaluation.report import render
 from studypath.evaluation.terms import ENGINE, FEW_LEARNERS, label_of
 from studypath.measure.intervals import Estimate
@@ -89,11 +89,8 @@ class Evaluation:
     def write_report(self, path: str | PathLike[str]) -> None:
         """One HTML file that needs no network and names no learner."""
         path, page = Path(path), render(self)
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+        with writing(path):
             path.write_text(page, encoding="utf-8")
-        except OSError as error:
-            raise StudypathError(f"The report cannot be written to {path}: {error.strerror}.") from None
 
     def _ndcg(self, model: str) -> float:
         return self.results[model]["ndcg"].value or 0.0

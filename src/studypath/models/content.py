@@ -58,10 +58,3 @@ class ContentScorer(TableScorer):
 def no_neighbours() -> tuple[Sparse, Floats]:
     """The table and totals of an empty catalogue."""
     return Sparse.one_per_row(np.zeros(0, int), 0, 0), np.zeros(0, np.float32)
-
-
-def tf_idf(counts: Sparse) -> Sparse:
-    """Rows of unit length in which a term counts less the more resources have it."""
-    holders = np.bincount(counts.columns, minlength=counts.width)
-    rarity = np.log((len(counts) + 1) / (holders + 0.5))
-    return counts.with_values(counts.values * rarity[counts.columns]).unit_rows()

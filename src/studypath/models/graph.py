@@ -8,9 +8,9 @@ import numpy as np
 from studypath.data.arrays import Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.dataset import Dataset
-from studypath.data.sparse import Sparse
+from studypath.data.sparse import Sparse, tf_idf
 from studypath.models.base import Edits
-from studypath.models.content import ContentScorer, no_neighbours, tf_idf
+from studypath.models.content import ContentScorer, no_neighbours
 
 _OWN_VIEWS = 5
 """The commonest relations each get a view, so that the ranker can tell a shared teacher from a shared concept."""

@@ -11,9 +11,9 @@ import numpy as np
 from studypath.data.arrays import Ints
 from studypath.data.dataset import Dataset
 from studypath.data.records import Resource
-from studypath.data.sparse import Sparse
+from studypath.data.sparse import Sparse, tf_idf
 from studypath.models.base import Edits
-from studypath.models.content import ContentScorer, no_neighbours, tf_idf
+from studypath.models.content import ContentScorer, no_neighbours
 from studypath.models.words import terms
 
 _MOST_CHARACTERS = 20_000

@@ -1,15 +1,12 @@
 """The model in use: the latest build, with every later change to the catalogue laid over it."""
 
 import threading
-import time
 from typing import NamedTuple
 
 from studypath.data.dataset import Dataset
-from studypath.data.packing import pack
+from studypath.data.segments import with_text
 from studypath.engine.recommender import Recommender
 from studypath.errors import StudypathError
-from studypath.progress import Progress, part_of
-from studypath.serving.results import BuildReport
 from studypath.store import Head, Store
 
 FORMAT = 1
@@ -54,29 +51,5 @@ class LiveModel:
             return self._built.recommender
         # Always from the build, never from the last overlay, so that every process arrives at the same model.
         changes = self._store.changes(self._built.revision)
-        return self._built.recommender.updated(changes.resources, changes.links, changes.closed)
-
-
-def build(store: Store, model: str | None, progress: Progress) -> BuildReport:
-    """Train on all that is stored, and make the result the model in use."""
-    from studypath.engine.training import train
-
-    started = time.perf_counter()
-    progress("Reading the workspace", 0)
-    tables, revision = store.snapshot()
-    dataset = Dataset.from_tables(tables)
-    del tables
-    recommender = train(dataset, model, part_of(progress, 0.05, 0.98))
-    progress("Saving the model", 0.98)
-    arrays, layout = pack(recommender)
-    version = store.publish_model(arrays, {"format": FORMAT, "revision": revision, "layout": layout})
-    return BuildReport(
-        version,
-        recommender.model,
-        len(dataset.catalogue),
-        len(dataset.histories),
-        int(dataset.histories.lengths.sum()),
-        recommender.main.blend.weights,
-        len(recommender.main.forest or ()),
-        time.perf_counter() - started,
-    )
+        resources = [with_text(resource, self._store.segments(resource.id)) for resource in changes.resources]
+        return self._built.recommender.updated(resources, changes.links, changes.closed)

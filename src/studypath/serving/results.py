@@ -97,4 +97,6 @@ class BuildReport:
     """Each scorer's weight in the blend."""
     trees: int
     """The size of the ranker. It is 0 where there is too little activity, or no tree helped."""
+    graph: dict[str, int] | None
+    """What the graph holds. None if the scorer that is served alone needs none, and it was left as it was."""
     seconds: float

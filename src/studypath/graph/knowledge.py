@@ -1,0 +1,171 @@
+"""The knowledge graph as it stands: a teacher's word first, then the ingested tables, then what a build found."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from studypath.data.records import Link, Resource
+from studypath.errors import StudypathError
+from studypath.graph.edits import Triple, Verdicts
+from studypath.graph.facts import (
+    AUTHORED,
+    BROADER_THAN,
+    CONFIRMED,
+    INFERRED,
+    KEPT,
+    MENTIONS,
+    PREREQUISITE_OF,
+    RELATED_TO,
+    SAME_AS,
+    TEACHES,
+    Concept,
+    Evidence,
+    Fact,
+)
+from studypath.ingest.cycles import AcyclicLinks
+
+ORDERING = (PREREQUISITE_OF, BROADER_THAN)
+"""The relations that never hold a cycle."""
+
+_BY_TEACHER = Evidence(None, "teacher", "A teacher added or confirmed it.")
+_BY_TABLE = Evidence(None, "table", "A links table states it.")
+
+
+@dataclass(frozen=True)
+class Sources:
+    """All that a graph is put together from."""
+
+    resources: Sequence[Resource]
+    concepts: Sequence[Concept]
+    """Authored ones, then inferred ones."""
+    links: Sequence[Link]
+    inferred: Sequence[Fact]
+    verdicts: Verdicts
+
+
+@dataclass(frozen=True)
+class KnowledgeGraph:
+    resources: dict[str, Resource]
+    concepts: dict[str, Concept]
+    facts: list[Fact] = field(default_factory=list)
+    review: list[Fact] = field(default_factory=list)
+    """Doubtful merges and near misses that await a teacher, the likeliest first."""
+    cycles: list[list[str]] = field(default_factory=list)
+    """The cycles that authored or confirmed facts would have closed. Those facts are left out."""
+
+    @staticmethod
+    def of(sources: Sources) -> "KnowledgeGraph":
+        resources = {resource.id: resource for resource in sources.resources}
+        graph = KnowledgeGraph(resources, _concepts(sources, resources))
+        verdicts = sources.verdicts
+        dropped = {concept for concept, kept in verdicts.concepts.items() if not kept}
+        ordered = {relation: AcyclicLinks() for relation in ORDERING}
+        for fact in _by_authority(sources):
+            source, relation, target = fact.triple
+            if verdicts.facts.get(fact.triple) is False or source in dropped or target in dropped or source == target:
+                continue
+            if fact.origin == INFERRED and (fact.confidence < KEPT or relation == SAME_AS):
+                graph.review.append(fact)
+            elif relation not in ordered or not (cycle := ordered[relation].add(source, target)):
+                graph.facts.append(fact)
+            elif fact.origin != INFERRED:
+                graph.cycles.append(cycle)
+        graph.review.sort(key=lambda fact: (fact.relation != SAME_AS, -fact.confidence))
+        return graph
+
+    def counts(self) -> dict[str, int]:
+        """Of concepts, of the facts of each relation, and of what awaits review."""
+        relations = Counter(fact.relation for fact in self.facts)
+        return {"concepts": len(self.concepts), **dict(relations.most_common()), "to review": len(self.review)}
+
+    def name(self, node: str) -> str:
+        if node in self.concepts:
+            return self.concepts[node].name
+        return (node in self.resources and self.resources[node].title) or node
+
+    def about(self, name: str) -> list[Fact]:
+        """The facts at either end of which this concept or resource stands."""
+        node = self.find(name)
+        return [fact for fact in self.facts if node in (fact.source, fact.target)]
+
+    def find(self, name: str, resource: bool = False) -> str:
+        """The id of the node with this id, or else with this name, alias or title in any letter case.
+
+        A lesson often has the name of its concept. That is then the concept, unless a `resource` is asked for.
+        """
+        titled = [
+            id for id, one in self.resources.items() if resource and (one.title or "").casefold() == name.casefold()
+        ]
+        if name in self.resources or (name in self.concepts and not titled):
+            return name
+        found = titled or self._named.get(name.casefold(), [])
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise StudypathError(f"Several things are called {name!r}. Give one of these ids: {', '.join(found[:10])}.")
+        if any(name in (fact.source, fact.target) for fact in self.facts):
+            return name
+        near = difflib.get_close_matches(name.casefold(), self._named)
+        raise StudypathError(f"Nothing in the graph is called {name!r}." + f" Nearest: {', '.join(near)}." * bool(near))
+
+    @cached_property
+    def _named(self) -> dict[str, list[str]]:
+        """A concept's name outranks another's alias, and both outrank a resource's title."""
+        named: dict[str, list[str]] = {}
+        for pairs in (
+            [(resource.title, resource.id) for resource in self.resources.values() if resource.title],
+            [(alias, concept.id) for concept in self.concepts.values() for alias in concept.aliases],
+            [(concept.name, concept.id) for concept in self.concepts.values()],
+        ):
+            level: dict[str, dict[str, None]] = {}
+            for name, node in pairs:
+                level.setdefault(name.casefold(), {})[node] = None
+            named |= {name: list(nodes) for name, nodes in level.items()}
+        return named
+
+
+def _concepts(sources: Sources, resources: dict[str, Resource]) -> dict[str, Concept]:
+    verdicts = sources.verdicts
+    concepts: dict[str, Concept] = {}
+    for concept in sources.concepts:
+        concepts.setdefault(concept.id, concept)
+    for link in sources.links:
+        if link.relation in (TEACHES, RELATED_TO, *ORDERING):
+            for end in (link.target,) if link.relation == TEACHES else (link.source, link.target):
+                if end not in resources and end not in concepts:
+                    concepts[end] = Concept(end, end)
+    for id, kept in verdicts.concepts.items():
+        names = verdicts.known_as[id]
+        concept = concepts.pop(id, Concept(id, names[0] if names else id, origin=CONFIRMED))
+        if kept:
+            gone = [concepts[old] for old, new in verdicts.merged.items() if new == id and old in concepts]
+            name = verdicts.names.get(id, concept.name)
+            others = [*names, *(alias for one in (concept, *gone) for alias in (one.name, *one.aliases))]
+            origin = AUTHORED if concept.origin == AUTHORED else CONFIRMED
+            aliases = tuple(alias for alias in dict.fromkeys(others) if alias != name)
+            concepts[id] = concept._replace(name=name, aliases=aliases, confidence=1.0, origin=origin)
+    return {id: concept for id, concept in concepts.items() if id not in verdicts.merged}
+
+
+def _by_authority(sources: Sources) -> Iterable[Fact]:
+    """Each triple once, the surest first. A lesser source still adds its evidence."""
+    verdicts = sources.verdicts
+    facts: dict[Triple, Fact] = {
+        triple: Fact(*triple, origin=CONFIRMED, evidence=(_BY_TEACHER,))
+        for triple, yes in verdicts.facts.items()
+        if yes
+    }
+    for link in sources.links:
+        triple = verdicts.spelt(link.source, link.relation, link.target)
+        facts.setdefault(triple, Fact(*triple, 1.0, AUTHORED, (_BY_TABLE,)))
+    for fact in sorted(sources.inferred, key=lambda fact: -fact.confidence):
+        triple = verdicts.spelt(*fact.triple)
+        if (surer := facts.get(triple)) is None:
+            facts[triple] = Fact(*triple, *fact[3:])
+        elif surer.origin != INFERRED:
+            facts[triple] = surer._replace(evidence=surer.evidence + fact.evidence)
+    # That a resource mentions a concept goes without saying once it teaches it.
+    taught = {(f.source, f.target) for f in facts.values() if f.relation == TEACHES and f.confidence >= KEPT}
+    return (fact for fact in facts.values() if fact.relation != MENTIONS or (fact.source, fact.target) not in taught)

@@ -1,0 +1,36 @@
+"""The graph's sources to and from the store."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from studypath.graph.edits import Verdicts
+from studypath.graph.facts import INFERRED, Concept, Evidence, Fact
+from studypath.graph.knowledge import KnowledgeGraph, Sources
+from studypath.store import Store
+
+
+def authored_concept(row: Sequence[Any]) -> Concept:
+    id, name, description, aliases = row
+    return Concept(id, name or id, tuple(aliases or ()), description=description)
+
+
+def save(store: Store, sources: Sources) -> None:
+    store.replace_inferred([concept for concept in sources.concepts if concept.origin == INFERRED], sources.inferred)
+
+
+def load(store: Store) -> Sources:
+    catalogue, (concepts, facts) = store.changes(0), store.inferred()
+    return Sources(
+        catalogue.resources,
+        [
+            *map(authored_concept, store.concepts()),
+            *(Concept(id, name, tuple(also), *rest) for id, name, also, *rest in concepts),
+        ],
+        catalogue.links,
+        [Fact._make((*fact, tuple(map(Evidence._make, evidence)))) for *fact, evidence in facts],
+        Verdicts.of(store.edits()),
+    )
+
+
+def current(store: Store) -> KnowledgeGraph:
+    return KnowledgeGraph.of(load(store))
