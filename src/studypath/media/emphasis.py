@@ -71,7 +71,8 @@ def _scores(measures: Sequence[Sequence[float]]) -> list[float]:
     """Each measure counts by its distance from this speaker's median."""
     if not measures:
         return []
-    table = np.ma.masked_invalid(np.array(measures, float))
-    offsets = table - np.ma.median(table, axis=0)
-    spread = np.maximum(1.48 * np.ma.median(abs(offsets), axis=0), _LEAST_SPREAD)
-    return np.round(1 / (1 + np.exp(-np.ma.filled(offsets / spread, 0).clip(-3, 3) @ _WEIGHTS)), 3).tolist()
+    table = np.array(measures, float)
+    table[:, np.isnan(table).all(axis=0)] = 0
+    offsets = table - np.nanmedian(table, axis=0)
+    spread = np.maximum(1.48 * np.nanmedian(abs(offsets), axis=0), _LEAST_SPREAD)
+    return np.round(1 / (1 + np.exp(-np.nan_to_num(offsets / spread).clip(-3, 3) @ _WEIGHTS)), 3).tolist()

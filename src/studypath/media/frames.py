@@ -10,6 +10,8 @@ from studypath.media.container import Packet, Reading, open_recording, origin_of
 
 _LONGEST_SKIP = 12
 """Seconds. A slide that comes and goes between two key frames this close is missed."""
+_DENSE = 10
+"""Frames a second above which those that no other frame builds on are not needed."""
 _MOST_HELD = 1500
 """Packets, for video whose timestamps do not advance."""
 
@@ -23,16 +25,17 @@ def sampled_frames(
         if track is None or track.time_base is None:
             return
         track.codec_context.thread_count = 1
-        track.codec_context.skip_frame = "NONREF"
         origin, tick = origin_of(container), float(track.time_base)
 
         def time_of(packet: Packet) -> float:
             return (packet.pts or packet.dts or 0) * tick - origin
 
-        def decoded(packets: Iterable[Packet]) -> Iterator[tuple[float, av.VideoFrame]]:
+        def decoded(group: list[Packet], rest: Iterable[Packet] = ()) -> Iterator[tuple[float, av.VideoFrame]]:
             """Each second's last frame, since a screen recorder may write no more until the next change."""
             held = None
-            for packet in chain(packets, [None]):
+            is_dense = bool(group) and len(group) > _DENSE * max(time_of(group[-1]) - time_of(group[0]), 1)
+            track.codec_context.skip_frame = "NONREF" if is_dense else "DEFAULT"
+            for packet in chain(group, rest, [None]):
                 for frame in reading.decode(track, packet):
                     second = float(int(max((frame.pts or frame.dts or 0) * tick - origin, 0)))
                     if held and held[0] != second:
@@ -62,7 +65,7 @@ def sampled_frames(
                 group = [packet]
             elif span > _LONGEST_SKIP or len(group) > _MOST_HELD:
                 begun, group = [*group, packet], []
-                yield from decoded(chain(begun, until_key_frame()))
+                yield from decoded(begun, until_key_frame())
             else:
                 group.append(packet)
         yield from decoded(group)

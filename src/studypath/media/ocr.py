@@ -42,6 +42,9 @@ class Box(NamedTuple):
     def holds(self, other: "Box") -> bool:
         return self.left <= (other.left + other.right) / 2 <= self.right and self.top <= other.middle <= self.bottom
 
+    def joined(self, other: "Box") -> "Box":
+        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
     def of(self, array: NDArray[Any]) -> NDArray[Any]:
         """A view of this part of a picture or mask, at least one cell large."""
         height, width = array.shape[:2]

@@ -15,7 +15,7 @@ from studypath.media.stills import Mask
 _WIDTH, _HEIGHT = 640, 360
 _LEAST_SIDE, _LEAST_AREA = 0.12, 0.03
 _OPERATOR = re.compile(r"[=<>≤≥≈≠∈∑Σ∏∫√∂∇∀∝^]")
-_WORD = re.compile(r"\b(?!log|exp|max|min|arg|sin|cos|tan|lim|sum|sqrt)[^\W\d_]{3,}\b|[一-鿿]")
+_WORD = re.compile(r"\b(?!(?:log|exp|(?:arg)?(?:max|min)|sin|cos|tan|lim|sqrt)(?![a-z]))[^\W\d_]{3,}\b|[一-鿿]")
 _NUMBER = re.compile(r"[-−–\d\s.,%]+")
 
 
@@ -23,11 +23,22 @@ class Region(NamedTuple):
     modality: str
     box: Box
 
+    def is_labelled_by(self, line: Line) -> bool:
+        """A chart's heading, tick marks and axis names lie just outside it."""
+        left, top, right, bottom = self.box
+        around = Box(max(left - 0.05, 0), top - 0.04, right, bottom + 0.06)
+        is_beside = self.modality == CHART and around.holds(line.box) and line.box.width < around.width
+        return is_beside or self.box.holds(line.box)
+
 
 def is_formula(text: str) -> bool:
     """A line with a relation or a large operator that is less than half words."""
     size = len(text.replace(" ", ""))
     return size > 2 and bool(_OPERATOR.search(text)) and sum(map(len, _WORD.findall(text))) < size / 2
+
+
+def has_words(text: str) -> bool:
+    return bool(_WORD.search(text))
 
 
 def drawn_regions(picture: Image.Image, lines: Sequence[Line], moving: Mask) -> list[Region]:
@@ -45,11 +56,9 @@ def drawn_regions(picture: Image.Image, lines: Sequence[Line], moving: Mask) -> 
             continue
         if box.width > 0.97 or box.height > 0.97 or box.of(moving).mean() > 0.3:
             continue
-        # Tick marks and axis labels lie just outside.
-        reach = Box(box.left - 0.05, box.top, box.right, box.bottom + 0.06)
         own = ink[rows, columns] & (groups[rows, columns] == number)
-        if modality := _kind(own, [line for line in lines if reach.holds(line.box)], box):
-            regions.append(Region(modality, reach if modality == CHART else box))
+        if modality := _kind(own, [line for line in lines if Region(CHART, box).is_labelled_by(line)], box):
+            regions.append(Region(modality, box))
     return [one for one in regions if not any(_inside(one.box, other.box) for other in regions)]
 
 
@@ -64,10 +73,12 @@ def _kind(ink: Mask, lines: Sequence[Line], box: Box) -> str | None:
     is_drawn = loose[4:-4, 4:-4].sum() > 0.004 * ink.size
     inside = [line for line in lines if box.holds(line.box)]
     text_share = sum(line.box.width * line.box.height for line in inside) / (box.width * box.height)
-    ticks = sum(bool(_NUMBER.fullmatch(line.text)) for line in lines)
+    # The numbers of a graph's nodes are scattered over it; ticks keep to the left and the bottom.
+    edge = [line for line in lines if line.box.left < box.left + 0.05 or line.box.bottom > box.bottom - 0.05]
+    ticks = sum(bool(_NUMBER.fullmatch(line.text)) for line in edge)
     if rules >= 3 and uprights >= 3 and len(inside) >= (rules - 1) * (uprights - 1) / 2 and not is_drawn:
         return TABLE
     if text_share > 0.3 or not is_drawn:
         return None
     has_axes = across[-len(across) // 4 :].any() and down[: len(down) // 4].any() and rules + uprights < 4
-    return CHART if has_axes or (ticks >= 4 and rules + uprights > 0) else FIGURE
+    return CHART if has_axes or ticks >= 4 else FIGURE

@@ -9,15 +9,16 @@ from io import BytesIO
 from pathlib import Path
 from uuid import uuid4
 
+import numpy as np
 from PIL import Image
 
 from studypath.media.container import Reading
-from studypath.media.ocr import Line, LineReader
+from studypath.media.ocr import Line, LineReader, Pixels
 from studypath.media.regions import Region, drawn_regions
-from studypath.media.stills import Still, stills
+from studypath.media.stills import Still, is_footage, stills
 
 _LARGEST_PICTURE = 1920
-_THUMBNAIL = (480, 480)
+_THUMBNAIL, _SKETCH = (480, 480), (96, 54)
 _MARGIN = 0.1
 
 
@@ -27,6 +28,8 @@ class Slide:
     end: float
     lines: list[Line]
     regions: list[Region]
+    sketch: Pixels
+    """A tiny grey copy, from which the template is found."""
     jpeg: bytes
     thumbnail: str | None = None
     appeared: dict[str, float] = field(default_factory=dict)
@@ -48,8 +51,9 @@ def read_slides(path: Path, thumbnails: Path, reading: Reading) -> list[Slide]:
     slides: list[Slide] = []
     reader, current = LineReader(), None
     for still in stills(path, reading):
-        slide = _read(still, reader)
-        if current and slide and (merged := _merged(current, slide)):
+        if not (slide := _read(still, reader)):
+            continue
+        if current and (merged := _merged(current, slide)):
             current = merged
             continue
         if current:
@@ -59,19 +63,22 @@ def read_slides(path: Path, thumbnails: Path, reading: Reading) -> list[Slide]:
 
 
 def _read(still: Still, reader: LineReader) -> Slide | None:
-    """None for a picture with no text, such as a blank screen or a speaker."""
-    picture = still.frame.to_image(threads=1).rotate(still.frame.rotation, expand=True)
+    """None for a picture with no text or drawing, such as a blank screen or a speaker."""
+    picture = Image.fromarray(still.frame.to_ndarray(format="rgb24", threads=1)).rotate(
+        still.frame.rotation, expand=True
+    )
     picture.thumbnail((_LARGEST_PICTURE, _LARGEST_PICTURE))
     lines = reader.read(picture)
     # A name on the speaker's inset is not part of the slide.
-    if still.moving.mean() < 0.25:
+    if not is_footage(still.moving):
         lines = [line for line in lines if line.box.of(still.moving).mean() < 0.8]
-    if not any(len(gist(line.text)) > 1 for line in lines):
+    regions = [] if is_footage(still.moving) else drawn_regions(picture, lines, still.moving)
+    if not any(len(gist(line.text)) > 1 for line in lines) and not (regions and still.end - still.start > 2):
         return None
-    regions = drawn_regions(picture, lines, still.moving)
     picture.thumbnail(_THUMBNAIL)
     picture.save(jpeg := BytesIO(), "JPEG", quality=80)
-    return Slide(still.start, still.end, lines, regions, jpeg.getvalue())
+    sketch = np.asarray(picture.convert("L").resize(_SKETCH))
+    return Slide(still.start, still.end, lines, regions, sketch, jpeg.getvalue())
 
 
 def _merged(earlier: Slide, later: Slide) -> Slide | None:

@@ -55,4 +55,4 @@ def _pieces(path: Path, reading: Reading) -> Iterator[Samples]:
                     yield np.zeros(HOP, np.float32)
                 for mono in resampler.resample(frame):
                     given += mono.samples
-                    yield np.frombuffer(mono.planes[0], np.float32, mono.samples).copy()
+                    yield mono.to_ndarray()[0].astype(np.float32)

@@ -17,9 +17,11 @@ from studypath.media.whisper import DEFAULT_MODEL, converted_model
 _MOST_WORKERS = 4
 _LOOPING = 2.4
 """Text that compresses by more than this is the model repeating itself."""
-_SENTENCE_END = re.compile(r"[.?!。？！][\"”']?$")
+_SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)(?<!\bProf)(?<!\.\.)[.?!。？！][\"”']?$")
 _SOUND_LABEL = re.compile(r"\[[^\]]*\]|^\s*\([^)]*\)\s*$|[♪♫]")
-_LONGEST_SECONDS, _LONGEST_PAUSE = 20, 2
+_LONGEST_SECONDS, _LONGEST_PAUSE = 30, 2
+_BATCH = 3
+"""Windows decoded together. Each takes about 100 MB."""
 
 _loading = Lock()
 
@@ -83,7 +85,7 @@ def _words(model: Any, samples: Samples) -> Iterator[Any]:
 
     options = {"beam_size": 1, "word_timestamps": True}
     # The pipeline passes on only what its voice detector takes for speech, in windows of 30 seconds.
-    windows, heard = BatchedInferencePipeline(model).transcribe(samples, batch_size=6, **options)
+    windows, heard = BatchedInferencePipeline(model).transcribe(samples, batch_size=_BATCH, **options)
     for window in windows:
         if window.compression_ratio <= _LOOPING:
             yield from window.words if _is_speech(window) else ()
@@ -108,7 +110,7 @@ def _sentences(words: Iterable[Any]) -> Iterator[list[Any]]:
         if held and (
             _SENTENCE_END.search(held[-1].word)
             or word.start - held[-1].end > _LONGEST_PAUSE
-            or word.end - held[0].start > _LONGEST_SECONDS
+            or word.end - held[0].start > _LONGEST_SECONDS / (2 if held[-1].word.endswith((",", "，")) else 1)
         ):
             yield held
             held = []

@@ -56,12 +56,21 @@ class _Screen:
         small = self._shrink(frame)
         if changed := not self._matches(small):
             self._showing = small
-        if self._last and 0 < time - self._last[0] <= 1 and (cells := _differing(small, self._last[1])).mean() < _CUT:
-            self._samples = min(self._samples + 1, _MEMORY)
-            self._restlessness += (binary_dilation(cells) - self._restlessness) / self._samples
-            self.moving = binary_fill_holes(binary_dilation(self._restlessness > _RESTLESS, iterations=2))
+        if self._last and time > self._last[0] and (cells := _differing(small, self._last[1])).mean() < _CUT:
+            self._learn(binary_dilation(cells), time - self._last[0])
         self._last = time, small
         return changed
+
+    def _learn(self, cells: Mask, seconds: float) -> None:
+        # When footage gives way to slides, its motion is soon forgotten.
+        is_over = is_footage(self.moving) and cells.mean() < self.moving.mean() / 4
+        self._samples = 3 if is_over else min(self._samples + 1, _MEMORY)
+        if seconds <= 1:
+            self._restlessness += (cells - self._restlessness) / self._samples
+        else:
+            # Across a gap a change may be a new slide, so only stillness says anything.
+            self._restlessness[~cells] *= 1 - 1 / self._samples
+        self.moving = binary_fill_holes(binary_dilation(self._restlessness > _RESTLESS, iterations=2))
 
     def _matches(self, small: NDArray[np.int16]) -> bool:
         return self._showing is not None and (_differing(small, self._showing) & ~self.moving).sum() < _CHANGED_CELLS
@@ -71,8 +80,13 @@ class _Screen:
         return small.to_ndarray().astype(np.int16)
 
 
+def is_footage(moving: Mask) -> bool:
+    """Whether more moves than an inset would."""
+    return moving.mean() > 0.25
+
+
 def _differing(one: NDArray[np.int16], other: NDArray[np.int16]) -> Mask:
-    return (abs(one - other) > _GREY_STEP).reshape(_HEIGHT // _CELL, _CELL, -1, _CELL).any(axis=(1, 3))
+    return abs(one - other).reshape(_HEIGHT // _CELL, _CELL, -1, _CELL).max(axis=1).max(axis=2) > _GREY_STEP
 
 
 def stills(path: Path, reading: Reading) -> Iterator[Still]:
@@ -92,7 +106,8 @@ def stills(path: Path, reading: Reading) -> Iterator[Still]:
 def _stretches(path: Path, reading: Reading) -> Iterator[Still]:
     screen, current = _Screen(), None
     for time, frame in sampled_frames(path, reading, screen.is_unchanged):
-        if screen.advance(time, frame) or current is None:
+        is_new = screen.advance(time, frame)
+        if is_new or current is None or (is_footage(screen.moving) and time - current.start >= _FOOTAGE_EVERY):
             if current:
                 yield current._replace(end=max(time, current.start))
             current = Still(time, time, frame, screen.moving)

@@ -54,6 +54,8 @@ def read_timeline(
     slides = watching.result()
 
     shown = slide_segments(slides)
+    if not any(segment.text for segment in shown):
+        slides, shown = [], []
     reached = max(picture.seconds, sound.seconds)
     lacks = []
     if not has_sound:
