@@ -173,7 +173,7 @@ def test_folders_are_read_in_natural_order_without_clutter(store, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("absent.csv", "does not exist"), ("docs/README.md", "no known table"), ("docs", "No table was found")],
+    [("absent.csv", "does not exist"), ("docs/README.md", "not a lecture"), ("docs", "No table or lecture was found")],
 )
 def test_a_path_without_a_table_is_an_error(store, tmp_path, name, message):
     write(tmp_path, {"docs/README.md": "Hello"})
@@ -207,7 +207,7 @@ def test_links_in_an_archive_are_not_followed(store, tmp_path):
     link.type, link.linkname = tarfile.SYMTYPE, str(write(tmp_path, SCHOOL) / "events.csv")
     with tarfile.open(tmp_path / "export.tar", "w") as packed:
         packed.addfile(link)
-    with pytest.raises(StudypathError, match="No table was found"):
+    with pytest.raises(StudypathError, match="No table or lecture was found"):
         ingest(store, [tmp_path / "export.tar"], ReadOptions())
 
 

@@ -15,7 +15,7 @@ __all__ = ["FileReport", "IngestReport", "ReadOptions", "Rejection", "ingest"]
 
 
 def ingest(store: "Store", paths: Sequence[Path], options: ReadOptions, progress: Progress = silent) -> IngestReport:
-    """Stores the tables in files, folders and archives. If one cannot be read, nothing is stored."""
+    """Stores the tables and lectures in files, folders and archives. If a table cannot be read, nothing is stored."""
     from studypath.ingest.pipeline import run
 
     return run(store, paths, options, progress)

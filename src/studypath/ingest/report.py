@@ -1,12 +1,21 @@
 """What an ingest did, row by row."""
 
 from dataclasses import asdict, dataclass, field
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 from studypath.readers.base import Skipped
 
 MAX_REJECTIONS = 1000
 """The most rejected rows that are listed for one file. All of them are counted."""
+
+
+class Change(IntEnum):
+    """What an ingest did to what was stored of a lecture."""
+
+    NONE = 0
+    NEW = 1
+    UPDATED = 2
 
 
 class Rejection(NamedTuple):
@@ -51,6 +60,7 @@ class FileReport(Counts):
 
     file: str
     table: str
+    """For a lecture's file: document, captions, video or audio. It counts as one row."""
     columns: dict[str, str] = field(default_factory=dict)
     """Our name to the file's header."""
     unknown_columns: list[str] = field(default_factory=list)

@@ -10,7 +10,16 @@ from studypath.store import Store
 def resources_note(unlisted: Sequence[str]) -> list[str]:
     if not unlisted:
         return []
-    return [f"Resources that events or members name but no resources table lists: {_count_and_examples(unlisted)}."]
+    return [f"Resources that events or members name but no resources table lists: {count_and_examples(unlisted)}."]
+
+
+def files_note(unread: Sequence[str]) -> list[str]:
+    if not unread:
+        return []
+    return [
+        "Files that rows name but that are no lectures within the ingested folders, and so were not read: "
+        f"{count_and_examples(list(dict.fromkeys(unread)))}."
+    ]
 
 
 class LinkEnds:
@@ -35,9 +44,9 @@ class LinkEnds:
             return []
         return [
             "Entities that links name but that are neither known resources nor concepts in these files: "
-            f"{_count_and_examples(unlisted)}. Their links are kept and used."
+            f"{count_and_examples(unlisted)}. Their links are kept and used."
         ]
 
 
-def _count_and_examples(ids: Sequence[str]) -> str:
+def count_and_examples(ids: Sequence[str]) -> str:
     return f"{len(ids):,} ({', '.join(ids[:5])}{', ...' if len(ids) > 5 else ''})"

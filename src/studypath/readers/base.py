@@ -32,6 +32,8 @@ class InputFile:
     """What the user knows the file as. For a member of an archive it differs from `path`."""
     named: bool = True
     """Whether the user asked for this very file, rather than for a folder or archive that holds it."""
+    place: tuple[str, ...] = ()
+    """The names from the folder, archive or file that the user gave down to this file, however that was typed."""
 
 
 @dataclass(frozen=True)

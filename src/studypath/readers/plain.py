@@ -34,7 +34,7 @@ def read_plain(
     # Excel saves tables as .txt too, but most such files in a folder are prose.
     doubtful = not file.named and suffix not in _TABLE_SUFFIXES
     if doubtful and suffix != ".txt":
-        yield Skipped(file.name, "not a table by its name")
+        yield Skipped(file.name, "not a table or lecture by its name")
         return
     try:
         with reading(file.name):

@@ -17,6 +17,10 @@ ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 MAX_ENTRIES = 100_000
 
 
+def without_archive_suffix(name: str) -> str:
+    return next((name[: -len(suffix)] for suffix in ARCHIVE_SUFFIXES if name.lower().endswith(suffix)), name)
+
+
 class Scratch(ExitStack):
     """Everything unpacked is removed on leaving the `with` block."""
 
@@ -25,6 +29,7 @@ class Scratch(ExitStack):
         self._limit_gb = limit_gb
         self._bytes = 0
         self._entries = 0
+        self.folders: list[Path] = []
 
     def reserve(self, name: str, size: int) -> None:
         self._bytes += size
@@ -86,7 +91,8 @@ class Scratch(ExitStack):
         return folder.joinpath(*path.parts)
 
     def _new_folder(self) -> Path:
-        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="studypath-")))
+        self.folders.append(Path(self.enter_context(tempfile.TemporaryDirectory(prefix="studypath-"))))
+        return self.folders[-1]
 
 
 def _write(source: IO[bytes], target: Path) -> None:

@@ -1,7 +1,7 @@
 """What serving reads of the catalogue, and edits to single resources."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -39,6 +39,11 @@ def read_changes(connection: Connection, since: int) -> Changes:
         list(map(Link._make, connection.rows(_CHANGED_LINKS, (since,)))),
         [id for (id,) in connection.rows(_CLOSED, (LEARNER_ROLE,))],
     )
+
+
+def find_resources(connection: Connection, ids: Sequence[str]) -> dict[str, Resource]:
+    rows = connection.find("resources", Resource._fields, ("id",), [(id,) for id in ids])
+    return {row[0]: _resource(row) for row in rows}
 
 
 def edit_resource(transaction: Transaction, id: str, fields: Mapping[str, Any]) -> None:

@@ -47,7 +47,8 @@ class Store:
     def __init__(self, folder: Path, url: str | None = None) -> None:
         folder = Path(folder)
         self._database = _postgres(url) if url else SqliteDatabase(folder)
-        self._models = folder.absolute() / "models"
+        self.folder = folder.absolute()
+        self._models = self.folder / "models"
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
+from studypath.data.records import Resource
 from studypath.data.segments import Segment
-from studypath.store import segments
+from studypath.store import catalogue, segments
 from studypath.store.merge import LAYOUTS, Added, Merger
 from studypath.store.transaction import Transaction
 
@@ -45,6 +47,28 @@ class Writer:
     def replace_segments(self, resource: str, content: Sequence[Segment]) -> bool:
         """Whether they differ from the stored ones. Only then does the resource's revision move."""
         return segments.replace(self._transaction, resource, content)
+
+    def has_segments(self, resource: str) -> bool:
+        return bool(segments.read(self._connection, resource))
+
+    def resources(self, ids: Sequence[str]) -> dict[str, Resource]:
+        """Those of them that are stored."""
+        return catalogue.find_resources(self._connection, ids)
+
+    def origins(self) -> dict[str, Any]:
+        """What folders of lectures last said of each resource that came from one, oldest first."""
+        rows = self._connection.rows("SELECT id, origin FROM origins ORDER BY seq")
+        return {id: json.loads(origin) for id, origin in rows}
+
+    def set_origins(self, origins: Mapping[str, Any]) -> None:
+        sql = "INSERT INTO origins VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET origin = excluded.origin"
+        numbered = enumerate(origins.items(), self._connection.next_number("origins"))
+        self._connection.execute_many(sql, [(seq, id, json.dumps(origin)) for seq, (id, origin) in numbered])
+
+    def remove_link(self, source: str, relation: str, target: str) -> None:
+        """A model in use keeps the link until the next build."""
+        sql = "DELETE FROM links WHERE source = ? AND relation = ? AND target = ? RETURNING seq"
+        self._transaction.changes += len(self._connection.rows(sql, (source, relation, target)))
 
     def links(self, relation: str) -> list[tuple[str, str]]:
         """The (source, target) pairs of one relation, in order of arrival."""

@@ -1,0 +1,1 @@
+"""Lectures: from files in folders to courses, modules and resources with segments."""
