@@ -42,6 +42,15 @@ class Names:
             if spelling.isupper() and (len(spelling) == 1 or commonness(spelling.lower()) >= _ORDINARY_WORD):
                 self._exact[key] = spelling
 
+    def learn(self, tokens: Tokens, synonyms: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> bool:
+        """Where one of two runs of tokens names a concept, so does the other. Tells whether that added a name."""
+        known = len(self.concepts)
+        for runs in synonyms:
+            for run, other in runs, runs[::-1]:
+                if (concept := self.concepts.get(tokens.key(*run))) is not None:
+                    self.add(tokens.key(*other), concept, tokens.spelling(*other).removesuffix("s"))
+        return len(self.concepts) > known
+
     def find(self, tokens: Tokens) -> Spans:
         """The longest match at each place, from left to right, without overlaps."""
         prefixes = {key[:length] for key in self.concepts for length in range(1, len(key) + 1)}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from studypath.data.arrays import Floats
-from studypath.graph.concepts.teaching import Pairs, ranks
+from studypath.graph.concepts.teaching import Pairs, highest_of, ranks
 from studypath.graph.facts import INFERRED, KEPT, MENTIONS, TEACHES, Evidence, Fact
 
 NEAR_MISS = 0.4
@@ -14,12 +14,12 @@ _EVIDENCE = 3
 _MENTIONS_PER_TAUGHT = 2
 
 
-def confidences(pairs: Pairs, log_odds: Floats) -> Floats:
-    """Concepts past a resource's quota fall below `KEPT`, in the same order."""
+def confidences(pairs: Pairs, log_odds: Floats, used: Floats | int = 0) -> Floats:
+    """Concepts past a resource's quota, less what is already `used` of it, fall below `KEPT`, in the same order."""
+    quota = pairs.reading.quota
     confidence = 0.99 / (1 + np.exp(-np.maximum(log_odds, -30)))
-    surplus = ranks(pairs.resource, log_odds) >= pairs.reading.quota[pairs.resource]
-    ceiling = np.zeros(len(pairs.reading.quota))
-    np.maximum.at(ceiling, pairs.resource[surplus], confidence[surplus])
+    surplus = ranks(pairs.resource, log_odds) >= np.maximum(quota - used, quota // 2)[pairs.resource]
+    ceiling = highest_of(pairs.resource, confidence * surplus)
     return confidence * np.where(surplus, (KEPT - 0.01) / np.maximum(ceiling[pairs.resource], KEPT - 0.01), 1)
 
 

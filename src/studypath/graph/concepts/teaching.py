@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
-from studypath.data.segments import DEFINES, EXPLAINS, REQUIREMENTS, SCREEN, SPEECH, TITLE
+from studypath.data.segments import REQUIREMENTS, SCREEN, SPEECH, TITLE
 from studypath.graph.concepts.cues import defined
-from studypath.graph.concepts.tokens import Spans, Tokens
-from studypath.graph.corpus import Corpus
+from studypath.graph.concepts.reading import Reading
+from studypath.graph.concepts.tokens import Spans
 
 WEIGHTS = {
     "bias": -1.6,
@@ -30,35 +30,7 @@ WEIGHTS = {
 }
 """Log odds that a resource teaches a concept, for each unit of a signal."""
 
-_SUMMARY_WORDS = 500
 _USUAL_WORDS = 120
-
-
-class Reading:
-    """A corpus with its tokens, and what is known of each passage and resource whatever the concepts."""
-
-    def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
-        passages, count = corpus.passages, len(corpus.resources)
-        self.tokens = Tokens.of([passage.text for passage in passages])
-        self.owner: Ints = corpus.owner[self.tokens.passage]
-        """The resource of each token."""
-        self.modality = np.array([passage.modality for passage in passages], str)
-        self.role = np.array([{DEFINES: 1, EXPLAINS: 0.3}.get(passage.role or "", 0) for passage in passages])
-        self.emphasis = np.array([max((passage.emphasis or 0) - 0.5, 0) for passage in passages])
-        self.is_title: Flags = (self.modality == TITLE) & (np.diff(corpus.owner, prepend=-1) > 0)
-        self.length = np.bincount(self.owner, minlength=count)
-        self.offset = self.length.cumsum() - self.length
-        self.course, self.position = np.full(count, -1), np.zeros(count, int)
-        for course, lessons in enumerate(corpus.syllabuses):
-            self.course[list(lessons)], self.position[list(lessons)] = course, np.arange(len(lessons))
-        placed = [passage.start is not None or passage.page is not None for passage in passages]
-        lesson = (self.course >= 0) | (np.bincount(corpus.owner, placed, count) > 0)
-        is_course = np.array([resource.kind == "course" for resource in corpus.resources], bool)
-        self.is_summary: Flags = is_course | (~lesson & (self.length < _SUMMARY_WORDS))
-        """A description names what is taught once each, where a lesson dwells on it."""
-        self.quota: Ints = np.clip(0.8 * np.sqrt(self.length), 4, 30).astype(int)
-        """The most concepts that a resource of its length can teach."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +51,13 @@ class Pairs:
         cells, of_span = np.unique(reading.owner[spans.first] * width + spans.label, return_inverse=True)
         return Pairs(reading, spans, cells // width, cells % width, of_span, defined(reading.tokens, spans))
 
+    def of_concepts(self, kept: Flags) -> "Pairs":
+        """Only the flagged concepts, which are renumbered from 0."""
+        spans, pairs, number = kept[self.spans.label], kept[self.concept], kept.cumsum() - 1
+        label, first, stop = self.spans.take(spans)
+        columns = self.resource[pairs], number[self.concept[pairs]], (pairs.cumsum() - 1)[self.of_span[spans]]
+        return Pairs(self.reading, Spans(number[label], first, stop), *columns, self.defining[spans])
+
     @cached_property
     def passage(self) -> Ints:
         return self.reading.tokens.passage[self.spans.first]
@@ -88,16 +67,21 @@ class Pairs:
         """For each span, whether it is in the resource's requirements."""
         return self.reading.modality[self.passage] == REQUIREMENTS
 
+    @cached_property
+    def count(self) -> Floats:
+        """Mentions outside the requirements, which `total` and `highest` leave out too."""
+        return self.total(np.ones(len(self.passage)))
+
     def total(self, values: Floats | Flags) -> Floats:
         return np.bincount(self.of_span, values * ~self.required, len(self.concept))
 
     def highest(self, values: Floats | Flags | Ints) -> Floats:
-        return _highest(self.of_span, values * ~self.required, len(self.concept))
+        return highest_of(self.of_span, values * ~self.required, len(self.concept))
 
     def signals(self) -> dict[str, Floats | Flags | float]:
         reading, passage, resource = self.reading, self.passage, self.resource
         modality, owner = reading.modality[passage], resource[self.of_span]
-        count = self.total(np.ones(len(passage)))
+        count = self.count
         place = (self.spans.first - reading.offset[owner]) / reading.length[owner]
         early, titled = self.highest(1 - place), reading.is_title[passage]
         shown = self.highest(np.isin(modality, (SCREEN, TITLE)) & ~titled)
@@ -117,19 +101,19 @@ class Pairs:
             "spoken and shown": shown * self.highest(modality == SPEECH),
             "introduced": self._introduced(count),
             "widespread": np.log1p(20 * (np.bincount(self.concept)[self.concept] - 1) / (len(reading.length) + 20)),
-            "focus": density / np.maximum(_highest(self.concept, density)[self.concept], 1e-9) - 1,
+            "focus": density / np.maximum(highest_of(self.concept, density)[self.concept], 1e-9) - 1,
         }
 
     def log_odds(self) -> Floats:
         odds = sum((WEIGHTS[name] * value for name, value in self.signals().items()), np.zeros(len(self.concept)))
-        return np.where(self.total(np.ones(len(self.passage))) > 0, odds, -np.inf)
+        return np.where(self.count > 0, odds, -np.inf)
 
     def _introduced(self, count: Floats) -> Floats:
         """1 for the first lesson of a course to name a concept that later ones use, and -1 for those later ones."""
         course = self.reading.course[self.resource]
         group = np.unique(self.concept * (len(self.reading.course) + 1) + course + 1, return_inverse=True)[1]
         earliness = (count > 0) / (1 + self.reading.position[self.resource])
-        first = earliness == _highest(group, earliness)[group]
+        first = earliness == highest_of(group, earliness)[group]
         return np.where(first, 1.0, -1.0) * (course >= 0) * (np.bincount(group)[group] > 1)
 
     def strength(self) -> Floats:
@@ -149,7 +133,7 @@ def ranks(groups: Ints, scores: Floats) -> Ints:
     return places
 
 
-def _highest(groups: Ints, values: Floats, count: int = 0) -> Floats:
+def highest_of(groups: Ints, values: Floats, count: int = 0) -> Floats:
     highest = np.zeros(max(count, groups.max(initial=-1) + 1))
     np.maximum.at(highest, groups, values.astype(float))
     return highest

@@ -85,11 +85,11 @@ CHINESE_STOPS = _words("""
     重点 难点 内容 知识 知识点 概念 基本概念 基本原理 基本知识 基础知识 基本理论 基础理论 基本方法 基本技能 能力 方面 部分
     目的 目标 特点 特色 要求 意义 作用 角度 领域 专业 学科 概论 导论 概述 绪论 入门 简介 漫谈 精讲 案例 实例 例子 视频 专题
     同时 今天 现在 目前 后续 今后 进一步 如何 谢谢 你好 东西 时候 看到 知道 觉得 告诉 开始 应该 可能 就是 没有 不仅 力求 使得
-    春 秋 一门 大量 众多 最新 广泛 密切 紧密 充分 真正 轻松 有趣 通俗易懂 深入浅出 循序渐进 掌握了 学过 修过 带来
+    基础 春 秋 一门 大量 众多 最新 广泛 密切 紧密 充分 真正 轻松 有趣 通俗易懂 深入浅出 循序渐进 掌握了 学过 修过 带来
     """)
 
 CHINESE_GENERIC = _words("""
-    学习 方法 问题 理论 原理 技术 应用 基础 研究 分析 发展 实践 过程 系统 体系 工作 生活 社会 世界 中国 我国 国家 时代 时间
+    学习 方法 问题 理论 原理 技术 应用 研究 分析 发展 实践 过程 系统 体系 工作 生活 社会 世界 中国 我国 国家 时代 时间
     思想 思路 方式 手段 技能 技巧 水平 素质 素养 兴趣 经验 实际 综合 核心 关系 规律 性质 特征 结构 功能 类型 形式 现象 情况
     条件 影响 价值 设计 管理 教学 教育 科学 实验 训练 操作 处理 活动 人员 人才 人类 人们 个人 团队 大学 学校 学院 国内 国际
     现代 传统 未来 历史 文化 创新 思维 意识 精神 视野 视角 背景 现状 趋势 前沿 成果 资源 平台 工具 环节 模块 单元 对象 任务
@@ -99,3 +99,11 @@ CHINESE_GENERIC = _words("""
 CHINESE_SKILL_VERBS = _words("""
     求解 计算 设计 分析 编写 实现 构建 搭建 绘制 证明 推导 判断 识别 评估 评价 使用 运用 应用 解决 解释 撰写 制作 配置 调试 建立
     """)
+
+OF_HEADS = _words("law theory principle rule theorem method degree order rate center centre balance state system")
+"""Nouns that begin names such as "law of large numbers"."""
+
+CLASS_NOUNS = _words(
+    "algorithm method model technique approach problem operation function 算法 方法 模型 技术 理论 问题"
+)
+"""A name may or may not mean the same without one of these at its end."""
