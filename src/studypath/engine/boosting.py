@@ -32,6 +32,8 @@ _FOR_MANY_CASES = {
     "num_leaves": MOST_LEAVES,
     "min_sum_hessian_in_leaf": 15.0,
     "lambda_l2": 150.0,
+    "use_quantized_grad": True,
+    "num_grad_quant_bins": 64,
 }
 _FOR_FEW_CASES = {
     "num_iterations": 400,

@@ -13,7 +13,7 @@ from studypath.engine.features import as_matrix, features, log_odds
 from studypath.engine.holdout import Fold
 from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, batches
 
-_HEAD, _TAIL = 12, 12
+_HEAD, _TAIL = 8, 8
 """A case keeps its best candidates, and a sample of the rest that stands for them all."""
 _SHARE_SHOWN_AS_NEW = 0.02
 """The share of resources whose activity an ordinary case hides, so that new resources find their level."""

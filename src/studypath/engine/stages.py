@@ -13,7 +13,7 @@ from studypath.engine.diversity import spread
 from studypath.engine.features import as_matrix, features, log_odds
 from studypath.engine.forest import Forest
 
-CANDIDATES = 64
+CANDIDATES = 48
 SHORTLIST_CANDIDATES = 384
 """For a caller who names the resources to choose from, and so expects each of them to be weighed."""
 
