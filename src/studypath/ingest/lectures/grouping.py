@@ -53,10 +53,10 @@ def form_of(file: InputFile) -> str:
 def lectures_of(files: Sequence[InputFile]) -> list[Lecture]:
     """A recording or caption file that the user named brings its companions along."""
     given = {file.path.absolute(): file for file in files}
-    folders = {path.parent for path, file in given.items() if file.named and form_of(file) != DOCUMENT}
-    beside = [file for folder in sorted(folders) for file in _timed_files(folder) if file.path not in given]
+    folders = {file.path.parent for file in files if file.named and form_of(file) != DOCUMENT}
+    beside = {file.path.absolute(): file for folder in sorted(folders) for file in _timed_files(folder)}
     wanted = set(given.values())
-    return [lecture for lecture in _group([*given.values(), *beside]) if wanted.intersection(lecture.files)]
+    return [lecture for lecture in _group(list((beside | given).values())) if wanted.intersection(lecture.files)]
 
 
 def _timed_files(folder: Path) -> Iterator[InputFile]:
