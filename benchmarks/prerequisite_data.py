@@ -104,7 +104,11 @@ def f1(labels: np.ndarray, chosen: np.ndarray) -> float:
 
 def best_threshold(labels: np.ndarray, scores: np.ndarray) -> float:
     """The least score to accept for the best F1. Give it validation pairs."""
-    return float(max(np.unique(scores), key=lambda threshold: f1(labels, scores >= threshold)))
+    order = np.argsort(-scores, kind="stable")
+    curve = 2 * labels[order].cumsum() / (labels.sum() + np.arange(1, len(labels) + 1))
+    # On a few hundred pairs the curve's highest point is mostly luck, so it is smoothed first.
+    window = np.hanning(2 * (len(labels) // 12) + 3)
+    return float(scores[order[np.convolve(curve, window, "same").argmax()]])
 
 
 def lecturebank(data: Path = DATA) -> Labelled:
@@ -132,7 +136,7 @@ def university_courses(data: Path = DATA) -> Labelled:
 
 
 def coursera(data: Path = DATA) -> Labelled:
-    """Each video's captions are a document, and the file's order is the teaching order."""
+    """Each video's captions are a document. The file runs several courses together, so it gives no syllabus."""
     folder = data / "prerequisites" / "coursera"
     names = [line.split("::;") for line in (folder / "CoreConcepts_DSA").read_text().splitlines()]
     concepts = [Concept(name, name, tuple(aliases)) for name, *aliases in names]
@@ -142,7 +146,7 @@ def coursera(data: Path = DATA) -> Labelled:
     with gzip.open(folder / "captions_EN-DSA.txt.gz", "rt", encoding="utf-8") as lines:
         resources = [Resource(f"video-{number}", "video", description=line) for number, line in enumerate(lines)]
     negatives = sorted(set(_among(_both_ways(rows), concepts)) - set(pairs))
-    return Labelled(Corpus.of(resources, syllabuses=[range(len(resources))]), concepts, pairs, negatives)
+    return Labelled(Corpus.of(resources), concepts, pairs, negatives)
 
 
 def geometry(data: Path = DATA) -> Labelled:

@@ -20,8 +20,10 @@ from studypath.graph.relations.signals import Signals
 
 _EXPECTED = {"needed": 3.0, "used": 1.0, "defining": 1.5, "kind": 1.0, "required": 2.0, "sequence": 1.0}
 """Some signals are rare in the labelled sets, so their weights are pulled towards these and not towards zero."""
+_SAY = np.array([1.5, 0.7, 0.5, 3, 1.5, 0.8])
+"""How much each of the tuning sets counts. Lessons and captions are what the product mostly reads."""
 _PULL = 0.002
-_TUNING_SHARE = 0.45
+_TUNING_SHARE = 0.6
 
 
 def linked(data: Labelled) -> Extraction:
@@ -47,7 +49,7 @@ def closure(pairs: list[Pair]) -> set[Pair]:
 
 
 def judged(data: Labelled, tuning: bool) -> Part:
-    """The fifth of the judged pairs that lies among a fixed sample of the concepts, or the other four fifths."""
+    """The judged pairs that lie within a fixed sample of the concepts, about a third, or all the others."""
     draws = np.random.default_rng(0).random(len(data.concepts))
     sample = {concept.id for concept, draw in zip(data.concepts, draws, strict=True) if draw < _TUNING_SHARE}
     sides = data.positives, data.negatives
@@ -76,14 +78,14 @@ def tuning_sets() -> Iterator[tuple[Labelled, Signals, Part]]:
 
 
 def fit(tables: list[tuple[dict[str, np.ndarray], np.ndarray]]) -> tuple[np.ndarray, dict[str, float]]:
-    """Every set counts alike and has its own intercept, since their shares of true pairs differ."""
+    """Every set has its own offset from the intercept, since their shares of true pairs differ."""
     names = list(tables[0][0])
     rows = np.vstack([np.array(list(signals.values())).T for signals, _ in tables])
     labels, sizes = np.concatenate([labels for _, labels in tables]), [len(labels) for _, labels in tables]
-    rows = np.hstack([rows, np.eye(len(tables)).repeat(sizes, axis=0)])
-    share = np.repeat([1 / (labels.mean() ** 0.5 * len(labels)) for _, labels in tables], sizes) / len(tables)
-    expected = np.array([_EXPECTED.get(name, 0.0) for name in names] + [0.0] * len(tables))
-    pull = np.repeat([_PULL, 0.0], [len(names), len(tables)])
+    rows = np.hstack([rows, np.eye(len(tables)).repeat(sizes, axis=0), np.ones((len(rows), 1))])
+    share = np.repeat([1 / (labels.mean() ** 0.5 * len(labels)) for _, labels in tables] * _SAY / _SAY.sum(), sizes)
+    expected = np.array([_EXPECTED.get(name, 0.0) for name in names] + [0.0] * (len(tables) + 1))
+    pull = np.repeat([_PULL, 2 * _PULL, 0.0], [len(names), len(tables), 1])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds, away = rows @ weights, weights - expected
@@ -100,7 +102,7 @@ def main() -> None:
         for data, signals, part in tuning_sets()
     ]
     intercepts, weights = fit(tables)
-    print(f"# Intercepts: {intercepts}\nBIAS = {np.median(intercepts):.2f}\nWEIGHTS = {weights}")
+    print(f"# Offsets: {intercepts[:-1]}\nBIAS = {intercepts[-1]}\nWEIGHTS = {weights}")
 
 
 if __name__ == "__main__":

@@ -33,7 +33,8 @@ class Witness:
         for kind in (self._required, self._referred, self._resources, self._learners, self._order, self._together):
             room = np.flatnonzero([len(listed) < _MOST for listed in found])
             for pair, evidence in kind(source[room], target[room]):
-                found[room[pair]].append(evidence)
+                if not any(_same_place(evidence, other) for other in found[room[pair]]):
+                    found[room[pair]].append(evidence)
         resemblance = Evidence(None, "graph", "The pair resembles the prerequisites that teachers gave or confirmed.")
         return [(*listed, *[resemblance] * learned) for listed in found]
 
@@ -110,6 +111,10 @@ class Witness:
             side: least(mentions.concept[kept], corpus.owner[mentions.passage[kept]], kept + 1, self._usage.homes.shape)
             for side, kept in chosen.items()
         }
+
+
+def _same_place(one: Evidence, other: Evidence) -> bool:
+    return one.resource is not None and one._replace(text="") == other._replace(text="")
 
 
 def _leaders(pair: Ints, weight: Floats) -> list[int]:

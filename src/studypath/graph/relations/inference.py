@@ -9,18 +9,21 @@ from studypath.data.histories import Histories
 from studypath.graph.corpus import Corpus, Extraction
 from studypath.graph.facts import BROADER_THAN, INFERRED, KEPT, PREREQUISITE_OF, RELATED_TO, SAME_AS, Evidence, Fact
 from studypath.graph.relations.evidence import Witness
-from studypath.graph.relations.matrices import at, shared
+from studypath.graph.relations.matrices import at, shared, unit_rows
 from studypath.graph.relations.model import PrerequisiteModel
 from studypath.graph.relations.requirements import required_resources
 from studypath.graph.relations.selection import NEAR_MISS, Pair, Scored, hierarchy, neighbours
 from studypath.graph.relations.signals import Signals
-from studypath.graph.relations.statements import HEAD, KIND, PEER
+from studypath.graph.relations.statements import DEFINING, HEAD, KIND, NEEDED, PEER
 from studypath.graph.relations.usage import numbered
 from studypath.progress import Progress, silent
 
 _MOST_PREREQUISITES, _MOST_BROADER, _MOST_RELATED = 4, 2, 3
 _BY_HEAD, _BY_CUE = 0.75, 0.55
 """How often one concept is broader than another when its name ends the other's, and when one sentence says so."""
+_BY_PEER, _BY_HOME = 0.25, 0.4
+"""How often two concepts are related when one sentence pairs them, and how much more if the same lessons teach them."""
+_DOUBT = 0.7
 _STAGE = "Relating concepts"
 
 
@@ -73,6 +76,7 @@ class _Relating:
         self._witness = Witness(signals, extraction.mentions)
         self._candidates = signals.candidates()
         self._ids = [concept.id for concept in signals.concepts]
+        self._sure = np.array([concept.confidence for concept in signals.concepts])
         self._numbers = {id: number for number, id in enumerate(self._ids)}
         # Two names that may be one concept are for a merge to settle.
         self._doubles = [(fact.source, fact.target) for fact in extraction.facts if fact.relation == SAME_AS]
@@ -81,9 +85,12 @@ class _Relating:
     def prerequisites(self, known: Sequence[Fact], rejected: Collection[tuple[str, str, str]]) -> list[Fact]:
         first, second = self._candidates
         model = prerequisite_model(self._signals, known, rejected, self._candidates)
-        forward, backward = model.chances(first, second)
+        chances = model.chances(first, second)
+        skill = np.array([concept.kind == "skill" for concept in self._signals.concepts])
+        # A skill applies concepts, however often the text names it first.
+        forward, backward = chances * (skill[np.stack([first, second])] <= skill[np.stack([second, first])])
         ahead = forward >= backward
-        chance = np.maximum(forward, backward) / np.maximum(forward + backward, 1)
+        chance = np.maximum(forward, backward) * self._support(first, second)
         scored = self._scored(np.where(ahead, first, second), np.where(ahead, second, first), chance)
         refused = self._refused[PREREQUISITE_OF] + self._doubles
         links = hierarchy(scored, self._given[PREREQUISITE_OF], refused, _MOST_PREREQUISITES)
@@ -108,13 +115,27 @@ class _Relating:
             spread, together = np.diff(present.indptr), shared(present, first, second).total()
             apart *= 1 - np.maximum(together - 1, 0) / (spread[first] + spread[second] - together + 4)
         peers = signals.statements.counts[PEER]
-        apart *= 0.75 ** np.minimum(at(peers + peers.T, first, second), 4)
+        paired = np.minimum(at(peers + peers.T, first, second), 4)
+        apart *= (1 - _BY_PEER - _BY_HOME * shared(unit_rows(signals.usage.homes), first, second).dot()) ** paired
         barred = {(fact.source, fact.target) for fact in found if fact.confidence >= KEPT}
         barred.update(self._doubles, self._refused[RELATED_TO], *self._given.values())
-        links = neighbours(self._scored(first, second, 1 - apart), barred, _MOST_RELATED)
+        links = neighbours(
+            self._scored(first, second, (1 - apart) * self._support(first, second)), barred, _MOST_RELATED
+        )
         return _facts(RELATED_TO, links, self._witness.for_relatives(*self._ends(links)))
 
+    def _support(self, first: Ints, second: Ints) -> Floats:
+        """The weights were fitted on given concepts. A discovered phrase that comes up once or twice is weaker ground."""
+        signals = self._signals
+        uses = signals.usage.sections.sum(1)
+        given = np.array([concept.origin != INFERRED for concept in signals.concepts])
+        support = np.where(given, 1, uses / (uses + _DOUBT))
+        said = sum(signals.statements.counts[kind] for kind in (NEEDED, DEFINING))
+        return np.where(at(said + said.T, first, second) > 0, 1, np.minimum(support[first], support[second]))
+
     def _scored(self, source: Ints, target: Ints, chance: Floats) -> list[Scored]:
+        """A link is no surer than its ends are."""
+        chance = np.minimum(chance, np.minimum(self._sure[source], self._sure[target]))
         columns = (column[chance >= NEAR_MISS].tolist() for column in (source, target, chance.astype(float).round(4)))
         return [Scored(self._ids[one], self._ids[other], value) for one, other, value in zip(*columns, strict=True)]
 

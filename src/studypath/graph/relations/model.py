@@ -19,6 +19,7 @@ _CHECKED_FOLDS = 2
 _RANDOM_PAIRS, _CANDIDATE_PAIRS = 3, 2
 """Unlabelled pairs taken as negatives, for each link."""
 _ALIKE = 20
+_SUREST = 0.99
 _PAIRS_AT_ONCE = 100_000
 _MOST_TREES, _PATIENCE = 300, 30
 _PARAMETERS = {
@@ -44,7 +45,7 @@ class PrerequisiteModel:
         self._signals, self._edges = signals, edges
         self._booster: Any = None
         if len(edges) >= _FEWEST_OF_A_KIND and len(edges) + len(refused) >= FEWEST_LABELS:
-            self._alike = shares(signals.alike(_ALIKE))
+            self._alike, self._traits = shares(signals.alike(_ALIKE)), signals.traits()
             self._train(refused, candidates, np.random.default_rng(seed))
 
     @property
@@ -64,9 +65,15 @@ class PrerequisiteModel:
             if self.trained:
                 graph = neighbourhood(self._edges, self._alike, np.r_[one, other], np.r_[other, one])
                 text = [values.ravel() for values in (odds[:, part], *signals.values())]
-                rows = np.array(text + graph, np.float32).T
+                rows = np.array(text + self._traits_of(np.r_[one, other], np.r_[other, one]) + graph, np.float32).T
                 odds[:, part] = self._booster.predict(rows, raw_score=True, num_threads=1).reshape(2, -1)
-        return expit(odds)
+        chance = expit(odds) + 1e-9
+        # Only one direction can hold. Trees score each alone and blur the two, so their split is sharpened.
+        split = chance ** (2 if self.trained else 1)
+        return np.minimum(chance.sum(0), _SUREST) * split / split.sum(0)
+
+    def _traits_of(self, source: Ints, target: Ints) -> list[Floats]:
+        return [trait[end] for trait in self._traits for end in (source, target)]
 
     def _train(self, refused: Ints, candidates: Ints, rng: np.random.Generator) -> None:
         count = len(self._signals.concepts)
@@ -87,7 +94,13 @@ class PrerequisiteModel:
             neighbourhood(self._edges[fold_of(self._edges) != number], self._alike, *pairs[fold == number].T)
             for number in range(_FOLDS)
         ]
-        rows = np.vstack([prior, *(values[0] for values in signals.values()), np.hstack(graph)]).astype(np.float32).T
+        rows = (
+            np.vstack(
+                [prior, *(values[0] for values in signals.values()), *self._traits_of(*pairs.T), np.hstack(graph)]
+            )
+            .astype(np.float32)
+            .T
+        )
 
         lightgbm = load_lightgbm()
         trial = lightgbm.train(

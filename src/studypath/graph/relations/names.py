@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from studypath.graph.facts import Concept
+
 HAN = "\u3400-\u9fff"
 _WORD = re.compile(rf"[{HAN}]|\d+|[^\W\d_{HAN}]+[+#]*")
 _PLURAL = re.compile(r"(?<=\w\w[^su])s$")
+_CODE = re.compile(r"[_:/]|\d\d")
 _LONGEST = 16
 
 
@@ -16,9 +19,18 @@ class Found(NamedTuple):
     end: int
 
 
+def has_name(concept: Concept) -> bool:
+    """A concept that only links mention is named by its id. A code such as K_1234 says nothing about it."""
+    return concept.name != concept.id or not _CODE.search(concept.id)
+
+
+def singular(word: str) -> str:
+    return _PLURAL.sub("", word) if word[-1] == "s" else word
+
+
 def words(text: str) -> tuple[str, ...]:
     """Without case or plurals. Each Chinese character is a word."""
-    return tuple(_PLURAL.sub("", word) if word[-1] == "s" else word for word in _WORD.findall(text.lower()))
+    return tuple(map(singular, _WORD.findall(text.lower())))
 
 
 class Names:

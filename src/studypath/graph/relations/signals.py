@@ -7,7 +7,7 @@ import numpy as np
 from studypath.data.arrays import Floats, Ints
 from studypath.data.histories import Histories
 from studypath.graph.corpus import Corpus, Extraction
-from studypath.graph.facts import PREREQUISITE_OF, Fact
+from studypath.graph.facts import INFERRED, PREREQUISITE_OF, Fact
 from studypath.graph.relations.matrices import (
     Matrix,
     at,
@@ -19,6 +19,7 @@ from studypath.graph.relations.matrices import (
     strongest,
     unit_rows,
 )
+from studypath.graph.relations.names import has_name
 from studypath.graph.relations.sequences import started_before
 from studypath.graph.relations.statements import DEFINING, IN_NAME, KIND, NEEDED, PEER, USED, Statements
 from studypath.graph.relations.usage import Usage, numbered
@@ -46,14 +47,17 @@ class Signals:
         wholes = strongest(links("part_of"), 3)
         self.within = usage.homes + (usage.homes + usage.homes @ wholes) @ wholes
         """The homes, and the modules and courses that hold them."""
+        lessons = np.array([(lesson, n) for n, listed in enumerate(corpus.syllabuses) for lesson in listed], int)
+        courses = counted(*lessons.reshape(-1, 2).T, 1, (len(corpus.resources), len(corpus.syllabuses)))
+        self._courses = unit_rows((usage.homes @ courses).power(2))
+        self._placed = np.diff(self._courses.indptr) > 0
         self.resource_order = links(PREREQUISITE_OF)
         self.learners = started_before(histories, len(corpus.resources))
         lead = (self.learners - self.learners.T).multiply((self.learners + self.learners.T).power(-1.0))
         self._followed = product(usage.homes, lead.maximum(0).tocsr(), _LINKED_RESOURCES)
         self._unlocked = product(self.within, self.resource_order, _LINKED_RESOURCES)
-        self._weighted = usage.sections.copy()
-        self._weighted.data = np.log1p(self._weighted.data)
-        self._weighted = unit_rows(self._weighted)
+        self._weighted, self._dwelt_on = unit_rows(usage.loose.log1p()), usage.loose.copy()
+        self._dwelt_on.data /= self._dwelt_on.data + 2
 
     def candidates(self) -> tuple[Ints, Ints]:
         """Pairs that some evidence ties together, each once."""
@@ -66,11 +70,33 @@ class Signals:
         tied += product(self._followed + self._unlocked, taught, keep) + product(self.within, usage.required.T, keep)
         tied += sum(self.statements.counts.values())
         first, second = (tied + tied.T).nonzero()
-        return first[first < second], second[first < second]
+        # A discovered concept may well be a nameless one under its name, so the two are never paired.
+        nameless = np.array([not has_name(concept) for concept in self.concepts])
+        discovered = np.array([concept.origin == INFERRED for concept in self.concepts])
+        side = nameless.astype(int) - discovered
+        kept = (first < second) & (side[first] * side[second] >= 0)
+        return first[kept], second[kept]
 
     def alike(self, keep: int) -> Matrix:
-        """Each concept's nearest others by the sections that name them."""
-        return product(self._weighted, strongest(self._weighted.T, _BROADEST_SECTION), keep)
+        """Each concept's nearest others by the sections that name them and the words of their names."""
+        from scipy.sparse import hstack
+
+        words = unit_rows(self.usage.wording.words)
+        profile = hstack([self._weighted, 0.8 * words], "csr")
+        return product(profile, strongest(profile.T, _BROADEST_SECTION), keep)
+
+    def traits(self) -> list[Floats]:
+        """What each concept is like alone. These depend on a catalogue's size, so only its own labels can weigh them."""
+        usage = self.usage
+        counts = [np.diff(rows.indptr) for rows in (usage.sections, usage.loose)]
+        order = [self.within @ self.resource_order.sum(axis) for axis in (0, 1)]
+        return [
+            *counts,
+            *order,
+            usage.wording.length,
+            usage.wording.spread,
+            usage.centre.sum(1) / (np.diff(usage.centre.indptr) + 0.1),
+        ]
 
     def of(self, first: Ints, second: Ints) -> dict[str, Floats]:
         """Each signal has two rows: for `first` before `second`, and for `second` before `first`."""
@@ -87,28 +113,40 @@ class Signals:
             """The share of the target's homes that are in the source's row."""
             return matches(homes, target.ravel(), named, source.ravel()).dot().reshape(2, -1)
 
-        for scale, present in (("section", self.present), ("paragraph", usage.paragraphs)):
-            spread, together = np.diff(present.indptr), shared(present, first, second).total()
-            found[f"{scale}_share"] = np.sqrt(together / (spread[target] + 1))
-            found[f"{scale}_share_back"] = found[f"{scale}_share"][::-1]
-            found[f"{scale}_overlap"] = either_way(together / (spread[first] + spread[second] - together + 2))
-            found[f"{scale}_breadth"] = np.tanh(np.log((spread[source] + 1) / (spread[target] + 1)) / 2)
-        found["reference"] = reaching(usage.home_sections, self.present)
-        found["reference_back"] = found["reference"][::-1]
+        def two_way(name: str, values: Floats) -> None:
+            found[name], found[f"{name}_back"] = values, values[::-1]
+
+        def lead(values: Floats) -> Floats:
+            return np.tanh((values[source] - values[target]) / 2)
+
+        alike, spread = shared(self._weighted, first, second), np.diff(usage.loose.indptr)
+        found["alike"], found["breadth"] = either_way(alike.dot()), lead(np.log1p(spread))
+        two_way("section_share", np.sqrt(alike.total() / (spread[target] + 1)))
+        together = shared(usage.paragraphs, first, second).total()
+        found["paragraph_share"] = np.sqrt(together / (np.diff(usage.paragraphs.indptr)[target] + 1))
+        two_way("reference", reaching(usage.home_sections, self.present))
+        found["loose_reference"] = reaching(usage.home_sections, self._dwelt_on)
+        wording = usage.wording
+        found["shared_words"] = reaching(flags(wording.words), wording.words)
+        found["shorter_name"], found["commoner_words"] = lead(-2 * np.log(wording.length + 0.1)), lead(wording.spread)
+        apart = (
+            either_way(1 - np.minimum(shared(self._courses, first, second).dot(), 1))
+            * self._placed[source]
+            * self._placed[target]
+        )
+        found["other_course"], found["everyday_word"] = apart, apart * wording.everyday[source]
+        found["long_lesson"] = usage.home_length[target]
         found["required"] = np.minimum(reaching(self.within, usage.required), 1)
         for name, reached in (("resource_order", self._unlocked), ("sequence", self._followed)):
-            found[name] = np.sqrt(np.minimum(reaching(self.within, reached), 1))
-            found[f"{name}_back"] = found[name][::-1]
+            ahead = np.sqrt(np.minimum(reaching(self.within, reached), 1))
+            found[name], found[f"{name}_tie"] = ahead - ahead[::-1], either_way(ahead.min(0))
 
-        for name, places in (("named", usage.first_in_section), ("introduced", usage.introduced)):
-            both = shared(places, first, second)
-            found[f"{name}_first"] = opposed(both.total(np.sign(both.second - both.first)) / (both.total() + 1))
-        for name, places in (("introduced", usage.introduced), ("centre", usage.centre)):
-            both = shared(places, first, second)
-            courses = np.maximum(both.total(), 1)
-            found[f"{name}_lead"] = opposed(both.total(np.tanh(4 * (both.second - both.first))) / courses)
-            found[f"{name}_distance"] = either_way(both.total(np.sqrt(abs(both.second - both.first))) / courses)
-        found["same_course"] = either_way(np.minimum(both.total(), 1))
+        both = shared(usage.introduced, first, second)
+        gap, courses = both.second - both.first, both.total()
+        found["introduced_first"] = opposed(both.total(np.sign(gap)) / (courses + 1))
+        found["introduced_lead"] = opposed(both.total(np.tanh(4 * gap)) / np.maximum(courses, 1))
+        both = shared(usage.centre, first, second)
+        found["taught_near"] = either_way(both.total(np.exp(-5 * abs(both.second - both.first))) / (courses + 1))
 
         for kind in (NEEDED, USED, DEFINING, IN_NAME, KIND, PEER):
             times = at(self.statements.counts[kind], source.ravel(), target.ravel()).reshape(2, -1)

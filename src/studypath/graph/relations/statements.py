@@ -11,7 +11,7 @@ from studypath.data.segments import REQUIREMENTS, TEXT
 from studypath.graph.corpus import Corpus, Mentions
 from studypath.graph.facts import INFERRED, Concept, Evidence
 from studypath.graph.relations.matrices import Matrix, counted
-from studypath.graph.relations.names import Names
+from studypath.graph.relations.names import Names, has_name
 
 NEEDED, USED, DEFINING, IN_NAME, HEAD, KIND, PEER = KINDS = (
     "needed", "used", "defining", "in_name", "head", "kind", "peer",
@@ -59,9 +59,8 @@ _OPENS = re.compile(r"(?:^|[.!?。！？；\n])\W*(?:(?:so|now|and|an?|the)\W+|�
 _CALLED = re.compile(r"(?:(?:is|are) (?:called|known as) (?:an? |the )?|称为|叫做|称作)$")
 _STOP = re.compile(r"[.!?](?:\s|$)|[。！？；\n]")
 _LONGEST_DEFINITION = 200
-_QUALIFIED = re.compile(r" (?:of|for|in|on|to|by|with|and|or) |[与和及]")
-"""The last word of "height of a tree" does not say what kind of thing it is."""
-_CODE = re.compile(r"[_:/]|\d\d")
+_QUALIFIED = re.compile(r" (?:of|for|in|on|to|by|with|and|or) |^(?:non|anti|inverse)\b|[与和及非不]")
+"""The height of a tree is no kind of tree, nor is a non-linear model a linear model."""
 
 _Statement = tuple[str, int, int]
 _Place = tuple[int, int, int]
@@ -84,7 +83,8 @@ class Statements:
 
     def evidence(self, kinds: Sequence[str], first: int, second: int) -> list[Evidence]:
         sources = [self._first[kind, first, second] for kind in kinds if (kind, first, second) in self._first]
-        return [source if isinstance(source, Evidence) else self._corpus.evidence(*source) for source in sources]
+        quoted = (source if isinstance(source, Evidence) else self._corpus.evidence(*source) for source in sources)
+        return list(dict.fromkeys(quoted))
 
 
 def _in_passages(corpus: Corpus, mentions: Mentions) -> Iterator[tuple[_Statement, _Place]]:
@@ -145,8 +145,3 @@ def _in_concepts(concepts: Sequence[Concept]) -> Iterator[tuple[_Statement, Evid
             for bearers in names.find(quote):
                 evidence = Evidence(None, TEXT, f"{concept.name}: {quote}")
                 yield from (((DEFINING, found.number, number), evidence) for found in bearers)
-
-
-def has_name(concept: Concept) -> bool:
-    """A concept that only links mention is named by its id. A code such as K_1234 says nothing about it."""
-    return concept.name != concept.id or not _CODE.search(concept.id)
