@@ -43,7 +43,7 @@ def guess(source, target, confidence):
 
 def test_the_tagger_finds_a_concept_that_the_first_pass_missed(encoder):
     done = []
-    corpus, first_pass = course([*map(lesson, NAMES * 2), lesson("zebra")])
+    corpus, first_pass = course([*map(lesson, NAMES * 2), lesson("zebra"), "a zebra is useful in practice."])
     (found,) = tag_concepts(corpus, first_pass, lambda stage, share: done.append(share), encoder)
     assert (found.name, found.kind, found.origin) == ("zebra", "concept", INFERRED)
     assert KEPT <= found.confidence <= 1

@@ -35,7 +35,7 @@ def rescore_relations(
     progress: Progress = silent,
     encoder: str | None = None,
 ) -> list[Fact]:
-    """The inferred facts in their order, with new confidences; unchanged when there is too little to learn from.
+    """The inferred facts in their order, with new confidences for each relation of which enough are `known`.
 
     The prerequisites that are then kept may form a cycle.
     """

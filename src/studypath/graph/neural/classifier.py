@@ -47,7 +47,7 @@ class RelationClassifier(nn.Module):
 
     def forward(self, pairs: Tensor, paths: Tensor) -> Tensor:
         """For each pair of concept numbers, a logit for each of `RELATIONS` and then for none."""
-        concepts, places = pairs.to(self.names.device).unique(return_inverse=True)
+        concepts, places = torch.unique(pairs.to(self.names.device), return_inverse=True)
         fused = self.encoder([self.contexts[concept] for concept in concepts.tolist()])[1]
         ends = (self.from_name(self.names[concepts]) + self.from_context(fused))[places]
         joined = self.paths(ends.flatten(1), paths.to(ends.device))

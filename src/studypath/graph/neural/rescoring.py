@@ -1,5 +1,6 @@
 """Gives inferred relations a second opinion, from a classifier that is trained on known and confident ones."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
@@ -70,9 +71,12 @@ def relation_odds(
 
     confidence = {fact.triple: fact.confidence for fact in (*inferred, *known) if fact.confidence >= KEPT}
     graph = {edge: confidence[triple] for triple, edge in edges(confidence).items()}
-    asked, random = edges(wanted), np.random.default_rng(0)
-    if not asked or sum(value >= _CONFIDENT for value in graph.values()) < _FEWEST_LABELS:
+    # Trained on the first pass's guesses alone, the classifier ranks them worse than the first pass does.
+    labels = Counter(relation for _, relation, _ in edges(fact.triple for fact in known))
+    asked = edges(triple for triple in wanted if labels[triple[1]] >= _FEWEST_LABELS)
+    if not asked:
         return {}
+    random = np.random.default_rng(0)
     examples = _examples(graph, edges(sorted(rejected)).values(), len(chosen), random)
     names = [sentence_of(extraction.concepts[concept].name.strip() or "?") for concept in chosen]
     contexts = _contexts(corpus, extraction, dict(zip(chosen.tolist(), names, strict=True)))
@@ -103,7 +107,7 @@ def _examples(
 
 
 def _contexts(corpus: Corpus, extraction: Extraction, names: Mapping[int, Sentence]) -> list[Sentence]:
-    """For each concept, its longest passage's sentence in the resource that teaches it best; else its name."""
+    """For each concept, a sentence that names it in the resource that teaches it best; else its name."""
     mentions, teaching = extraction.mentions, extraction.teaching.transposed()
     order = np.argsort(mentions.concept, kind="stable")
     bounds = mentions.concept[order].searchsorted(np.arange(len(extraction.concepts) + 1))
