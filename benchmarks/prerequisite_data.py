@@ -211,7 +211,7 @@ def illinois(data: Path = DATA) -> Labelled:
     folder = data / "catalogues" / "uiuc_catalog"
     resources = []
     for row in _rows(folder / "courses_2019_fall.csv.gz")[1:]:
-        description, _, requirements = row[6].partition("Prerequisite:")
+        description, _, requirements = row[6].replace("Prerequisites:", "Prerequisite:").partition("Prerequisite:")
         resources.append(Resource(f"{row[3]} {row[4]}", "course", row[5], description, requirements or None))
     pairs = [(needed, row[0]) for row in _rows(folder / "uiuc-prerequisites.csv")[1:] for needed in row[2:]]
     return Labelled(Corpus.of(resources), [], _among(pairs, resources))

@@ -20,7 +20,7 @@ _RANDOM_PAIRS, _CANDIDATE_PAIRS = 3, 2
 """Unlabelled pairs taken as negatives, for each link."""
 _ALIKE = 20
 _SUREST = 0.99
-_PAIRS_AT_ONCE = 100_000
+_PAIRS_AT_ONCE = 30_000
 _MOST_TREES, _PATIENCE = 300, 30
 _PARAMETERS = {
     "objective": "binary",
