@@ -135,7 +135,7 @@ _TABLES = {
         labelled_pairs,
     ),
     "graphs": (
-        "Prerequisites with half of the true links authored: an inferred link is right where a chain of true ones joins its ends.",
+        "Prerequisites with half of the true links authored. A link is right where true ones chain its ends.",
         ("Data", "Pass", "Links", "AUC", "Precision of those kept", "CPU time"),
         half_graphs,
     ),

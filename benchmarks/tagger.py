@@ -8,6 +8,8 @@ import time
 from itertools import accumulate
 from pathlib import Path
 
+import torch
+
 from benchmarks.process import REPOSITORY
 from benchmarks.report import print_heading, print_table, seconds
 from studypath.graph.neural.crf import Span
@@ -57,8 +59,6 @@ def main() -> None:
     scores = tagger.fit(training, dev, Schedule(options.epochs, rate=2e-3, seed=options.seed), show_progress)
     spent = time.process_time() - started
     if options.save:
-        import torch
-
         torch.save(tagger.state_dict(), options.save)
     print_heading("Concept tagger", None)
     print_table(
