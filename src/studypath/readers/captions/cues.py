@@ -22,7 +22,9 @@ class Cue(NamedTuple):
 def parse_cues(text: str, notes: list[str]) -> list[Cue]:
     """In order of time. Adds to `notes` what was passed over."""
     cues = _from_arrays(text) if text.lstrip().startswith("{") else _from_blocks(text, notes)
-    return sorted((cue._replace(end=max(cue.start, cue.end)) for cue in cues), key=lambda cue: cue.start)
+    # A player never shows a cue of no length, unless the file gives only starts.
+    shown = [cue for cue in cues if cue.start != cue.end] or cues
+    return sorted((cue._replace(end=max(cue.start, cue.end)) for cue in shown), key=lambda cue: cue.start)
 
 
 def _from_arrays(text: str) -> list[Cue]:
@@ -43,13 +45,15 @@ def _from_arrays(text: str) -> list[Cue]:
 
 def _from_blocks(text: str, notes: list[str]) -> list[Cue]:
     """SRT and WebVTT alike. Only a timing line starts a cue, since blank lines may be missing or doubled."""
-    lines = [line.strip(" \t\ufeff") for line in text.split("\n")]
+    written = text.split("\n")
+    lines = [line.strip(" \t\ufeff") for line in written]
     webvtt = text.lstrip().startswith("WEBVTT")
     cues: list[Cue] = []
     damaged: list[int] = []
     said: list[str] = []
     for number, line in enumerate(lines):
-        opens_block = not lines[number - 1]
+        # YouTube opens a cue with a line of one space.
+        opens_block = not (lines if said else written)[number - 1]
         if timing := _TIMING.match(line):
             said = []
             cues.append(Cue(_seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:]), said))

@@ -11,6 +11,7 @@ from studypath.readers.prose import HAN, tidy
 _ROLLING_GAP = 0.5
 
 _BREAK = re.compile(r"<br ?/?>|\\N(?![a-z]+\{)", re.I)
+_HARD_SPACE = re.compile(r"\\h(?!at\b|bar\b)")
 # Only the tags that players know, so that "x<y and y>z" and "List<T>" survive.
 _MARKUP = re.compile(
     r"<rt>[^<]*|</[a-z][\w.-]*>|<[biu](?:\.[\w.-]+)?>|<(?:[cvs]|font|lang|ruby|span|em|strong)(?:[. ][^<>]*)?>"
@@ -35,7 +36,7 @@ _LABEL = re.compile(
 )
 _ROLE = re.compile(
     r"(?:voice-?over|narrator|speaker|professor|instructor|lecturer|teacher|student|audience|host|interviewer"
-    r"|presenter|moderator|man|woman|dr|prof)\b|.*(?:老师|教授|学生|同学|旁白|主持人|讲师|发言人|说话人)\d?$",
+    r"|presenter|moderator|man|woman|dr|prof|mr|mrs|ms)\b|.*(?:老师|教授|学生|同学|旁白|主持人|讲师|发言人|说话人)\d?$",
     re.I,
 )
 _SIGNPOST = re.compile(
@@ -60,8 +61,8 @@ def spoken(cues: list[Cue]) -> list[Cue]:
 
 def _plain(lines: list[str]) -> list[str]:
     # YouTube escapes twice. Tags go first, so that an escaped one stays as text.
-    text = html.unescape(html.unescape(_MARKUP.sub("", _BREAK.sub("\n", "\n".join(lines))))).replace("\\h ", " ")
-    text = _SOUND.sub(" ", _GUESS.sub(r"\1", text))
+    text = html.unescape(html.unescape(_MARKUP.sub("", _BREAK.sub("\n", "\n".join(lines)))))
+    text = _SOUND.sub(" ", _GUESS.sub(r"\1", _HARD_SPACE.sub(" ", text)))
     cleaned = (tidy(_TURN.sub("", line.strip())) for line in text.split("\n"))
     return [line for line in cleaned if line]
 
@@ -92,10 +93,5 @@ def _speakers(lines: list[str]) -> set[str]:
     return {
         label
         for label, count in labels.items()
-        if _ROLE.match(label)
-        or (not _SIGNPOST.match(label) and (label not in words if label.isupper() else count > 1 or _is_name(label)))
+        if _ROLE.match(label) or (not _SIGNPOST.match(label) and (label not in words if label.isupper() else count > 1))
     }
-
-
-def _is_name(label: str) -> bool:
-    return bool(re.fullmatch(r"(?:Mr|Mrs|Ms)\.? .+", label))

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from studypath.data.segments import CHART, FIGURE, TABLE
 from studypath.readers.prose import tidy
 
-MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|cascadia|\bcode|code\b|(?:cm|sf)tt", re.I)
+MONOSPACE = re.compile(
+    r"mono(?!type)|nimbusmon|courier|consol|menlo|monaco|typewriter|cascadia|\bcode|code\b|(?:cm|sf)tt", re.I
+)
 
 _CAPTION = re.compile(
     r"(?:(?P<figure>Figure|Fig\.|图)|(?P<table>Table|表)|(?P<chart>Chart))\s?\d+(?:[.-]\d+)*"

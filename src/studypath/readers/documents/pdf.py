@@ -31,9 +31,9 @@ def read(path: Path) -> Content:
     slides = 2 * sum(page.width > page.height for page in pages) > len(pages)
     read_page = _slide if slides else _document_page
     passages = [
-        [Segment(modality, text, page=number) for modality, text in read_page(page, body_size, words)]
-        + [Segment(FIGURE, "", page=number)] * page.has_pictures
-        for number, page in enumerate(pages, 1)
+        [Segment(modality, text, page=page.number) for modality, text in read_page(page, body_size, words)]
+        + [Segment(FIGURE, "", page=page.number)] * page.has_pictures
+        for page in pages
     ]
     pictures = sum(page.has_pictures for page in pages)
     notes = [f"Pages with only pictures were not read: {pictures} of {len(pages)}."] * bool(pictures)
@@ -78,8 +78,11 @@ def _slide(page: Page, body_size: float, words: set[str]) -> Iterator[tuple[str,
         at_top = first.baseline < 0.2 * page.height and (first.bold or len(title) == 1) and not BULLET.match(text)
         others = max((block[0].size for block in worded if block is not title), default=body_size)
         if first.size > _HEADING_SCALE * min(body_size, others) or (at_top and text[-1] not in ".。"):
-            yield TITLE, text
             blocks.remove(title)
+            # A cover names the course and the lecture in the same type.
+            while page.number == 1 and blocks and blocks[0][0].size == first.size > _HEADING_SCALE * body_size:
+                text += ": " + unwrap(line.text for line in blocks.pop(0))
+            yield TITLE, text
     yield from _passages(blocks, [SCREEN] * len(blocks), words)
 
 
@@ -138,7 +141,7 @@ def _continues(last: Line, line: Line, edge: float) -> bool:
     unfinished = not last.text.endswith(_SENTENCE_ENDS)
     if unfinished and line.text[0].islower() and line.left >= last.left - 3 * size:
         # The sentence goes on, in widely spaced lines or at the head of the next column.
-        return drop < 2.5 * size and (drop > 0 or line.left > last.right)
+        return drop < 2.1 * size and (drop > 0 or line.left > last.right)
     if not 0 < drop < 1.9 * size or line.left > last.right or line.right < last.left or last.bold != line.bold:
         return False
     # A line was wrapped if the next word would not have fitted on it.

@@ -52,6 +52,7 @@ class Line(NamedTuple):
 
 
 class Page(NamedTuple):
+    number: int
     lines: list[Line]
     width: float
     height: float
@@ -90,7 +91,7 @@ def read_pages(path: Path) -> tuple[list[Page], str | None]:
                         characters += text.count_chars()
                         if characters > MAX_CHARACTERS:
                             raise over_limit(f"{MAX_CHARACTERS:,} characters")
-                        pages.append(_PageReader(page, text).read())
+                        pages.append(_PageReader(page, text).read(number + 1))
                 return pages, _title(document)
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -118,11 +119,11 @@ class _PageReader:
             270: pdfium.PdfMatrix(0, -1, -1, 0, top, right),
         }[page.get_rotation()]
 
-    def read(self) -> Page:
+    def read(self, number: int) -> Page:
         drawn = (item for item in self._page.get_objects(max_depth=1) if item.type != raw.FPDF_PAGEOBJ_TEXT)
         boxes = np.array([self._to_shown.on_rect(*item.get_bounds()) for item in islice(drawn, _MAX_DRAWINGS)])
         lines = [_line(run, boxes.reshape(-1, 4)) for run in self._runs()]
-        return Page(lines, self._width, self._height, not lines and len(boxes) > 0)
+        return Page(number, lines, self._width, self._height, not lines and len(boxes) > 0)
 
     def _runs(self) -> Iterator[list[_Character]]:
         run: list[_Character] = []
@@ -152,9 +153,7 @@ class _PageReader:
             raw.FPDFText_GetLooseCharBox(self._text, index, box)
             raw.FPDFText_GetCharOrigin(self._text, index, x, y)
             left, baseline = self._to_shown.on_point(x.value, y.value)
-            right = max(
-                self._to_shown.on_point(box.left, box.top)[0], self._to_shown.on_point(box.right, box.bottom)[0]
-            )
+            right = self._to_shown.on_rect(box.left, box.bottom, box.right, box.top)[2]
             on_page = right >= 0 and left <= self._width and 0 <= baseline <= self._height + 1
             if on_page and not style.dropped and not (style.faint and self._is_blank(left, baseline, style.size)):
                 yield _Character(space + character.replace(_HYPHEN_AT_LINE_END, "-"), left, right, baseline, style)
