@@ -3,6 +3,7 @@
 import argparse
 import time
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -54,6 +55,17 @@ def whole_graphs() -> Iterator[list[str]]:
     yield ["Illinois, direct links between courses", *_overlap(set(_kept(data)), set(data.positives))]
 
 
+def calibration() -> Iterator[list[str]]:
+    for name, load in _JUDGED.items():
+        data = load()
+        signals, part = signals_of(data), judged(data, tuning=False)
+        chances = prerequisite_model(signals, (), (), signals.candidates()).chances(*ends(data, part.pairs))[0]
+        for low, high in pairwise((0, 0.25, KEPT, 0.75, 1)):
+            if (inside := (low <= chances) & (chances < high)).any():
+                means = (f"{values[inside].mean():.2f}" for values in (chances, part.labels))
+                yield [name, f"{low} to {high}", str(inside.sum()), *means]
+
+
 def speed() -> Iterator[list[str]]:
     for name in ("videos", "courses"):
         data = sets.tables(name)
@@ -91,6 +103,11 @@ _TABLES = {
         "With no labels, against a whole graph, closure to closure.",
         ("Data", "Precision", "Recall"),
         whole_graphs,
+    ),
+    "calibration": (
+        "With no labels, on judged pairs that were not tuned on.",
+        ("Data", "Confidence", "Pairs", "Mean confidence", "Share true"),
+        calibration,
     ),
     "speed": ("All relations of a catalogue.", ("Data", "Concepts", "Kept", "For review", "CPU time"), speed),
 }

@@ -125,12 +125,12 @@ class _Relating:
         return _facts(RELATED_TO, links, self._witness.for_relatives(*self._ends(links)))
 
     def _support(self, first: Ints, second: Ints) -> Floats:
-        """The weights were fitted on given concepts. A discovered phrase that comes up once or twice is weaker ground."""
+        """The weights were fitted on given concepts. A discovered phrase with few mentions is weaker ground."""
         signals = self._signals
         uses = signals.usage.sections.sum(1)
         given = np.array([concept.origin != INFERRED for concept in signals.concepts])
         support = np.where(given, 1, uses / (uses + _DOUBT))
-        said = sum(signals.statements.counts[kind] for kind in (NEEDED, DEFINING))
+        said = signals.statements.counts[NEEDED] + signals.statements.counts[DEFINING]
         return np.where(at(said + said.T, first, second) > 0, 1, np.minimum(support[first], support[second]))
 
     def _scored(self, source: Ints, target: Ints, chance: Floats) -> list[Scored]:

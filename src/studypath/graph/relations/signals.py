@@ -47,10 +47,9 @@ class Signals:
         wholes = strongest(links("part_of"), 3)
         self.within = usage.homes + (usage.homes + usage.homes @ wholes) @ wholes
         """The homes, and the modules and courses that hold them."""
-        lessons = np.array([(lesson, n) for n, listed in enumerate(corpus.syllabuses) for lesson in listed], int)
-        courses = counted(*lessons.reshape(-1, 2).T, 1, (len(corpus.resources), len(corpus.syllabuses)))
+        lessons = np.ravel([(lesson, n) for n, listed in enumerate(corpus.syllabuses) for lesson in listed])
+        courses = counted(lessons[::2], lessons[1::2], 1, (len(corpus.resources), len(corpus.syllabuses)))
         self._courses = unit_rows((usage.homes @ courses).power(2))
-        self._placed = np.diff(self._courses.indptr) > 0
         self.resource_order = links(PREREQUISITE_OF)
         self.learners = started_before(histories, len(corpus.resources))
         lead = (self.learners - self.learners.T).multiply((self.learners + self.learners.T).power(-1.0))
@@ -86,17 +85,12 @@ class Signals:
         return product(profile, strongest(profile.T, _BROADEST_SECTION), keep)
 
     def traits(self) -> list[Floats]:
-        """What each concept is like alone. These depend on a catalogue's size, so only its own labels can weigh them."""
+        """What each concept is like alone. It depends on a catalogue's size, so only its own labels can weigh them."""
         usage = self.usage
         counts = [np.diff(rows.indptr) for rows in (usage.sections, usage.loose)]
         order = [self.within @ self.resource_order.sum(axis) for axis in (0, 1)]
-        return [
-            *counts,
-            *order,
-            usage.wording.length,
-            usage.wording.spread,
-            usage.centre.sum(1) / (np.diff(usage.centre.indptr) + 0.1),
-        ]
+        place = usage.centre.sum(1) / (np.diff(usage.centre.indptr) + 0.1)
+        return [*counts, *order, usage.wording.length, usage.wording.spread, place]
 
     def of(self, first: Ints, second: Ints) -> dict[str, Floats]:
         """Each signal has two rows: for `first` before `second`, and for `second` before `first`."""
@@ -129,13 +123,13 @@ class Signals:
         wording = usage.wording
         found["shared_words"] = reaching(flags(wording.words), wording.words)
         found["shorter_name"], found["commoner_words"] = lead(-2 * np.log(wording.length + 0.1)), lead(wording.spread)
-        apart = (
-            either_way(1 - np.minimum(shared(self._courses, first, second).dot(), 1))
-            * self._placed[source]
-            * self._placed[target]
-        )
+        placed = np.diff(self._courses.indptr) > 0
+        apart = either_way((1 - shared(self._courses, first, second).dot()) * placed[first] * placed[second])
         found["other_course"], found["everyday_word"] = apart, apart * wording.everyday[source]
-        found["long_lesson"] = usage.home_length[target]
+        # A long lesson names general concepts in passing, so there a shared topic counts for more than generality.
+        long = found["long_lesson"] = usage.home_length[target]
+        found["long_and_general"] = long * (found["breadth"] + found["commoner_words"] + found["shorter_name"])
+        found["long_and_alike"] = long * found["alike"]
         found["required"] = np.minimum(reaching(self.within, usage.required), 1)
         for name, reached in (("resource_order", self._unlocked), ("sequence", self._followed)):
             ahead = np.sqrt(np.minimum(reaching(self.within, reached), 1))

@@ -73,7 +73,9 @@ def _stem(word: str) -> str:
 def _uses(numbers: dict[str, int], sections: Sequence[str]) -> Matrix:
     """Words by sections."""
     seen: dict[str, int] = {}
-    words, counts, lengths = [], [], []
+    words: list[int] = []
+    counts: list[int] = []
+    lengths = []
     for text in sections if numbers else ():
         found = Counter(_SPACED_WORD.findall(text.lower()))
         seen.update((word, numbers.get(_stem(word), -1)) for word in found if word not in seen)
