@@ -27,7 +27,11 @@ def test_each_kind_of_unreadable_file_has_its_own_cause(tmp_path, read):
     (tmp_path / "noise.mp3").write_bytes(np.random.default_rng(0).bytes(5000))
     (tmp_path / "cut.mp4").write_bytes(blank.read_bytes()[:2000])
     write_sound(tmp_path / "silent.wav", np.zeros(RATE))
+    whole = blank.read_bytes()
+    index = whole.rfind(b"moov") - 8
+    (tmp_path / "scrambled.mp4").write_bytes(whole[:48] + np.random.default_rng(0).bytes(index - 48) + whole[index:])
     causes = {
+        "scrambled.mp4": "corrupt or encrypted",
         "blank.mp4": "is silent and shows no text",
         "empty.mp4": "is empty",
         "noise.mp3": "corrupt",

@@ -112,11 +112,13 @@ def test_a_recorder_that_writes_only_changes(tmp_path, name, codec):
     assert [still.start for still in stills(video, Reading())] == [0, 20, 50, 57]
 
 
-@pytest.mark.parametrize("keys", [1, 25, 1000])
+@pytest.mark.parametrize(
+    "keys", ["keyint=1", "keyint=25", "keyint=25:open-gop=1", "keyint=25:intra-refresh=1", "keyint=999"]
+)
 def test_changes_are_found_however_often_key_frames_come(tmp_path, keys):
     one, other = small_slide("Stacks"), small_slide("Queues")
     pictures = [(step / 4, one if step < 68 else other) for step in range(120)]
-    video = film(tmp_path / "a.mp4", pictures, preset="superfast", g=str(keys), sc_threshold="0")
+    video = film(tmp_path / "a.mp4", pictures, preset="superfast", **{"x264-params": f"{keys}:scenecut=0"})
     assert [still.start for still in stills(video, Reading())] == [0, 17]
 
 

@@ -59,13 +59,13 @@ def test_a_louder_higher_or_set_off_caption_is_stressed(espeak, tmp_path, read, 
 
 def test_a_tone_is_not_speech_and_needs_no_model(tmp_path, read):
     tone = write_sound(tmp_path / "tone.wav", 0.3 * np.sin(np.arange(5 * RATE) * 2 * np.pi * 440 / RATE))
-    with pytest.raises(UnreadableLecture, match="has no speech"):
+    with pytest.raises(UnreadableLecture, match="no recognisable speech"):
         read(tone, speech_model="a model that must not be loaded")
 
 
 @pytest.mark.parametrize("name", ["vibe_ace.ogg", "brahms_hungarian5_Fsharp_minor.ogg"])
 def test_music_gives_no_words(shared, read, name):
-    with pytest.raises(UnreadableLecture, match="has no speech"):
+    with pytest.raises(UnreadableLecture, match="no recognisable speech"):
         read(shared / "music" / name)
 
 

@@ -58,10 +58,13 @@ def sampled_frames(
         for packet in packets:
             span = time_of(packet) - time_of(group[0]) if group else 0
             if packet.is_keyframe and span >= 1:
-                key = list(decoded([packet]))
+                if not (key := list(decoded([packet]))):
+                    # These key frames do not stand alone, as in a live stream that refreshes strip by strip.
+                    yield from decoded([*group, packet], packets)
+                    return
                 if len(group) > 1 and all(each.is_keyframe for each in group):
                     group = group[-1:]
-                yield from key if span <= _LONGEST_SKIP and key and is_unchanged(key[0][1]) else decoded(group)
+                yield from key if span <= _LONGEST_SKIP and is_unchanged(key[0][1]) else decoded(group)
                 group = [packet]
             elif span > _LONGEST_SKIP or len(group) > _MOST_HELD:
                 begun, group = [*group, packet], []

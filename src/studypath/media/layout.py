@@ -38,9 +38,13 @@ def _parts(slide: Slide) -> Iterator[tuple[str, str, float]]:
             yield TITLE, _CONTINUED.sub("", text), _appearance(paragraph[0], slide)
         elif is_formula(text):
             yield FORMULA, text, _appearance(paragraph[0], slide)
-        elif has_words(text) or (text.isupper() and len(letters(text)) > 1):
+        elif _is_worded(text):
             yield SCREEN, text, _appearance(paragraph[0], slide)
     yield from drawn
+
+
+def _is_worded(text: str) -> bool:
+    return has_words(text) or (text.isupper() and len(letters(text)) > 1)
 
 
 def _appearance(line: Line, slide: Slide) -> float:
@@ -109,7 +113,7 @@ def _wraps(paragraph: Sequence[Line], row: Line) -> bool:
 
 def _title(paragraphs: Sequence[list[Line]]) -> list[Line] | None:
     """The first large line near the top, or one anywhere that dwarfs the rest."""
-    worded = [lines for lines in paragraphs if len(letters(lines[0].text)) > 1 and not is_formula(lines[0].text)]
+    worded = [lines for lines in paragraphs if _is_worded(lines[0].text) and not is_formula(lines[0].text)]
     if not worded:
         return None
     heights = [lines[0].box.height for lines in worded]

@@ -14,7 +14,7 @@ from PIL import Image
 
 from studypath.media.container import Reading
 from studypath.media.ocr import Line, LineReader, Pixels
-from studypath.media.regions import Region, drawn_regions
+from studypath.media.regions import Region, drawn_regions, has_words
 from studypath.media.stills import Still, is_footage, stills
 
 _LARGEST_PICTURE = 1920
@@ -41,7 +41,7 @@ def gist(text: str) -> str:
     return re.sub(r"[\W_]", "", text.casefold())
 
 
-def find_alike(text: str, others: Iterable[str]) -> str | None:
+def _find_alike(text: str, others: Iterable[str]) -> str | None:
     """The one of `others` that differs from `text` by no more than a misread letter or so."""
     by_gist = {gist(other): other for other in others}
     return next((by_gist[match] for match in get_close_matches(gist(text), by_gist, 1, 0.9)), None)
@@ -84,8 +84,8 @@ def _read(still: Still, reader: LineReader) -> Slide | None:
 def _merged(earlier: Slide, later: Slide) -> Slide | None:
     """The two as one slide, if the later only adds to the earlier or covers a little of it."""
     before, after = _body(earlier), _body(later)
-    lost = [text for text in before if not find_alike(text, after) and not any(gist(text) in gist(t) for t in after)]
-    if not before or (lost and not (len(lost) <= len(before) / 3 and all(find_alike(t, before) for t in after))):
+    lost = [text for text in before if not _is_among(text, after)]
+    if not before or (lost and not (len(lost) <= len(before) / 3 and all(_is_among(t, before) for t in after))):
         return None
     # A slide that holds only a section's name is not the start of the next slide, which has it somewhere else.
     if not any(_overlap(one, other) for one in earlier.lines if one.text in before for other in later.lines):
@@ -94,10 +94,19 @@ def _merged(earlier: Slide, later: Slide) -> Slide | None:
         earlier.end = later.end
         return earlier
     for line in later.lines:
-        known = find_alike(line.text, (line.text for line in earlier.lines))
+        known = _find_alike(line.text, (line.text for line in earlier.lines))
         later.appeared[line.text] = earlier.appeared.get(known, earlier.start) if known else later.start
     later.start = earlier.start
     return later
+
+
+def _is_among(text: str, others: list[str]) -> bool:
+    own, whole = gist(text), gist("".join(others))
+    if has_words(text):
+        return own in whole or bool(_find_alike(text, others))
+    # A formula is read, and cut into pieces, a little differently each time.
+    triples = [own[start : start + 3] for start in range(len(own) - 2)]
+    return len(triples) < 4 or sum(triple in whole for triple in triples) > 0.7 * len(triples)
 
 
 def _overlap(one: Line, other: Line) -> bool:

@@ -53,6 +53,12 @@ def _pieces(path: Path, reading: Reading) -> Iterator[Samples]:
                 for _ in range(int(gap * RATE / HOP) if 0.25 < gap < _LONGEST_GAP else 0):
                     given += HOP
                     yield np.zeros(HOP, np.float32)
-                for mono in resampler.resample(frame):
+                try:
+                    resampled = resampler.resample(frame)
+                except av.FFmpegError:
+                    reading.damaged, form = True, None
+                    continue
+                for mono in resampled:
                     given += mono.samples
-                    yield mono.to_ndarray()[0].astype(np.float32)
+                    # Damaged packets can decode to any value at all.
+                    yield np.fmin(np.fmax(mono.to_ndarray()[0], -1), 1)

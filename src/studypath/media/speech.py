@@ -90,9 +90,11 @@ def _words(model: Any, samples: Samples) -> Iterator[Any]:
         if window.compression_ratio <= _LOOPING:
             yield from window.words if _is_speech(window) else ()
             continue
-        # Batches cannot retry; the plain decoder does, at rising temperatures.
+        # Batches cannot retry; the plain decoder does, with timestamps and then some randomness.
         stretch = samples[int(window.start * RATE) : int(window.end * RATE)]
-        retried, _ = model.transcribe(stretch, heard.language, best_of=1, condition_on_previous_text=False, **options)
+        retried, _ = model.transcribe(
+            stretch, heard.language, temperature=(0, 0.4), best_of=1, condition_on_previous_text=False, **options
+        )
         for part in retried:
             for word in part.words if part.compression_ratio <= _LOOPING and _is_speech(part) else ():
                 word.start, word.end = word.start + window.start, word.end + window.start

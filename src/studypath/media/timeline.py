@@ -63,7 +63,7 @@ def read_timeline(
     elif voice.is_silent:
         lacks.append("is silent")
     elif not speech and captions is None:
-        lacks.append("has no speech")
+        lacks.append("has no recognisable speech")
     if has_picture and not shown:
         lacks.append("shows no text")
     is_damaged = picture.damaged or sound.damaged or reached < 0.9 * declared - 2
