@@ -143,6 +143,36 @@ def test_names_that_look_alike_stay_apart(lite, tmp_path):
     assert column(lite, "title") == {"c": "C", "c/c.md": "C#", "c/c.md-2": "C++", "loose.txt": "Loose"}
 
 
+def subject(name):
+    return {"rules.md": "Be kind.", "intro.md": f"Welcome to {name}.", "Week 1/notes.md": f"Notes on {name}."}
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize(("make", "name"), [(write, "lectures"), (archive, "lectures.zip")])
+def test_folders_of_one_name_are_two_courses(lite, tmp_path, make, name, together):
+    for parent in ("ml", "biology"):
+        (tmp_path / parent).mkdir()
+    ml, biology = (make(tmp_path / parent / name, subject(parent)) for parent in ("ml", "biology"))
+    for paths in [(ml, biology)] if together else [(ml,), (biology,)]:
+        load(lite, *paths)
+    assert [id for id, kind in column(lite, "kind").items() if kind == "course"] == ["lectures", "lectures-2"]
+    assert (text(lite, "lectures/intro.md"), text(lite, "lectures-2/intro.md")) == (
+        "Welcome to ml.",
+        "Welcome to biology.",
+    )
+    assert ("lectures-2/week-1/notes.md", "lectures-2/week-1") in wholes(lite)
+
+    moved = biology.parent.rename(tmp_path / "moved") / name
+    copied = shutil.copytree(ml.parent, tmp_path / "copied") / name
+    report = load(lite, moved, copied, ml)
+    assert (counts(report), report.notes) == ((9, 0, 9, 0, 0), [])
+    assert load(lite, make(moved, subject("cells"))).updated == 2
+    assert (text(lite, "lectures/intro.md"), text(lite, "lectures-2/intro.md")) == (
+        "Welcome to ml.",
+        "Welcome to cells.",
+    )
+
+
 def test_edits_outlast_changed_files(store, course):
     store.record([Event("u", "ml-101/week-1/1-slopes.md")])
     load(store, course)
@@ -175,7 +205,8 @@ def test_renamed_files_keep_their_ids_and_removed_ones_are_named(store, course, 
 
 def test_a_course_can_arrive_in_parts(lite, tmp_path):
     for week in (2, 1, 3):
-        load(lite, write(tmp_path / f"upload{week}" / "Logic", {f"Week {week}/notes.md": f"Week {week} is here."}))
+        load(lite, write(tmp_path / "Logic", {f"Week {week}/notes.md": f"Week {week} is here."}))
+        shutil.rmtree(tmp_path / "Logic")
     assert [column(lite, "position")[f"logic/week-{week}"] for week in (1, 2, 3)] == [1, 2, 3]
 
 

@@ -30,7 +30,7 @@ _CHARACTERS_A_WORD = 6
 def store_courses(writer: Writer, results: Mapping[Lecture, Result]) -> tuple[dict[Lecture, Change], list[str]]:
     """What became of each lecture that could be read, and notes on the courses."""
     origins = {id: Node(**origin) for id, origin in writer.origins().items()}
-    branches = outline(list(results), origins.values())
+    branches = outline({lecture: result.digest for lecture, result in results.items()}, origins.values())
     for branch in branches:
         if branch.lecture:
             _describe(branch.node, results[branch.lecture])
@@ -51,8 +51,9 @@ def store_courses(writer: Writer, results: Mapping[Lecture, Result]) -> tuple[di
     _write_links(writer, list(current.values()), origins)
     writer.set_origins({id: asdict(node) for id, node in nodes.items()})
 
-    changes = {}
-    for branch, lecture, content in readable:
+    # Of two copies of one file in one ingest, the later wins.
+    changes = {lecture: Change.NONE for _, lecture, _ in readable}
+    for branch, lecture, content in {entry[0].node.id: entry for entry in readable}.values():
         node, origin = branch.node, origins.get(branch.node.id)
         differs = writer.replace_segments(node.id, content.segments)
         same = origin and not differs and (origin.file, origin.digest) == (node.file, node.digest)

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from itertools import count
 from pathlib import Path
 
+from studypath.ingest.lectures.namesakes import unused
 from studypath.ingest.lectures.outline import COURSE, MODULE, Branch, Node
 
 
@@ -12,7 +12,7 @@ def identify(branches: Sequence[Branch], origins: Mapping[str, Node]) -> list[No
     """Sets `id` and `whole` in every node. Returns what was in these courses and no longer is."""
     nodes = [branch.node for branch in branches]
     free = dict(origins)
-    _claim(nodes, free, lambda node: node.file)
+    _claim(nodes, free, lambda node: (node.course, node.file))
     # Captions that have gained their recording, or a name that changed only in case or punctuation.
     _claim(nodes, free, lambda node: (node.proposed_id, node.kind in (COURSE, MODULE)))
 
@@ -34,8 +34,7 @@ def identify(branches: Sequence[Branch], origins: Mapping[str, Node]) -> list[No
     for branch in branches:
         node = branch.node
         if not node.id:
-            numbered = (f"{node.proposed_id}-{number}" if number > 1 else node.proposed_id for number in count(1))
-            node.id = next(id for id in numbered if id not in taken)
+            node.id = unused(node.proposed_id, taken)
             taken.add(node.id)
         node.whole = branch.whole.node.id if branch.whole else None
     return list(gone.values())

@@ -1,13 +1,15 @@
 """Folders as courses and modules, with lectures as their leaves."""
 
+import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
 from studypath.ingest.lectures.grouping import DOCUMENT, Lecture
 from studypath.ingest.lectures.names import is_format_folder, is_part_of_course, is_unit, slug
+from studypath.ingest.lectures.namesakes import Course, Courses
 from studypath.readers.finding import printable
 from studypath.readers.scratch import without_archive_suffix
 
@@ -29,6 +31,8 @@ class Node:
     """The proposed id of its course. Empty for a lecture outside any."""
     folder: str = ""
     """Where a course lies on this machine, unless in an archive."""
+    sources: list[str] = field(default_factory=list)
+    """The folders and archives that a course has been read from."""
     digest: str = ""
     heading: str | None = None
     duration: float | None = None
@@ -45,57 +49,85 @@ class Branch:
     lecture: Lecture | None = None
 
 
-def outline(lectures: Sequence[Lecture], origins: Collection[Node]) -> list[Branch]:
-    """Each whole comes before its parts."""
-    courses = [origin for origin in origins if origin.kind == COURSE]
-    folders: dict[Place, Branch] = {}
+def outline(digests: Mapping[Lecture, str], origins: Collection[Node]) -> list[Branch]:
+    """Each whole comes before its parts. Copies of one file of a course share a node."""
+    places, sources = _places(list(digests), [origin for origin in origins if origin.kind == COURSE])
+    courses = _courses(places, sources, digests, origins)
+    folders: dict[tuple[str, Place], Branch] = {}
+    files: dict[tuple[str, Place], Node] = {}
     branches = []
-    for lecture, place in _places(lectures, courses).items():
-        whole = None
+    for lecture, place in places.items():
+        whole, course = None, courses.get(lecture)
+        key = course.key if course else ""
         for depth in range(1, len(place)):
             if depth > 1 and is_format_folder(place[depth - 1]):
                 continue
-            if place[:depth] not in folders:
-                node = _node(MODULE if whole else COURSE, place[:depth], place[depth - 1], place[0])
-                folders[place[:depth]] = Branch(node, whole)
-                branches.append(folders[place[:depth]])
-            whole = folders[place[:depth]]
-        path = _full_path(lecture)
-        if whole and path.parts[-len(place) :] == place:
-            folders[place[:1]].node.folder = printable(path.parents[len(place) - 2])
-        branches.append(Branch(_node(lecture.kind, place, lecture.stem, place[0] if whole else ""), whole, lecture))
+            if (at := (key, place[1:depth])) not in folders:
+                folders[at] = Branch(_node(MODULE if whole else COURSE, place[:depth], place[depth - 1], key), whole)
+                branches.append(folders[at])
+            whole = folders[at]
+        node = _node(lecture.kind, place, lecture.stem, key)
+        if course:
+            top, path = folders[key, ()].node, _full_path(lecture)
+            top.sources = course.sources
+            if path.parts[-len(place) :] == place:
+                top.folder = printable(path.parents[len(place) - 2])
+            node = files.setdefault((key, place[1:]), node)
+        branches.append(Branch(node, whole, lecture))
     return branches
+
+
+def _courses(
+    places: Mapping[Lecture, Place], sources: Mapping[Lecture, str], digests: Mapping[Lecture, str],
+    origins: Collection[Node],
+) -> dict[Lecture, Course]:  # fmt: skip
+    stored = {
+        node.course: Course(node.course, slug(node.stem), node.sources) for node in origins if node.kind == COURSE
+    }
+    for node in origins:
+        if node.course and node.digest:
+            stored[node.course].digests.add(node.digest)
+    held: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for lecture, source in sources.items():
+        held[source, places[lecture][0]].add(digests[lecture])
+    known = Courses(stored.values())
+    found = {folder: known.at(*folder, files) for folder, files in held.items()}
+    return {lecture: found[source, places[lecture][0]] for lecture, source in sources.items()}
 
 
 def _node(kind: str, place: Place, stem: str, course: str) -> Node:
     # Documents keep their suffix, so that a deck and a recording of one name never compete for an id.
     suffix = PurePath(place[-1]).suffix.lower() if kind == DOCUMENT else ""
-    id = "/".join(map(slug, (*place[:-1], stem))) + suffix
-    return Node(kind, "/".join(place), stem, id, course and slug(course))
+    names = [slug(name) for name in (*place[:-1], stem)]
+    return Node(kind, "/".join(place), stem, "/".join([course or names[0], *names[1:]]) + suffix, course)
 
 
 def _full_path(lecture: Lecture) -> Path:
     return lecture.file.path.parent.resolve() / lecture.file.path.name
 
 
-def _places(lectures: Sequence[Lecture], courses: Sequence[Node]) -> dict[Lecture, Place]:
-    """The names from each lecture's course down to its file."""
+def _places(lectures: Sequence[Lecture], courses: Sequence[Node]) -> tuple[dict[Lecture, Place], dict[Lecture, str]]:
+    """The names from each lecture's course down to its file, and where that course was found, if it has one."""
     homes = {Path(course.folder) for course in courses if course.folder}
-    known = {course.proposed_id for course in courses}
+    known = {slug(course.stem) for course in courses}
     places = _unwrapped({lecture: lecture.file.place for lecture in lectures})
     roots: dict[str, list[Place]] = defaultdict(list)
     for place in places.values():
         roots[place[0]].append(place[1:])
     shelves = {root for root, below in roots.items() if slug(root) not in known and _holds_courses(below)}
 
+    sources = {}
     for lecture, place in places.items():
         path = _full_path(lecture)
         # A file or subfolder of a stored course, given alone, takes its place in that course.
         if home := next((folder for folder in path.parents[len(place) - 1 :] if folder in homes), None):
             places[lecture] = tuple(map(printable, path.relative_to(home.parent).parts))
-        elif place[0] in shelves:
-            places[lecture] = place[1:]
-    return places
+            sources[lecture] = printable(home)
+        elif len(place) > 1:
+            place = places[lecture] = place[1:] if place[0] in shelves else place
+            # A file's name leads through its archive, whereas its path differs with each unpacking.
+            sources[lecture] = printable(os.path.realpath(Path(lecture.file.name).absolute().parents[len(place) - 2]))
+    return places, sources
 
 
 def _unwrapped(places: dict[Lecture, Place]) -> dict[Lecture, Place]:
