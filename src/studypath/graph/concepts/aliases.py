@@ -1,6 +1,7 @@
 """Second names that the text gives: "support vector machine (SVM)", "支持向量机（SVM）", "X, also called Y"."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from studypath.graph.concepts.lexicon import is_chinese
@@ -9,7 +10,8 @@ from studypath.graph.concepts.tokens import Spans, Tokens
 
 _BRACKETED = re.compile(r"(?<=[^.,(])\([^.,()](?=\))")
 _ALSO_CALLED = re.compile(
-    r"(?:[,(，（]|is|are)(?:also(?:called|knownas)|aka|[又也亦][被]?[称叫][为作做]?|简称为?)(?:the|an|a )?|[又也亦]称为?|简称"
+    r"(?:[,(，（]|is|are)(?:also(?:called|knownas)|aka|[又也亦][被]?[称叫][为作做]?|简称为?)(?:the|an|a )?"
+    r"|[又也亦]称为?|简称"
 )
 _LONGEST_CUE = 6
 
@@ -27,7 +29,7 @@ def find_aliases(tokens: Tokens, given: Spans, phrases: Spans) -> list[Alias]:
     starts = {stop: first for first, stop in runs} | {stop: first for _, first, stop in given.rows()}
     found = [
         Alias(name, other)
-        for name, other in zip(runs, runs[1:], strict=False)
+        for name, other in pairwise(runs)
         if 0 < other[0] - name[1] <= _LONGEST_CUE
         and tokens.tags[other[1]] in ".,)"
         and _ALSO_CALLED.fullmatch(tokens.key(name[1], other[0]))
@@ -36,7 +38,7 @@ def find_aliases(tokens: Tokens, given: Spans, phrases: Spans) -> list[Alias]:
         bracket = match.start()
         if is_acronym(tokens.words[bracket + 1]) and tokens.tags[bracket + 1] not in "#b":
             first = starts.get(bracket) if is_chinese(tokens.words[bracket - 1]) else _spelt_from(tokens, bracket)
-            if first is not None:
+            if first is not None and "-" not in tokens.normals[bracket + 1]:
                 found.append(Alias((first, bracket), (bracket + 1, bracket + 2)))
     return found
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats
+from studypath.graph.concepts import words
 from studypath.graph.concepts.aliases import Alias
 from studypath.graph.concepts.linking import Names
 from studypath.graph.concepts.reading import Reading
@@ -13,8 +14,12 @@ from studypath.graph.concepts.teaching import Pairs
 from studypath.graph.concepts.termhood import termhood
 from studypath.graph.concepts.tokens import Spans
 
-WEIGHTS = {"fragment": -2.0, "recurs": 0.3, "listed": 0.3, "capitals": 0.3}
-"""For how a resource uses a phrase: only within longer ones, as other resources do, in a list, in capitals."""
+WEIGHTS = {"fragment": -2.0, "recurs": 0.25, "listed": 0.8, "foreign": -1.2}
+"""For how a resource uses a phrase: only within longer ones, as other resources do, in a list, or in a
+language whose grammar is unknown."""
+
+_NO_NAME = "xTItOSMBC#"
+_MANY_DESCRIPTIONS, _TAUGHT_SHARE, _FOREIGN_SHARE = 8, 0.25, 0.12
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,16 @@ class Candidates:
     """Where each is first spelt in full."""
     numbers: dict[str, int]
     """By key, second names too."""
+    spellings: dict[str, str]
+    """Of the second names, by key."""
     termhood: Floats
 
     @staticmethod
     def of(reading: Reading, tags: str, phrases: Spans, given: Names, merged: dict[str, Alias]) -> "Candidates":
         tokens = reading.tokens
         numbers: dict[str, int] = {}
-        examples, rows = [], []
+        examples: list[tuple[int, int]] = []
+        rows = []
         for _, first, stop in phrases.rows():
             key = tokens.key(first, stop)
             if key not in numbers and key not in given.concepts:
@@ -44,19 +52,21 @@ class Candidates:
                     examples.append(example)
             if key in numbers:
                 rows.append((numbers[key], first, stop))
-        return Candidates(reading, tags, Spans.of(rows), examples, numbers, termhood(tokens, tags, examples))
+        spellings = {key: tokens.spelling(*alias.other).removesuffix("s") for key, alias in merged.items()}
+        odds = np.array([termhood(tokens, tags, *example) for example in examples])
+        return Candidates(reading, tags, Spans.of(rows), examples, numbers, spellings, odds)
 
     def signals(self, pairs: Pairs) -> dict[str, Floats | Flags]:
-        tokens, spans = self.reading.tokens, pairs.spans
+        reading, tokens, spans = self.reading, self.reading.tokens, pairs.spans
         width = len(tokens.tags)
         whole = np.isin(spans.first * width + spans.stop, self.spans.first * width + self.spans.stop)
         mark = tokens.tagged(",C")
-        capital = np.array([tokens.words[last][0].isupper() for last in (spans.stop - 1).tolist()], bool)
+        foreign = np.bincount(reading.owner, [word in words.FOREIGN for word in tokens.normals], len(reading.length))
         return {
             "fragment": 1 - pairs.total(whole) / np.maximum(pairs.count, 1),
             "recurs": np.bincount(pairs.concept)[pairs.concept] > 1,
             "listed": pairs.highest(mark[spans.first - 1] & (mark | tokens.tagged("."))[spans.stop]),
-            "capitals": pairs.highest(capital & ~tokens.tagged(".")[spans.stop - 2]),
+            "foreign": (foreign > _FOREIGN_SHARE * reading.length)[pairs.resource],
         }
 
     def log_odds(self, pairs: Pairs) -> Floats:
@@ -70,17 +80,25 @@ class Candidates:
         claimed[given.first] = given.stop
         claimed = np.maximum.accumulate(claimed)
         pairs = Pairs.of(self.reading, self.spans.take(self.spans.stop > claimed[self.spans.first]))
-        chosen = set(pairs.concept[taught(pairs, confidences(pairs, self.log_odds(pairs))) > 0].tolist())
-        spellings = {
-            tokens.key(first, stop): tokens.words[first].removesuffix("s")
-            for _, first, stop in self.spans.take(self.spans.stop - self.spans.first == 1).rows()
-            if not tokens.words[first].istitle()
-        }
+        teaches = taught(pairs, confidences(pairs, self.log_odds(pairs))) > 0
+        chosen = set(pairs.concept[teaches].tolist()) - _commonplace(pairs, teaches)
         names = Names()
         for key, number in self.numbers.items():
             if number in chosen:
-                names.add(key, number, spellings.get(key, key))
+                names.add(key, number, self.spellings.get(key, key))
         spans = names.find(tokens)
         # A word that is a verb here, or sits in a footer, is no mention.
-        named = np.array([self.tags[last] not in "vx" for last in (spans.stop - 1).tolist()], bool)
+        letters = np.array(list(self.tags), "U1")
+        named = ~np.isin(letters[spans.first], list(_NO_NAME)) & ~np.isin(letters[spans.stop - 1], [*_NO_NAME, "v"])
         return Pairs.of(self.reading, spans.take(named & (spans.stop > claimed[spans.first])))
+
+
+def _commonplace(pairs: Pairs, teaches: Flags) -> set[int]:
+    """Phrases that many descriptions use, few are about, and no title is mostly made of."""
+    reading, spans = pairs.reading, pairs.spans
+    described = reading.is_summary[pairs.resource]
+    uses, about = np.bincount(pairs.concept, described), np.bincount(pairs.concept, teaches)
+    title_words = np.bincount(reading.tokens.passage)[pairs.passage] - 1
+    heads = reading.is_title[pairs.passage] & (2 * (spans.stop - spans.first) >= title_words)
+    common = np.flatnonzero((uses >= _MANY_DESCRIPTIONS) & (about < _TAUGHT_SHARE * uses))
+    return set(common.tolist()) - set(spans.label[heads].tolist())

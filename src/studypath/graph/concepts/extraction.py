@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from studypath.data.arrays import Floats
+from studypath.data.segments import TITLE
 from studypath.data.sparse import Sparse
 from studypath.graph.concepts import naming
 from studypath.graph.concepts.aliases import Alias, find_aliases, unambiguous
 from studypath.graph.concepts.discovery import Candidates
+from studypath.graph.concepts.grammar import tags_in_context, without_furniture
 from studypath.graph.concepts.linking import Names
 from studypath.graph.concepts.lookalikes import doubtful_merges
-from studypath.graph.concepts.phrases import find_phrases, tags_in_context, without_furniture
+from studypath.graph.concepts.phrases import find_phrases
 from studypath.graph.concepts.reading import Reading
 from studypath.graph.concepts.skills import find_skills, skill_key
 from studypath.graph.concepts.statements import confidences, state, taught
@@ -21,6 +23,9 @@ from studypath.graph.concepts.tokens import Spans
 from studypath.graph.corpus import Corpus, Extraction, Mentions
 from studypath.graph.facts import INFERRED, KEPT, Concept, Fact
 from studypath.progress import Progress, silent
+
+_GIVEN_IN_SUMMARY = 0.5
+"""Log odds. A description seldom names a known concept in passing."""
 
 
 class _Found(NamedTuple):
@@ -40,15 +45,16 @@ def extract_concepts(
     progress("Finding concepts", 0.3)
     names = Names.of(given)
     spans = names.find(tokens)
-    tags = without_furniture(reading, tags_in_context(tokens)) if discover else "." * len(tokens.tags)
+    tags = without_furniture(reading, tags_in_context(reading)) if discover else "." * len(tokens.tags)
     phrases = find_phrases(reading, tags)
     aliases = find_aliases(tokens, spans, phrases)
     merged = unambiguous(tokens, aliases)
     if names.learn(tokens, [(alias.name, alias.other) for alias in merged.values()]):
         spans = names.find(tokens)
 
-    pairs = Pairs.of(reading, spans)
-    parts = [_Found(list(given), pairs, confidences(pairs, pairs.log_odds()))]
+    pairs = Pairs.of(reading, _used_as_names(reading, spans))
+    log_odds = pairs.log_odds() + _GIVEN_IN_SUMMARY * reading.is_summary[pairs.resource]
+    parts = [_Found(list(given), pairs, confidences(pairs, log_odds))]
     merges: list[Fact] = []
     if discover:
         taken = {resource.id for resource in corpus.resources} | {concept.id for concept in given}
@@ -61,6 +67,15 @@ def extract_concepts(
     return _joined(reading, parts, merges)
 
 
+def _used_as_names(reading: Reading, spans: Spans) -> Spans:
+    """Outside headings, "while" and "I mean" name no concept."""
+    tokens = reading.tokens
+    verb = tokens.tagged("SM")[spans.first - 1] & tokens.tagged("vV")[spans.first]
+    stray = (spans.stop - spans.first == 1) & (verb | tokens.tagged("TSMtBIOC")[spans.first])
+    capitals = np.array([tokens.words[first][1:].isupper() for first in spans.first.tolist()], bool)
+    return spans.take(~stray | capitals | (reading.modality[tokens.passage[spans.first]] == TITLE))
+
+
 def _with_aliases(phrases: Spans, aliases: list[Alias]) -> Spans:
     """What an acronym spells is a phrase, in place of any that the grammar found there."""
     spelt = Spans.of((0, *run) for run in sorted({run for alias in aliases for run in alias}))
@@ -69,7 +84,7 @@ def _with_aliases(phrases: Spans, aliases: list[Alias]) -> Spans:
 
 def _concepts(candidates: Candidates, given: _Found, taken: set[str]) -> _Found:
     tokens = candidates.reading.tokens
-    used = np.bincount(given.pairs.resource, given.teaching >= KEPT, len(candidates.reading.quota))
+    used = np.bincount(given.pairs.resource[given.teaching >= KEPT], minlength=len(candidates.reading.quota))
     pairs = candidates.linked(given.pairs.spans)
     teaching = confidences(pairs, candidates.log_odds(pairs), used)
     certainty = highest_of(pairs.concept, taught(pairs, teaching), len(candidates.examples))

@@ -14,6 +14,7 @@ import re
 import unicodedata
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from studypath.graph.concepts import words
 
@@ -23,6 +24,9 @@ HYPHENS = "-\u2010\u2011\u2013"
 _PARTS = re.compile(f"[{HYPHENS}]")
 _ACRONYM_PLURAL = re.compile(r"[A-Z\d]{2,}s")
 _BRITISH = re.compile(r"(?<=\w{3})is(?=ation$|e[dr]?$|ing$)|(?<=\w{3})our(?=$|hood$|ing$|al$)")
+_GLUE = "the|your|you|and|to|of|that|which|with|for|will|can|this|from|on"
+_GLUED = re.compile(f"(?:{_GLUE})(.{{3,}}?)|(.{{3,}}?)(?:{_GLUE.removesuffix('|on')})")
+"""Two words that lost their space when caption lines were joined."""
 _IRREGULAR = {
     "matrices": "matrix", "vertices": "vertex", "indices": "index", "axes": "axis", "bases": "base", "leaves": "leaf",
     "criteria": "criterion", "phenomena": "phenomenon", "automata": "automaton", "children": "child", "radii": "radius",
@@ -39,8 +43,15 @@ _CLOSED = {
     **dict.fromkeys(("i", "we", "you", "they", "he", "she", "it", "who", "which"), "S"),
     **dict.fromkeys(("is", "are", "was", "were", "be", "been", "being", "has", "have", "had", "having"), "B"),
     **dict.fromkeys(("do", "does", "did", "cannot", "let's"), "M"),
-    **{"of": "O", "to": "t", "a": "T", "that": "S"},
+    "of": "O",
+    "to": "t",
+    "a": "T",
+    "that": "S",
+    "fast": "A",
+    "current": "N",
+    "key": "N",
 }
+_NEVER_ACRONYMS = words.FILLER | words.BOILERPLATE
 _PENN = {
     "NN": "N", "NNP": "N", "FW": "N", "NNS": "L", "NNPS": "L", "JJ": "A", "JJS": "A", "JJR": "a", "VB": "V", "VBP": "V",
     "VBZ": "v", "VBG": "G", "VBN": "D", "VBD": "D", "RB": "R", "DT": "T", "PRP$": "T", "MD": "M", "IN": "I", "CC": "C",
@@ -50,21 +61,31 @@ _SUFFIXES = (("ly", "R"), ("ing", "G"), ("ed", "D"), (("al", "ic", "ous", "ive",
 _PUNCTUATION = {**dict.fromkeys(".!?。\n", "."), **dict.fromkeys(",;:、", ","), "(": "(", ")": ")"}
 _JIEBA = {
     **dict.fromkeys(("n", "nz", "nr", "nrt", "nrfg", "ns", "nt", "vn", "an", "j", "l"), "n"),
-    **{"v": "z", "a": "j", "b": "j", "ng": "k", "k": "k", "g": "k"},
+    "v": "z",
+    "a": "j",
+    "b": "j",
+    "ng": "k",
+    "k": "k",
+    "g": "k",
 }
-_CHINESE_SUFFIXES = frozenset("树图表栈堆法论学器机性化量率式数值点线体力场波酶链网码流集群环域角形阵根解项层核诗词")
+CHINESE_SUFFIXES = frozenset("树图表栈堆法论学器机性化量率式数值点线体力场波酶链网码流集群环域角形阵根解项层核诗词")
 
 
 @cache
 def _table(name: str) -> dict[str, str]:
     """One of TextBlob's word tables. Importing the package would import all of NLTK, which takes a second."""
-    lines = distribution("textblob").locate_file(f"textblob/en/en-{name}.txt").read_text("utf-8").splitlines()
+    path = Path(str(distribution("textblob").locate_file(f"textblob/en/en-{name}.txt")))
+    lines = path.read_text("utf-8").splitlines()
     return {word: value for word, _, value in (line.partition(" ") for line in lines)}
 
 
 def commonness(word: str) -> int:
     """Occurrences in a million words of general English."""
     return int(_table("spelling").get(word, 0))
+
+
+def is_word(word: str) -> bool:
+    return word.lower() in _table("lexicon") or word.title() in _table("lexicon")
 
 
 def is_chinese(word: str) -> bool:
@@ -110,12 +131,14 @@ def part_of_speech(word: str, normal: str) -> str:
     if not word[0].isalnum():
         return _PUNCTUATION.get(normal, "x")
     lower = word.casefold().replace("’", "'")
-    if word[0].isupper() and word[1:2].isupper() and normal not in words.BOILERPLATE and commonness(lower) < 100:
+    if word[:2].isupper() and word[:2].isalpha() and lower not in _table("lexicon") and normal not in _NEVER_ACRONYMS:
         return "N"
     if lower in _CLOSED and normal not in words.BOILERPLATE:
         return _CLOSED[lower]
     if normal in words.BOILERPLATE:
         return "b"
+    if word == "Use":
+        return "v"
     if "'" in lower:
         stem, _, ending = lower.rpartition("'")
         if ending in ("t", "ll", "d", "re", "ve", "m"):
@@ -132,6 +155,9 @@ def part_of_speech(word: str, normal: str) -> str:
 def _open_class(word: str, normal: str) -> str:
     known = _table("lexicon")
     if word not in known:
+        glued = _GLUED.fullmatch(word)
+        if glued and commonness(glued[1] or glued[2]) > 2:
+            return "x"
         plural = "L" if word == normal + "s" else "N"
         return next((letter for suffix, letter in _SUFFIXES if word.endswith(suffix)), plural)
     letter = _PENN.get(known[word], "x")
@@ -147,8 +173,13 @@ def _open_class(word: str, normal: str) -> str:
 
 
 def chinese_part_of_speech(word: str, tag: str) -> str:
-    if word in words.CHINESE_STOPS:
+    if word in words.CHINESE_MODIFIERS:
+        return "j"
+    halves = (word[:2], word[2:]) if len(word) == 4 else (word,)
+    if word in words.CHINESE_STOPS or "课" in word or not words.CHINESE_STOPS.isdisjoint(halves):
         return "b"
+    if tag == "l" and not set(word).isdisjoint("各之而其了的我你这不有是一"):
+        return "x"
     if len(word) == 1:
-        return "k" if word in _CHINESE_SUFFIXES or tag in ("n", "ng", "k") else "j" if tag in ("a", "b") else "x"
+        return "k" if word in CHINESE_SUFFIXES or tag in ("n", "ng", "k") else "j" if tag in ("a", "b") else "x"
     return _JIEBA.get(tag, "n" if tag == "x" else "x")

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from studypath.graph.concepts.lexicon import commonness
+from studypath.graph.concepts.lexicon import is_word
 from studypath.graph.concepts.tokens import Spans, Tokens, keys_of
 from studypath.graph.facts import Concept
 
 _QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()（）]+)[)）]")
+_OWN_ID = re.compile(r"(?:concept|skill):(\D.{0,120})")
 _LONGEST_NAME = 120
-_ORDINARY_WORD = 5
-"""An acronym that general English uses this often in lower case (MAP, IT) must be written in capitals."""
+_SHORT = 4
+"""An acronym this short that is also a word (MAP, IT) must be written in capitals."""
 
 
 def is_acronym(word: str) -> bool:
@@ -30,6 +31,8 @@ class Names:
         claims = [(concept.name, number) for number, concept in enumerate(concepts)]
         claims += [(alias, number) for number, concept in enumerate(concepts) for alias in concept.aliases]
         claims = [(name.replace("_", " ").strip(), number) for name, number in claims if len(name) <= _LONGEST_NAME]
+        # A discovered concept that a teacher has renamed still answers to the name in its id.
+        claims += [(match[1], n) for n, concept in enumerate(concepts) if (match := _OWN_ID.fullmatch(concept.id))]
         claims += [(short, number) for name, number in claims for short in _short_forms(name)]
         names = Names()
         for key, (name, number) in zip(keys_of([name for name, _ in claims]), claims, strict=True):
@@ -39,7 +42,7 @@ class Names:
     def add(self, key: str, concept: int, spelling: str) -> None:
         if key and key not in self.concepts:
             self.concepts[key] = concept
-            if spelling.isupper() and (len(spelling) == 1 or commonness(spelling.lower()) >= _ORDINARY_WORD):
+            if spelling.isupper() and (len(spelling) == 1 or (len(spelling) <= _SHORT and is_word(spelling))):
                 self._exact[key] = spelling
 
     def learn(self, tokens: Tokens, synonyms: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> bool:

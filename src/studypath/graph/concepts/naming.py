@@ -33,10 +33,10 @@ def names(pairs: Pairs, keys: dict[int, str]) -> dict[int, tuple[str, ...]]:
 
 def _usual(spellings: Counter[str]) -> str:
     """Headings and first words add capitals, so the fewest capitals win; then the singular."""
-    if len(spellings) == 1:
-        return next(iter(spellings))
     common = [spelling for spelling, count in spellings.most_common(6) if 5 * count >= max(spellings.values())]
-    return min(common, key=lambda spelling: (sum(map(str.isupper, spelling)), spelling.endswith("s")))
+    usual = min(common, key=lambda spelling: (sum(map(str.isupper, spelling)), spelling.endswith("s")))
+    shouted = usual.isupper() and any(len(word) > 5 and word.isalpha() for word in usual.split())
+    return usual.lower() if shouted else usual
 
 
 def definitions(pairs: Pairs) -> dict[int, str]:
@@ -52,6 +52,6 @@ def definitions(pairs: Pairs) -> dict[int, str]:
 
 def _statement(tokens: Tokens, token: int) -> str | None:
     first, mark = tokens.sentence(token)
-    readable = 4 < mark - first < _LONGEST_DEFINITION and tokens.normals[mark] != "?"
+    readable = 6 < mark - first < _LONGEST_DEFINITION and tokens.normals[mark] != "?"
     sentence = tokens.spelling(first, mark + 1) if readable else ""
     return sentence if 0 < len(sentence) <= _LONGEST_DEFINITION else None

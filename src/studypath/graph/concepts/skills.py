@@ -1,11 +1,12 @@
 """Things that a learner will be able to do, from objectives."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 import numpy as np
 
-from studypath.data.segments import REQUIREMENTS, SPEECH, TITLE
+from studypath.data.segments import SPEECH, TITLE
 from studypath.graph.concepts import words
 from studypath.graph.concepts.lexicon import is_chinese
 from studypath.graph.concepts.reading import Reading
@@ -14,16 +15,18 @@ PROMISED, LISTED = 0.8, 0.6
 """The confidence of a skill after "you will be able to", and of a bare command in a description or an objective."""
 
 _PROMISE = re.compile(
-    r"(?:\b(?:will|'ll|’ll|should) be able to|\blearn(?:s|ed|t|ing)? (?:how )?to|\b(?:teach(?:es)?|shows?) you (?:how )?to"
-    r"|^how to)\b|能够|学会|学习如何|掌握如何",
+    r"(?:\b(?:will|'ll|’ll|should) be able to|\blearn(?:s|ed|t|ing)? (?:how )?to"
+    r"|\b(?:teach(?:es)?|shows?) you (?:how )?to|^how to)\b|能够|学会|学习如何|掌握如何",
     re.IGNORECASE,
 )
 _OBJECTIVES = re.compile(
     r"\b(?:objectives|outcomes|learning goals|will learn|ll learn|be able to:)|(?:学习|教学|课程)目标", re.IGNORECASE
 )
-_OBJECT = re.compile(r"T?a?[ADGNUV]{0,3}[NULWG](?:OT?[ADGNU]{0,2}[NULW])?(?![NULW])|[njzN]{0,3}[nkN](?![njzkN])")
+_OBJECT = re.compile(r"T?a?[ADGNUV]{0,3}[NULWG](?:OT?[ADGNU]{0,2}[NULW])?(?![NULW])|[njzN]{0,3}[nk](?=[.,)])")
 _OPENS_CLAUSE = frozenset(("to", "and", "or", "能够", "学会", "如何", "并", "和", "熟练", "独立", "正确", "能"))
 _PER_RESOURCE = 8
+_REACH = 300
+"""Characters that a promise covers, where speech has no full stops."""
 
 
 def find_skills(reading: Reading, tags: str) -> Iterator[tuple[int, int, float]]:
@@ -39,11 +42,11 @@ def find_skills(reading: Reading, tags: str) -> Iterator[tuple[int, int, float]]
         opens = (
             tags[verb - 1] in ".,#" or tokens.normals[verb - 1] in _OPENS_CLAUSE or not tokens.words[verb - 1].isalnum()
         )
-        if not opens or modality == REQUIREMENTS or counts[owner[passage]] >= _PER_RESOURCE:
+        if not opens or reading.required[verb] or counts[owner[passage]] >= _PER_RESOURCE:
             continue
         start = tokens.sentence(verb)[0]
-        since = promises[passage][np.searchsorted(promises[passage], tokens.begin[start]) :][:1]
-        promised = bool(since) and since[0] <= tokens.begin[verb]
+        before = bisect_right(promises[passage], tokens.begin[verb])
+        promised = before and promises[passage][before - 1] >= max(tokens.begin[start], tokens.begin[verb] - _REACH)
         command = verb - start <= (not tokens.words[start].isalpha()) and not is_chinese(tokens.words[verb])
         described = reading.is_summary[owner[passage]] and modality not in (SPEECH, TITLE) and tags[verb] in "vV"
         match = _OBJECT.match(tags, verb + 1)

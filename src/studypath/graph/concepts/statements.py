@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from studypath.data.arrays import Floats
+from studypath.data.arrays import Floats, Ints
 from studypath.graph.concepts.teaching import Pairs, highest_of, ranks
 from studypath.graph.facts import INFERRED, KEPT, MENTIONS, TEACHES, Evidence, Fact
 
@@ -14,7 +14,7 @@ _EVIDENCE = 3
 _MENTIONS_PER_TAUGHT = 2
 
 
-def confidences(pairs: Pairs, log_odds: Floats, used: Floats | int = 0) -> Floats:
+def confidences(pairs: Pairs, log_odds: Floats, used: Ints | int = 0) -> Floats:
     """Concepts past a resource's quota, less what is already `used` of it, fall below `KEPT`, in the same order."""
     quota = pairs.reading.quota
     confidence = 0.99 / (1 + np.exp(-np.maximum(log_odds, -30)))
@@ -37,7 +37,7 @@ def state(pairs: Pairs, confidence: Floats, ids: list[str], certainty: Floats) -
     mentions = (confidence < KEPT) & (certainty[pairs.concept] >= KEPT)
     required = np.bincount(pairs.of_span, pairs.required, len(confidence)) > 0
     room = _MENTIONS_PER_TAUGHT * pairs.reading.quota[pairs.resource]
-    mentions &= ranks(pairs.resource, mentions * (1 + required + confidence)) < room
+    mentions &= ranks(pairs.resource, np.where(mentions, 1 + required + confidence, 0)) < room
 
     strength = pairs.strength()
     quoted = np.flatnonzero(ranks(pairs.of_span * len(corpus.passages) + pairs.passage, strength) == 0)

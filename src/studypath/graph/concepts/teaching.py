@@ -6,27 +6,29 @@ from functools import cached_property
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
-from studypath.data.segments import REQUIREMENTS, SCREEN, SPEECH, TITLE
+from studypath.data.segments import SCREEN, SPEECH, TITLE
 from studypath.graph.concepts.cues import defined
 from studypath.graph.concepts.reading import Reading
 from studypath.graph.concepts.tokens import Spans
 
 WEIGHTS = {
     "bias": -1.6,
-    "summary": 1.3,
-    "length": -0.45,
-    "title": 1.8,
-    "heading": 1.2,
-    "defined": 1.5,
+    "length": -0.12,
+    "title": 1.9,
+    "heading": 1.5,
+    "defined": 1.7,
     "role": 0.3,
     "repeats": 0.9,
     "spread": 0.5,
     "early": 0.6,
     "emphasis": 1.5,
     "spoken and shown": 0.8,
-    "introduced": 0.5,
-    "widespread": -0.6,
+    "introduced": 0.7,
     "focus": 0.8,
+    "summary": 1.4,
+    "summary length": -0.4,
+    "summary title": -0.7,
+    "summary widespread": -1.0,
 }
 """Log odds that a resource teaches a concept, for each unit of a signal."""
 
@@ -65,7 +67,7 @@ class Pairs:
     @cached_property
     def required(self) -> Flags:
         """For each span, whether it is in the resource's requirements."""
-        return self.reading.modality[self.passage] == REQUIREMENTS
+        return self.reading.required[self.spans.first]
 
     @cached_property
     def count(self) -> Floats:
@@ -73,7 +75,7 @@ class Pairs:
         return self.total(np.ones(len(self.passage)))
 
     def total(self, values: Floats | Flags) -> Floats:
-        return np.bincount(self.of_span, values * ~self.required, len(self.concept))
+        return np.bincount(self.of_span, values * ~self.required, len(self.concept)).astype(float)
 
     def highest(self, values: Floats | Flags | Ints) -> Floats:
         return highest_of(self.of_span, values * ~self.required, len(self.concept))
@@ -85,11 +87,12 @@ class Pairs:
         place = (self.spans.first - reading.offset[owner]) / reading.length[owner]
         early, titled = self.highest(1 - place), reading.is_title[passage]
         shown = self.highest(np.isin(modality, (SCREEN, TITLE)) & ~titled)
+        summary, others = reading.is_summary[resource], np.bincount(self.concept, count > 0)[self.concept] - (count > 0)
+        length = np.log(np.maximum(reading.length[resource] / _USUAL_WORDS, 1))
         density = count / np.sqrt(reading.length[resource])
         return {
             "bias": 1.0,
-            "summary": reading.is_summary[resource],
-            "length": np.log(np.maximum(reading.length[resource] / _USUAL_WORDS, 1)),
+            "length": length,
             "title": self.highest(titled),
             "heading": self.highest((modality == TITLE) & ~titled),
             "defined": self.highest(self.defining),
@@ -100,8 +103,11 @@ class Pairs:
             "emphasis": self.highest(reading.emphasis[passage]),
             "spoken and shown": shown * self.highest(modality == SPEECH),
             "introduced": self._introduced(count),
-            "widespread": np.log1p(20 * (np.bincount(self.concept)[self.concept] - 1) / (len(reading.length) + 20)),
-            "focus": density / np.maximum(highest_of(self.concept, density)[self.concept], 1e-9) - 1,
+            "focus": ~summary * (density / np.maximum(highest_of(self.concept, density)[self.concept], 1e-9) - 1),
+            "summary": summary,
+            "summary length": summary * length,
+            "summary title": summary * self.highest(titled),
+            "summary widespread": summary * np.log1p(20 * others / (len(reading.length) + 100)),
         }
 
     def log_odds(self) -> Floats:
@@ -121,8 +127,12 @@ class Pairs:
         reading, passage = self.reading, self.passage
         heading = (reading.modality[passage] == TITLE) & ~reading.is_title[passage]
         cues = 3 * self.defining + 2 * heading + reading.role[passage] + 2 * reading.emphasis[passage]
+        # A concept is taught where talk of it begins, not where an agenda first lists it.
+        places = self.of_span * (len(reading.owner) + _USUAL_WORDS) + self.spans.first
+        ordered = np.sort(places)
+        cues = cues + 0.7 * np.log(ordered.searchsorted(places + _USUAL_WORDS) - ordered.searchsorted(places))
         # A title has no second or page, so it yields to any passage that has.
-        return cues - 0.5 * reading.is_title[passage] - 5 * self.required
+        return cues - 3 * reading.is_title[passage] - 20 * self.required
 
 
 def ranks(groups: Ints, scores: Floats) -> Ints:
@@ -133,7 +143,7 @@ def ranks(groups: Ints, scores: Floats) -> Ints:
     return places
 
 
-def highest_of(groups: Ints, values: Floats, count: int = 0) -> Floats:
+def highest_of(groups: Ints, values: Floats | Flags | Ints, count: int = 0) -> Floats:
     highest = np.zeros(max(count, groups.max(initial=-1) + 1))
     np.maximum.at(highest, groups, values.astype(float))
     return highest

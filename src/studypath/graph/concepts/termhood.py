@@ -2,52 +2,72 @@
 
 import math
 
-import numpy as np
-
-from studypath.data.arrays import Floats
 from studypath.graph.concepts import words
-from studypath.graph.concepts.lexicon import commonness, is_chinese
+from studypath.graph.concepts.lexicon import CHINESE_SUFFIXES, commonness, is_chinese
 from studypath.graph.concepts.linking import is_acronym
 from studypath.graph.concepts.tokens import Tokens
 
-WEIGHTS = {
-    "phrase": 0.3,
+ENGLISH = {
+    "bias": 0.3,
     "one word": -1.0,
-    "three words": 0.2,
-    "five words": -0.6,
-    "common word": -0.25,
-    "common words": -0.1,
-    "generic head": -0.3,
-    "all generic": -0.8,
+    "three words": 0.25,
+    "five words": -0.5,
+    "common word": -0.3,
+    "common words": -0.15,
+    "generic head": -0.35,
+    "all generic": -0.9,
     "adjective": -0.2,
-    "participle": -0.5,
-    "acronym": 0.3,
-    "symbol": -1.5,
-    "two characters": -1.3,
+    "participle": -0.7,
+    "symbol": -2.0,
+}
+CHINESE = {
+    "bias": -0.05,
+    "two characters": -1.2,
+    "long": -0.6,
+    "generic share": -1.0,
+    "all generic": -1.5,
+    "technical ending": 0.5,
+    "modifier first": -0.3,
     "verb first": -0.8,
-    "verb last": -0.3,
+    "verb last": -0.2,
 }
 """Added to the log odds that a resource teaches the phrase."""
 
 
-def signals(tokens: Tokens, tags: str, first: int, stop: int) -> tuple[float, ...]:
-    """In the order of `WEIGHTS`."""
+def _english(tokens: Tokens, tags: str, first: int, stop: int) -> dict[str, float]:
     normals, head = tokens.normals[first:stop], tokens.words[stop - 1]
-    generic = [word in words.GENERIC or word in words.CHINESE_GENERIC for word in normals]
-    if is_chinese(normals[0]) or is_chinese(head):
-        length = sum(map(len, normals))
-        shape = length <= 2, tags[first] == "z" and tags[stop - 1] != "k", tags[stop - 1] == "z"
-        return 1, 0, 0, length > 7, 0, 0, generic[-1], 2 * all(generic), tags[first] == "j", 0, 0, 0, *shape
     length = sum(word.count("-") + 1 for word in normals)
-    common, acronym = min(math.log1p(commonness(word)) for word in normals), is_acronym(head)
-    alone = length == 1
-    return (
-        1, alone, length >= 3, length >= 5, alone * common, (not alone) * common, generic[-1], all(generic),
-        tags[first] == "A", tags[first] in "DG", acronym, len(head) <= 3 and not acronym and not commonness(head.lower()),
-        0, 0, 0,
-    )  # fmt: skip
+    common = math.log1p(min(map(commonness, normals)))
+    return {
+        "one word": length == 1,
+        "three words": length >= 3,
+        "five words": length >= 5,
+        "common word" if length == 1 else "common words": common,
+        "generic head": normals[-1] in words.GENERIC,
+        "all generic": words.GENERIC.issuperset(normals),
+        "adjective": tags[first] == "A",
+        "participle": tags[first] in "DG",
+        "symbol": len(normals[-1]) <= 3 and head.isalnum() and not is_acronym(head) and not commonness(normals[-1]),
+    }
 
 
-def termhood(tokens: Tokens, tags: str, phrases: list[tuple[int, int]]) -> Floats:
-    table = np.array([signals(tokens, tags, *phrase) for phrase in phrases], float).reshape(-1, len(WEIGHTS))
-    return table @ np.array(list(WEIGHTS.values()))
+def _chinese(tokens: Tokens, tags: str, first: int, stop: int) -> dict[str, float]:
+    key = tokens.key(first, stop)
+    # The dictionary has some pairs of generic words as one word.
+    halves = [word[cut : cut + 2] for word in tokens.normals[first:stop] for cut in range(0, len(word), 2)]
+    generic = sum(half in words.CHINESE_GENERIC for half in halves) / len(halves)
+    return {
+        "two characters": len(key) == 2,
+        "long": len(key) > 7,
+        "generic share": generic,
+        "all generic": generic == 1,
+        "technical ending": key[-1] in CHINESE_SUFFIXES and len(key) > 2 and key[-1] not in "性化点力",
+        "modifier first": tags[first] == "j",
+        "verb first": tags[first] == "z" and tags[stop - 1] != "k",
+        "verb last": tags[stop - 1] == "z",
+    }
+
+
+def termhood(tokens: Tokens, tags: str, first: int, stop: int) -> float:
+    weights, signals = (CHINESE, _chinese) if any(map(is_chinese, tokens.words[first:stop])) else (ENGLISH, _english)
+    return weights["bias"] + sum(weights[name] * value for name, value in signals(tokens, tags, first, stop).items())
