@@ -1,5 +1,6 @@
 """What the readers of documents and captions share in opening a file."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,8 @@ from studypath.readers.text import TextFile, open_bytes
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_TEXT_BYTES = 10_000_000
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 @contextmanager
@@ -44,4 +47,4 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
         raise UnreadableLecture("The file holds binary data, not text.")
     if not text.strip():
         raise UnreadableLecture("The file is empty.")
-    return text, file.remarks().notes
+    return _COLOUR_CODE.sub("", text), file.remarks().notes

@@ -13,11 +13,13 @@ _LEAD_IN = re.compile(r"(?:(?:so|and|but|now|well|okay|ok|um|uh|then)\b,? |(?:�
 # A subject that names something: "entropy is a measure" defines, and "this is a problem" does not.
 _TERM = (
     r"(?!(?:th[ie]s|these|that|those|there|here|it|he|she|they|we|you|i|my|our|your|his|her|their|what|which|who|how"
-    r"|why|if|when|because|one|another|today|all|some)\b)(?:[\w()'’-]+ ){1,6}?"
+    r"|why|if|when|because|since|one|another|today|all|some|the (?:goal|idea|problem|point|thing))\b)"
+    r"(?:[\w()'’-]+ ){1,6}?"
 )
 _CLASS = (
     r"(?:process|task|set|measure|study|field|branch|method|technique|type|kind|form|case|way|function|number|amount"
-    r"|ratio|rate|sum|ability|collection|sequence|structure|algorithm|model|quantity|unit|property|tendency)s?"
+    r"|ratio|rate|sum|ability|collection|sequence|structure|algorithm|model|quantity|unit|property|tendency"
+    r"|rule|formula|procedure|variant|measurement|distribution|operation|approach|theory|system|tool)s?"
 )
 _CUES = {
     ASKS: (
@@ -27,7 +29,8 @@ _CUES = {
         r"|[吗呢]$|^(?:为什么|什么是|如何|怎样|怎么)|请问|请.{0,4}思考|想一想|^(?:思考题|练习|习题)"
     ),
     EXEMPLIFIES: (
-        r"\bfor (?:example|instance)\b|\b(?:an?|one|another|this|simple|worked) (?:\w+ )?example\b|^examples?\b|^e\.g\."
+        r"\bfor (?:example|instance)\b|\b(?:an?|one|another|this|simple|worked) (?:\w+ )?example\b"
+        r"|^(?:\w+ ){0,2}examples?\b|^e\.g\."
         r"|^(?:suppose|imagine|consider|take the case|say (?:you|we))\b|\blet(?:'s|’s| us) (?:say|suppose|imagine)\b"
         r"|\bto illustrate\b|例如|比如|比方|譬如|举.{0,3}例|例子|为例|^例\s?\d|^例题|^示例|^假[设如]"
     ),
@@ -36,18 +39,19 @@ _CUES = {
         r"|\b(?:is|are|it's|that's) (?:\w+ )?(?:called|termed)\b"
         r"|\b(?:known|referred to) as\b|\b(?:is|are) said to be\b|\bstands for\b|^definition\b"
         rf"|^{_TERM}(?:refers to|denotes|means(?! that)|is (?:when|where))\b"
-        rf"|^{_TERM}(?:is|are) (?:just |simply |basically )?(?:(?:an?|the|one) )?(?:[\w-]+ ){{0,2}}"
+        rf"|^{_TERM}(?:is|are) (?:just |simply |basically )?(?:(?:an?|the|one) )?(?:[\w-]+ ){{0,3}}"
         rf"(?:{_CLASS} (?:of|for|that|which|in|by|to)|(?<!the )\w+ (?:that|which|whose|where|in which))\b"
+        rf"|^{_TERM}(?:is an? (?:[\w-]+ ){{0,3}}{_CLASS}\b|describes the|gives a (?:way|notion) of)"
         r"|称为|称作|称之为|叫做|叫作|是指|指的是|定义为|定义是|所谓|^定义|^(?![这那它他她我你])[^，。,]{2,14}是一[种类门]"
-        r"|^(?![这那它他她我你])[^，。,]{2,12}是[^。]{4,50}的(?:过程|方法|学科|集合|结构|程序|算法|度量|能力|技术|现象|总称)"
+        r"|^(?![这那它他她我你])[^，。,]{2,12}是[^。]{4,50}的(?:一[门种])?(?:过程|方法|学科|集合|结构|程序|算法|度量|能力|技术|现象|总称)"
     ),
     EXPLAINS: (
         r"\b(?:because|therefore|thus|hence|consequently|so that|as a result|due to|in other words|in order to)\b"
         r"|\b(?:this|that|which) (?:means|implies|ensures|explains|causes|leads to|allows)\b"
-        r"|\bthe (?:reason|intuition)\b"
+        r"|\bthe (?:reason|intuition|idea is)\b|\bfor (?:this|that) reason\b|\bcuz\b|\bstems from\b"
         r"|\b(?:that's|that’s|that is|this is|which is) (?:why|how)\b|\bworks? by\b|\bfollows (?:\w+ )?(?:from|that)\b"
-        r"|^(?:since|intuitively|proof|explanation|by \w+ing)\b|, so (?:the|it|we|they)\b|^the more\b.*, the\b"
-        r"|因为|因此|所以|由于|原因|从而|导致|也就是说|换句话说|意味着|这样[就才]|因而|使得|^证明"
+        r"|^(?:since|intuitively|proof|explanation|by \w+ing)\b|(?<=\w),? so (?:the|it|we|they)\b|^the more\b.*, the\b"
+        r"|因为|因此|所以|由于|原因[是在]|从而|导致|引起|也就是说|换句话说|意味着|这样[就才]|因而|使得|^证明"
     ),
 }
 _PATTERNS = {role: re.compile(cue, re.I) for role, cue in _CUES.items()}
