@@ -69,6 +69,7 @@ def test_a_doubtful_merge_waits_for_review(extract):
         ("Quick find", "Quick find is slow. We saw quick find.", "quick-find"),
         ("The law of large numbers", "", "law-of-large-number"),
         ("Least squares", "", "least-square"),
+        ("目标函数", "", "目标函数"),
     ],
 )
 def test_names_that_are_not_plain_noun_phrases(extract, title, text, concept):

@@ -18,7 +18,7 @@ WEIGHTS = {"fragment": -2.0, "recurs": 0.25, "listed": 0.8, "foreign": -1.2}
 """For how a resource uses a phrase: only within longer ones, as other resources do, in a list, or in a
 language whose grammar is unknown."""
 
-_NO_NAME = "xTItOSMBC#"
+_NO_NAME = "xbTItOSMBC#"
 _MANY_DESCRIPTIONS, _TAUGHT_SHARE, _FOREIGN_SHARE = 8, 0.25, 0.12
 
 
@@ -89,7 +89,7 @@ class Candidates:
         spans = names.find(tokens)
         # A word that is a verb here, or sits in a footer, is no mention.
         letters = np.array(list(self.tags), "U1")
-        named = ~np.isin(letters[spans.first], list(_NO_NAME)) & ~np.isin(letters[spans.stop - 1], [*_NO_NAME, "v"])
+        named = ~np.isin(letters[spans.first], list(_NO_NAME)) & ~np.isin(letters[spans.stop - 1], [*_NO_NAME, *"va"])
         return Pairs.of(self.reading, spans.take(named & (spans.stop > claimed[spans.first])))
 
 

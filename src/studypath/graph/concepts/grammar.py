@@ -8,7 +8,7 @@ import numpy as np
 
 from studypath.data.segments import TITLE
 from studypath.graph.concepts import words
-from studypath.graph.concepts.lexicon import commonness
+from studypath.graph.concepts.lexicon import commonness, is_chinese
 from studypath.graph.concepts.linking import Names
 from studypath.graph.concepts.reading import Reading
 from studypath.graph.concepts.tokens import Tokens
@@ -40,7 +40,8 @@ def tags_in_context(reading: Reading) -> str:
     tokens = reading.tokens
     letters = bytearray(tokens.tags.encode())
     for first in _fixed_pairs(tokens):
-        letters[first : first + 2] = b"AA" if tokens.tags[first + 1] == "A" else b"AN"
+        english = b"AA" if tokens.tags[first + 1] == "A" else b"AN"
+        letters[first : first + 2] = b"nn" if is_chinese(tokens.words[first]) else english
     for number in (match.start() for match in re.finditer("(?<=[^.,(])#", tokens.tags)):
         if _COURSE_CODE.fullmatch(tokens.words[number - 1] + tokens.words[number]):
             letters[number - 1] = ord("x")

@@ -175,7 +175,9 @@ def _open_class(word: str, normal: str) -> str:
 def chinese_part_of_speech(word: str, tag: str) -> str:
     if word in words.CHINESE_MODIFIERS:
         return "j"
-    halves = (word[:2], word[2:]) if len(word) == 4 else (word,)
+    halves = (word[:2], word[2:]) if len(word) > 3 else (word,)
+    if halves in words.FIXED_PAIRS:
+        return "n"
     if word in words.CHINESE_STOPS or "课" in word or not words.CHINESE_STOPS.isdisjoint(halves):
         return "b"
     if tag == "l" and not set(word).isdisjoint("各之而其了的我你这不有是一"):
