@@ -56,3 +56,6 @@ RECTOOLS = Peer(
     ("numpy==1.26.4", _SCIPY, _PANDAS, _TORCH, "pm-implicit==0.7.3", "pytorch-lightning==2.5.2"),
     "[torch]",
 )
+
+YAKE = Peer("YAKE", "0.7.3", (_NUMPY,))
+KEYBERT = Peer("KeyBERT", "0.9.0", (_TORCH, "sentence-transformers==6.2.0", "scikit-learn==1.9.1"))
