@@ -72,6 +72,7 @@ def test_links_fit_around_what_teachers_said(school):
     [
         ("Backpropagation builds on the chain rule.", "chain rule", "backpropagation"),
         ("The chain rule is needed to understand backpropagation.", "chain rule", "backpropagation"),
+        ("Before backpropagation, you need to understand the chain rule.", "chain rule", "backpropagation"),
         ("A derivative is the limit of a slope.", "limit", "derivative"),
         ("反向传播基于链式法则。", "链式法则", "反向传播"),
         ("极限是导数的基础。", "极限", "导数"),
