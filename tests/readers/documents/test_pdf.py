@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from studypath.data.segments import FIGURE, SCREEN, TEXT, TITLE, UnreadableLecture
+from studypath.data.segments import FIGURE, SCREEN, TABLE, TEXT, TITLE, UnreadableLecture
 from studypath.readers.documents import read_document
 from studypath.readers.documents.pdf_lines import MAX_PAGES
 
@@ -23,13 +23,13 @@ def line(text, y, size=12, x=50, font="Plain", state=""):
 
 @pytest.fixture
 def pdf(tmp_path):
-    def pdf(*pages, box="/MediaBox[0 0 600 800]", trailer=""):
+    def pdf(*pages, box="/MediaBox[0 0 600 800]", trailer="", catalog="", more=()):
         kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
-        objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
+        objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
         for page in pages:
             objects.append(f"<</Type/Page/Parent 2 0 R{box}/Resources<<{FONTS}>>/Contents {len(objects) + 2} 0 R>>")
             objects.append(f"<</Length {len(page)}>>stream\n{page}\nendstream")
-        body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
+        body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate([*objects, *more], 1))
         (path := tmp_path / "lecture.pdf").write_text(f"%PDF-1.4\n{body}trailer<</Root 1 0 R{trailer}>>\n%%EOF")
         return path
 
@@ -70,6 +70,32 @@ def test_only_text_that_can_be_seen_is_read(pdf):
     hidden = line("white", 600, state="1 g") + line("undrawn", 550, state="3 Tr") + line("outside", 500, x=900)
     on_black = "40 390 200 30 re f\n" + line("White on black.", 400, state="1 g")
     assert passages(pdf(hidden + on_black)) == [(1, TEXT, "White on black.")]
+
+
+def test_a_bullet_that_stays_at_the_foot_of_slides_is_no_footer(pdf):
+    page = line("Stacks", 550, 24) + line("Pop removes an item", 60) + line("Algorithms", 15, 8)
+    assert passages(pdf(*[page] * 5, box=LANDSCAPE)) == [(1, TITLE, "Stacks"), (1, SCREEN, "Pop removes an item")]
+
+
+def test_tags_tell_headings_tables_figures_and_footers(pdf):
+    contents = [line("Metals", 650), line("Copper", 600) + line("401", 600, x=300), "50 300 99 99 re f\n"]
+    page = "".join(f"/Span<</MCID {number}>>BDC {content} EMC\n" for number, content in enumerate(contents))
+    elements = "[6 0 R 7 0 R 8 0 R]"
+    path = pdf(
+        f"{page}/Artifact BMC {line('Physics', 30)} EMC",
+        box="/MediaBox[0 0 600 800]/StructParents 0",
+        catalog="/MarkInfo<</Marked true>>/StructTreeRoot 5 0 R",
+        more=[
+            f"<</Type/StructTreeRoot/K{elements}/ParentTree<</Nums[0{elements}]>>>>",
+            *(f"<</S/{tag}/P 5 0 R/Pg 3 0 R/K {n}>>" for n, tag in enumerate(["H1", "Table", "Figure/Alt(A wire)"])),
+        ],
+    )
+    assert passages(path) == [(1, TITLE, "Metals"), (1, TABLE, "Copper | 401"), (1, FIGURE, "A wire")]
+
+
+def test_a_header_beside_the_page_number_need_not_repeat(pdf):
+    page = line("Chapter 2: Heat", 770) + line("7", 770, x=550) + line("Heat flows.", 600)
+    assert passages(pdf(page)) == [(1, TEXT, "Heat flows.")]
 
 
 def test_a_rotated_page(pdf):

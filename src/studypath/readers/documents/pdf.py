@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from studypath.data.segments import FIGURE, FORMULA, SCREEN, TEXT, TITLE, Content, Segment, UnreadableLecture
-from studypath.readers.documents.blocks import caption_kind, looks_like_code
+from studypath.data.segments import FIGURE, FORMULA, SCREEN, TABLE, TEXT, TITLE, Content, Segment, UnreadableLecture
+from studypath.readers.documents.blocks import caption_kind, looks_like_code, table_text
 from studypath.readers.documents.pdf_lines import Line, Page, read_pages
+from studypath.readers.documents.pdf_tags import ARTIFACT
 from studypath.readers.documents.repeats import MARGIN, without_build_ups, without_running_text
 from studypath.readers.prose import BULLET, HAN, unwrap, vocabulary, without_bullet
 
@@ -22,20 +23,20 @@ _SENTENCE_ENDS = tuple(".?!:。？！：")
 def read(path: Path) -> Content:
     pages, title = read_pages(path)
     _check_legible(pages)
-    pages = _body_only(pages)
     sizes: Counter[float] = Counter()
     for line in (line for page in pages for line in page.lines):
         sizes[line.size] += len(line.text)
     body_size = max(sizes, key=sizes.__getitem__, default=0)
+    pages = _body_only(pages, body_size)
     words = vocabulary(line.text for page in pages for line in page.lines)
     slides = 2 * sum(page.width > page.height for page in pages) > len(pages)
     read_page = _slide if slides else _document_page
     passages = [
         [Segment(modality, text, page=page.number) for modality, text in read_page(page, body_size, words)]
-        + [Segment(FIGURE, "", page=page.number)] * page.has_pictures
+        + [Segment(*figure, page=page.number) for figure in page.figures or [(FIGURE, "")] * page.only_pictures]
         for page in pages
     ]
-    pictures = sum(page.has_pictures for page in pages)
+    pictures = sum(page.only_pictures for page in pages)
     notes = [f"Pages with only pictures were not read: {pictures} of {len(pages)}."] * bool(pictures)
     return Content(without_build_ups(passages) if slides else _across_pages(passages, words), title, notes=notes)
 
@@ -46,7 +47,7 @@ def _check_legible(pages: list[Page]) -> None:
         raise UnreadableLecture("The PDF's fonts do not say which letters they draw. Run text recognition (OCR).")
 
 
-def _body_only(pages: list[Page]) -> list[Page]:
+def _body_only(pages: list[Page], body_size: float) -> list[Page]:
     """Without running text, tables of contents and code."""
     lines = [line for page in pages for line in page.lines]
     typewritten = sum(line.code for line in lines) > 0.9 * len(lines)
@@ -54,19 +55,31 @@ def _body_only(pages: list[Page]) -> list[Page]:
     def margin_text(placed: tuple[Line, Page, float]) -> tuple[int, str] | None:
         line, page, largest = placed
         depth = line.baseline / page.height
-        slide_title = page.width > page.height and depth < 0.5 and line.size == largest
-        return None if slide_title or MARGIN < depth < 1 - MARGIN else (round(depth * 25), line.text)
+        # Slides that build up repeat their title and their last bullet, and both may reach into a margin.
+        prominent = line.size == largest if depth < 0.5 else line.size >= body_size and depth < 0.94
+        if (prominent and page.width > page.height) or not _in_margin(line, page):
+            return None
+        return round(depth * 25), line.text
 
-    def is_prose(line: Line) -> bool:
+    def is_prose(line: Line, page: Page) -> bool:
         code = (line.code and not typewritten) or looks_like_code(line.text)
-        return not code and not _CONTENTS_ENTRY.search(line.text[-30:])
+        furniture = line.tag == ARTIFACT and _in_margin(line, page)
+        return not code and not furniture and not _CONTENTS_ENTRY.search(line.text[-30:])
 
     largest = [max((line.size for line in page.lines), default=0) for page in pages]
     placed = [[(line, page, size) for line in page.lines] for page, size in zip(pages, largest, strict=True)]
-    return [
-        page._replace(lines=[line for line, _, _ in kept if is_prose(line)])
-        for page, kept in zip(pages, without_running_text(placed, margin_text), strict=True)
-    ]
+    cleared = []
+    for page, kept in zip(pages, without_running_text(placed, margin_text), strict=True):
+        body = [line for line, _, _ in kept]
+        # A short chapter's header hardly repeats, but it stands beside the page number.
+        running = {round(line.baseline) for line in set(page.lines) - set(body)}
+        body = [line for line in body if line.size > body_size or round(line.baseline) not in running]
+        cleared.append(page._replace(lines=[line for line in body if is_prose(line, page)]))
+    return cleared
+
+
+def _in_margin(line: Line, page: Page) -> bool:
+    return not MARGIN < line.baseline / page.height < 1 - MARGIN
 
 
 def _slide(page: Page, body_size: float, words: set[str]) -> Iterator[tuple[str, str]]:
@@ -98,16 +111,28 @@ def _document_page(page: Page, body_size: float, words: set[str]) -> Iterator[tu
 
 def _passages(blocks: list[list[Line]], modalities: list[str], words: set[str]) -> Iterator[tuple[str, str]]:
     """A displayed formula comes in many pieces, which are put together. Other wordless pieces label axes."""
-    for wordless, group in groupby(zip(blocks, modalities, strict=True), lambda pair: _is_formula(pair[0][0])):
-        if wordless:
-            pieces = [line for block, _ in group for line in block]
+    for kind, group in groupby(zip(blocks, modalities, strict=True), lambda pair: _kind(pair[0][0])):
+        members = list(group)
+        pieces = [line for block, _ in members for line in block]
+        if kind == TABLE:
+            rows = groupby(pieces, lambda line: round(line.baseline))
+            yield TABLE, table_text([cell.text for cell in row] for _, row in rows)
+        elif kind == FORMULA:
             text = unwrap(line.text for line in pieces)
-            if len(text) > 2 and ("=" in text or any(line.math for line in pieces)) and any(map(str.isalpha, text)):
+            mathematical = "=" in text or any(line.math or line.tag == FORMULA for line in pieces)
+            if mathematical and len(text) > 2 and any(map(str.isalpha, text)):
                 yield FORMULA, text
-            continue
-        for block, modality in group:
-            if text := unwrap((line.text for line in block), words):
-                yield caption_kind(text) or modality, text if modality == TITLE else without_bullet(text)
+        else:
+            for block, modality in members:
+                if text := unwrap((line.text for line in block), words):
+                    modality = caption_kind(text) or kind or modality
+                    yield modality, text if modality == TITLE else without_bullet(text)
+
+
+def _kind(line: Line) -> str | None:
+    if line.tag in (TABLE, FORMULA, TITLE):
+        return line.tag
+    return FORMULA if _is_formula(line) else None
 
 
 def _is_formula(line: Line) -> bool:
@@ -136,7 +161,7 @@ def _continues(last: Line, line: Line, edge: float) -> bool:
     ends_sentence = line.text.endswith(_SENTENCE_ENDS) and len(line.text) < 12
     if abs(line.size - size) > 0.1 * size or _is_formula(last) or (_is_formula(line) and not ends_sentence):
         return False
-    if line.marked or BULLET.match(line.text) or caption_kind(line.text):
+    if line.tag != last.tag or line.marked or BULLET.match(line.text) or caption_kind(line.text):
         return False
     unfinished = not last.text.endswith(_SENTENCE_ENDS)
     if unfinished and line.text[0].islower() and line.left >= last.left - 3 * size:

@@ -1,4 +1,4 @@
-"""The visible lines of a PDF. Every call to PDFium is made here, under one lock, since it is not thread-safe."""
+"""The visible lines of a PDF. PDFium is not thread-safe, so every call to it is made under one lock."""
 
 import ctypes
 import math
@@ -18,6 +18,7 @@ import pypdfium2.raw as raw
 
 from studypath.data.segments import UnreadableLecture
 from studypath.readers.documents.blocks import MONOSPACE
+from studypath.readers.documents.pdf_tags import CODE, Tags
 from studypath.readers.lecture_files import over_limit
 
 MAX_PAGES = 3_000
@@ -47,8 +48,10 @@ class Line(NamedTuple):
     code: bool
     math: float
     """The share of its characters that are in a mathematical font."""
-    marked: bool = False
+    marked: bool
     """Whether a bullet is drawn before it."""
+    tag: str | None
+    """What a tagged PDF says that it is."""
 
 
 class Page(NamedTuple):
@@ -56,7 +59,8 @@ class Page(NamedTuple):
     lines: list[Line]
     width: float
     height: float
-    has_pictures: bool
+    only_pictures: bool
+    figures: list[tuple[str, str]]
 
 
 class _Style(NamedTuple):
@@ -68,6 +72,7 @@ class _Style(NamedTuple):
     faint: bool
     """White, clear or undrawn: it is seen only if the page shows something there."""
     dropped: bool
+    tag: str | None
 
 
 class _Character(NamedTuple):
@@ -109,6 +114,7 @@ def _title(document: pdfium.PdfDocument) -> str | None:
 class _PageReader:
     def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> None:
         self._page, self._text = page, text.raw
+        self._tags = Tags(page)
         self._width, self._height = page.get_size()
         left, bottom, right, top = page.get_bbox()
         # From the page's own coordinates to those in which it is shown.
@@ -123,7 +129,7 @@ class _PageReader:
         drawn = (item for item in self._page.get_objects(max_depth=1) if item.type != raw.FPDF_PAGEOBJ_TEXT)
         boxes = np.array([self._to_shown.on_rect(*item.get_bounds()) for item in islice(drawn, _MAX_DRAWINGS)])
         lines = [_line(run, boxes.reshape(-1, 4)) for run in self._runs()]
-        return Page(number, lines, self._width, self._height, not lines and len(boxes) > 0)
+        return Page(number, lines, self._width, self._height, not lines and len(boxes) > 0, self._tags.figures)
 
     def _runs(self) -> Iterator[list[_Character]]:
         run: list[_Character] = []
@@ -173,7 +179,8 @@ class _PageReader:
         direction = pdfium.PdfMatrix.from_raw(matrix).multiply(self._to_shown)
         dropped = not size >= 1.5 or abs(direction.b) > 0.2 * direction.a
         bold, code, mathematical = (bool(kind.search(font)) for kind in (_BOLD_FONT, MONOSPACE, _MATH_FONT))
-        return _Style(round(size, 1), bold, code, mathematical, "CMEX" in font, faint, dropped)
+        tag = self._tags.kind(owner)
+        return _Style(round(size, 1), bold, code or tag == CODE, mathematical, "CMEX" in font, faint, dropped, tag)
 
     @cached_property
     def _picture(self) -> tuple[np.ndarray, float]:
@@ -210,4 +217,5 @@ def _line(run: list[_Character], drawings: np.ndarray) -> Line:
         sum(style.code for style in styles) > 0.9 * len(run),
         sum(style.math for style in styles) / len(run),
         bool(bullets.any()),
+        styles[0].tag if styles[0].tag == styles[-1].tag else None,
     )

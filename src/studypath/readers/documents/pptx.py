@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from studypath.data.segments import FORMULA, SCREEN, TABLE, TEXT, TITLE, Content, Segment
+from studypath.data.segments import FIGURE, SCREEN, TABLE, TEXT, TITLE, Content, Segment
 from studypath.readers.documents.blocks import MONOSPACE, looks_like_code, table_text
 from studypath.readers.documents.office import Element, Package, attribute, formula, open_package
 from studypath.readers.documents.repeats import MARGIN, without_build_ups, without_running_text
@@ -107,7 +107,7 @@ def _margin_text(shape: _Shape) -> tuple[int, str] | None:
     """Authors often paste a footer onto each slide as a plain box or picture."""
     if shape.top is None or MARGIN < shape.top < 1 - 1.5 * MARGIN or shape.size >= _TITLE_SIZE:
         return None
-    if shape.segments[0].modality in (TITLE, FORMULA) or not shape.segments[0].text:
+    if len(shape.segments) > 2 or shape.segments[0].modality not in (SCREEN, FIGURE) or not shape.segments[0].text:
         return None
     return round(shape.top), " ".join(segment.text for segment in shape.segments)
 
