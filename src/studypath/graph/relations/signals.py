@@ -114,7 +114,9 @@ class Signals:
             return np.tanh((values[source] - values[target]) / 2)
 
         alike, spread = shared(self._weighted, first, second), np.diff(usage.loose.indptr)
-        found["alike"], found["breadth"] = either_way(alike.dot()), lead(np.log1p(spread))
+        # A concept that courses require is in wide use, even if no lesson here names it.
+        asked = np.diff(usage.required.indptr)
+        found["alike"], found["breadth"] = either_way(alike.dot()), lead(np.log1p(spread + asked))
         two_way("section_share", np.sqrt(alike.total() / (spread[target] + 1)))
         together = shared(usage.paragraphs, first, second).total()
         found["paragraph_share"] = np.sqrt(together / (np.diff(usage.paragraphs.indptr)[target] + 1))
@@ -122,7 +124,8 @@ class Signals:
         found["loose_reference"] = reaching(usage.home_sections, self._dwelt_on)
         wording = usage.wording
         found["shared_words"] = reaching(flags(wording.words), wording.words)
-        found["shorter_name"], found["commoner_words"] = lead(-2 * np.log(wording.length + 0.1)), lead(wording.spread)
+        found["shorter_name"] = lead(-2 * np.log(wording.length + 0.1))
+        found["commoner_words"] = lead(wording.spread + np.log1p(asked))
         placed = np.diff(self._courses.indptr) > 0
         apart = either_way((1 - shared(self._courses, first, second).dot()) * placed[first] * placed[second])
         found["other_course"], found["everyday_word"] = apart, apart * wording.everyday[source]

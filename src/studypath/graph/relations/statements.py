@@ -31,7 +31,8 @@ _CUES = [
             NEEDED, False,
             rf"(?:requires?|assumes?|presupposes?|(?:builds?|built|based|rel(?:y|ies)|rests?) (?:up)?on|extends?"
             rf"|generali[sz]es?|(?:derived|follows?) from|defined in terms of|an? (?:extension|generali[sz]ation) of"
-            rf"|,? ?(?:you|we) (?:first )?(?:need to|must|should)(?: first)?(?= {_UNDERSTAND}))(?: {_THE}{_UNDERSTAND})?",
+            rf"|,? ?(?:you|we) (?:first )?(?:need to|must|should)(?: first)?(?= {_UNDERSTAND}))"
+            rf"(?: {_THE}{_UNDERSTAND})?",
             r"[，也都是]*(?:基于|依赖于?|建立在|源于|需要用到|的(?:基础|前提)是)"
             r"|之?前，?(?:需要|必须|应该?|要)?先(?:掌握|学习|了解|学)",
         ),
