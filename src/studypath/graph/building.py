@@ -66,10 +66,12 @@ def enriched(dataset: Dataset, tables: "Tables", graph: KnowledgeGraph) -> Datas
 
 
 def _links(graph: KnowledgeGraph, tables: "Tables") -> list[Link]:
-    """An inferred link weighs its confidence."""
+    """An inferred link weighs its confidence. It is used only where people have not stated that relation for the
+    same source, since mixing it with their links made lists slightly worse."""
     weights = {row[:3]: row[3] for row in tables.links.drop_nulls("weight").iter_rows()}
+    stated = {(fact.source, fact.relation) for fact in graph.facts if fact.origin != INFERRED}
     return [
         Link(*fact.triple, fact.confidence if fact.origin == INFERRED else weights.get(fact.triple))
         for fact in graph.facts
-        if fact.relation != MENTIONS or fact.origin != INFERRED
+        if fact.origin != INFERRED or (fact.relation != MENTIONS and (fact.source, fact.relation) not in stated)
     ]
