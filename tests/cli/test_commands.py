@@ -235,3 +235,12 @@ def test_the_graph_is_shown_corrected_analysed_and_exported(run, school, tmp_pat
     assert "sets,prerequisite_of,idea of algebra,1.0,confirmed" in (tmp_path / "links.csv").read_text()
     refused = run("graph add 'idea of algebra' prerequisite_of sets", school)
     assert (refused.code, "cycle" in refused.err) == (1, True)
+
+
+@pytest.mark.parametrize("command", ["recommend --all --output", "evaluate --output", "evaluate --per-learner"])
+@pytest.mark.parametrize("path", ["folder", "file/out"])
+def test_a_bad_output_path_is_refused_before_the_work(run, school, tmp_path, command, path):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "file").touch()
+    result = run(f"{command} {path}", school)
+    assert result.code == 1 and result.err.startswith(f"Error: {path} cannot be written")

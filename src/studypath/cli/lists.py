@@ -7,6 +7,7 @@ import typer
 
 from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened, split_commas
 from studypath.cli.output import print_data, print_json, print_list, say, showing_progress, write_csv
+from studypath.data.output import check_writable
 from studypath.errors import StudypathError
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def recommend(
     if everyone == (learner is not None or history is not None) or (everyone and cursor):
         raise StudypathError("Give a learner or --history A,B for one list, or --all alone for everyone's.")
     with opened(workspace) as school:
+        check_writable(output)
         kinds, shortlist, excluded = split_commas(kind), listed_in(only), split_commas(exclude)
         if everyone:
             with showing_progress() as progress:

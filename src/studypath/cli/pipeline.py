@@ -8,6 +8,7 @@ import typer
 
 from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened, split_commas
 from studypath.cli.output import print_counts, print_json, print_table, say, showing_progress, write_csv
+from studypath.data.output import check_writable
 from studypath.errors import StudypathError
 
 if TYPE_CHECKING:
@@ -105,11 +106,12 @@ def evaluate(
 ) -> None:
     """Measure accuracy on held-out activity, beside simple baselines."""
     with opened(workspace) as school, showing_progress() as progress:
+        output = output or school.folder / "report.html"
+        check_writable(output, per_learner)
         evaluation = school.evaluate(
             model or (), split=split, test=test, test_share=test_share, k=k, kind=split_commas(kind),
             only=listed_in(only), progress=progress,
         )  # fmt: skip
-    output = output or school.folder / "report.html"
     evaluation.write_report(output)
     if per_learner:
         write_csv(evaluation.per_learner, per_learner)

@@ -1,5 +1,8 @@
 """Files that users ask for."""
 
+import os
+import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +27,34 @@ def writing(path: Path) -> Iterator[None]:
         raise StudypathError(f"{path} cannot be written: {error.strerror or error}.") from None
 
 
+def check_writable(*paths: Path | None) -> None:
+    """Refuses a mistyped path before the long work whose result it is for."""
+    for path in filter(None, paths):
+        with writing(path):
+            if not path.exists():
+                tempfile.TemporaryFile(dir=path.parent).close()
+            elif path.is_file() or path.is_dir():
+                path.open("ab").close()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Where to write, so that a failure or Ctrl-C leaves the former file whole. Links and pipes are written to."""
+    with writing(path):
+        if path.is_symlink() or (path.exists() and not (path.is_file() and os.access(path.parent, os.W_OK))):
+            yield path
+            return
+        draft = path.with_name(f".draft-{uuid.uuid4().hex}")
+        try:
+            draft.touch()
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
 def without_formulas(table: "pl.DataFrame") -> "pl.DataFrame":
     import polars as pl
 
@@ -31,5 +62,5 @@ def without_formulas(table: "pl.DataFrame") -> "pl.DataFrame":
 
 
 def write_csv(table: "pl.DataFrame", path: Path) -> None:
-    with writing(path):
-        without_formulas(table).write_csv(path, compression="gzip" if path.suffix == ".gz" else "uncompressed")
+    with replacing(path) as draft:
+        without_formulas(table).write_csv(draft, compression="gzip" if path.suffix == ".gz" else "uncompressed")

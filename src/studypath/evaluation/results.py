@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from studypath.data.output import writing
+from studypath.data.output import replacing
 from studypath.evaluation.report import render
 from studypath.evaluation.terms import ENGINE, FEW_LEARNERS, label_of
 from studypath.measure.intervals import Estimate
@@ -89,8 +89,8 @@ class Evaluation:
     def write_report(self, path: str | PathLike[str]) -> None:
         """One HTML file that needs no network and names no learner."""
         path, page = Path(path), render(self)
-        with writing(path):
-            path.write_text(page, encoding="utf-8")
+        with replacing(path) as draft:
+            draft.write_text(page, encoding="utf-8")
 
     def _ndcg(self, model: str) -> float:
         return self.results[model]["ndcg"].value or 0.0
