@@ -240,3 +240,9 @@ def test_a_real_export_is_read_whole(store):
     report = ingest(store, [BENCHMARKS / "tutorials" / "input"], ReadOptions())
     assert {file.table: file.read for file in report.files} == {"events": 22178, "links": 4331, "resources": 1167}
     assert report.rejected == 0
+
+
+def test_events_dated_in_the_future_are_noted(load):
+    report = load({"events.csv": "learner,resource,time\nu,a,2020-01-01T00:00Z\nu,b,2199-01-01T00:00Z\nu,c,\n"})
+    assert report.accepted == 3
+    assert any("dated in the future: 1." in note for note in report.notes)

@@ -1,5 +1,6 @@
 """Feeds what the readers yield to the store, in one transaction, and keeps count."""
 
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from studypath.readers.scratch import Scratch
 from studypath.store import Store, Writer
 
 _LECTURES_SHARE = 0.9
+_CLOCK_SLACK = 3600
 _LECTURE_FORMATS = "Lectures are PDF, PPTX, DOCX, HTML, Markdown, text, caption, video or audio files."
 
 
@@ -119,7 +121,7 @@ class _Loader:
 
     def _load(self, reading: Reading, progress: Progress) -> FileReport:
         report = FileReport(file=reading.name, table=reading.table)
-        repeats = RepeatCounter()
+        repeats, future, soon = RepeatCounter(), 0, time.time() + _CLOCK_SLACK
         for batch in reading.batches:
             rows = self._reject_cycles(batch.rows) if batch.table == "links" else batch.rows
             rejected = rows.select(LINE, PROBLEM).drop_nulls()
@@ -130,6 +132,7 @@ class _Loader:
             sound = rows.filter(pl.col(PROBLEM).is_null()).drop(LINE, PROBLEM)
             if batch.table == "events":
                 sound = sound.with_columns(repeats.number(sound))
+                future += int((sound["time"] > soon).sum()) if "time" in sound else 0
             elif "file" in sound:
                 files = dict(sound.select("id", "file").iter_rows())
                 forget_former_files(self._writer, files)
@@ -143,6 +146,11 @@ class _Loader:
             progress(f"Reading {reading.name}", batch.done)
         remarks = reading.remarks
         report.columns, report.unknown_columns, report.notes = remarks.columns, remarks.unknown_columns, remarks.notes
+        if future:
+            report.notes.append(
+                f"Events dated in the future: {future:,}. Each counts as its learner's latest until that time has "
+                "passed. Check --timezone and --date-order."
+            )
         if report.unknown_columns:
             report.notes.append(f"Unknown columns were not stored: {', '.join(report.unknown_columns)}.")
         if report.rejected > len(report.rejections):
