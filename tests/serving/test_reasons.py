@@ -1,5 +1,6 @@
 import pytest
 
+from studypath import Workspace
 from studypath.data.records import Link, Resource
 from studypath.models import SCORERS
 from tests.schools import taking, videos
@@ -45,3 +46,15 @@ def test_a_disliked_resource_is_not_cited_as_leading_anywhere(school, model):
 def test_nothing_is_said_of_what_only_a_few_learners_did(school_of, learners, told):
     school = school_of(events=[event for n in range(learners) for event in taking("a", "b", learner=f"u{n}")])
     assert any("earners" in reason.text for reason in reasons(school.recommend(history="a"))) == told
+
+
+def test_only_the_first_lessons_of_a_syllabus_are_said_to_come_early(tmp_path):
+    lessons = [f"v{place}" for place in range(6)]
+    rows = "".join(f"{lesson},video,{place}\n" for place, lesson in enumerate(lessons))
+    (tmp_path / "resources.csv").write_text(f"id,kind,position\nc,course,\nloose,video,\n{rows}")
+    (tmp_path / "links.csv").write_text("source,relation,target\n" + "".join(f"{v},part_of,c\n" for v in lessons))
+    with Workspace(tmp_path / "school") as school:
+        school.ingest(tmp_path)
+        school.build()
+        items = school.recommend("newcomer", kind="video")
+    assert [item.resource for item in items if "early" in item.reasons[0].text] == lessons[:3]

@@ -11,6 +11,7 @@ from studypath.data.histories import Histories
 from studypath.engine.blend import SEARCH_WEIGHT, Blend
 from studypath.models.graph import GraphScorer
 from studypath.models.popularity import PopularityScorer
+from studypath.models.syllabus import SyllabusScorer
 from studypath.serving.results import Reason
 
 _MOST_REASONS = 3
@@ -18,6 +19,7 @@ _LEAST_SHARE = 0.1
 """A cause that gave less than this share of the strongest one's is not worth a sentence."""
 _FEWEST_LEARNERS = 5
 """Nothing is said about the learners of a resource that fewer have used."""
+_EARLY_PLACES = 3
 
 _FOLLOWS = "Learners who took “{}” tend to go on to this."
 _ALONGSIDE = "Learners who took “{}” tend to take this too."
@@ -77,6 +79,10 @@ class Explainer:
             return Reason(f"{learners[resource]:,.0f} learners have taken it.", name)
         given = scorer.contributions(self.history, resource)
         if not given:
+            if isinstance(scorer, SyllabusScorer) and (
+                scorer.course[resource] < 0 or scorer.place[resource] >= _EARLY_PLACES
+            ):
+                return None
             return Reason(_FOR_EVERYONE[name], name) if name in _FOR_EVERYONE else None
         # A disliked resource raises whatever it leads away from, which no sentence here would describe truly.
         step = self.history.positions[1]
