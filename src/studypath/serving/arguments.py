@@ -65,7 +65,7 @@ def as_event(
         as_id(learner),
         None if resource is None else as_id(resource),
         as_seconds(time),
-        canonical_action(action or ("search" if query else "view")),
+        canonical_action(action or "") or ("search" if query else "view"),
         progress,
         score,
         query,
