@@ -50,8 +50,7 @@ class Activity:
         histories = _histories(
             catalogue, top, len(learners), learner, resource, time, actions, action, progress, score, queries
         )
-        roles = tables.members.group_by("learner").agg((pl.col("role") != LEARNER_ROLE).all())
-        staff = set(roles.filter("role")["learner"])
+        staff = set(tables.staff())
         return Activity(learners, histories, np.array([name in staff for name in learners], bool), top)
 
 

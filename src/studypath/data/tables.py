@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from studypath.data.records import LEARNER_ROLE
+
 _TEXT, _NUMBER, _TEXTS = pl.String(), pl.Float64(), pl.List(pl.String)
 
 SCHEMAS: dict[str, pl.Schema] = {
@@ -75,3 +77,8 @@ class Tables:
     members: pl.DataFrame = field(default_factory=lambda: empty("members"))
     events: pl.DataFrame = field(default_factory=lambda: empty("events"))
     segments: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SEGMENTS))
+
+    def staff(self) -> pl.Series:
+        """Members who teach or assist and study nowhere."""
+        roles = self.members.group_by("learner").agg((pl.col("role") != LEARNER_ROLE).all())
+        return roles.filter("role")["learner"]

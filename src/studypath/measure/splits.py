@@ -80,8 +80,7 @@ def given(tables: Tables, test: pl.DataFrame) -> Split:
 
 
 def _is_staff(tables: Tables) -> pl.Expr:
-    roles = tables.members.group_by("learner").agg((pl.col("role") != LEARNER_ROLE).all())
-    return pl.col("learner").is_in(roles.filter("role")["learner"].implode())
+    return pl.col("learner").is_in(tables.staff().implode())
 
 
 def _counts_as_answer(among: Collection[str] | None) -> pl.Expr:
