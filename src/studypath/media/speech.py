@@ -20,8 +20,8 @@ _LOOPING = 2.4
 _SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)(?<!\bProf)(?<!\.\.)[.?!。？！][\"”']?$")
 _SOUND_LABEL = re.compile(r"\[[^\]]*\]|^\s*\([^)]*\)\s*$|[♪♫]")
 _LONGEST_SECONDS, _LONGEST_PAUSE = 30, 2
-_BATCH = 3
-"""Windows decoded together. Each takes about 100 MB."""
+_BATCH = 1
+"""Windows decoded together. On a processor, more save little time and cost each worker over 100 MB apiece."""
 
 _loading = Lock()
 
@@ -90,7 +90,7 @@ def _words(model: Any, samples: Samples) -> Iterator[Any]:
         if window.compression_ratio <= _LOOPING:
             yield from window.words if _is_speech(window) else ()
             continue
-        # Batches cannot retry; the plain decoder does, with timestamps and then some randomness.
+        # The pipeline cannot retry; the plain decoder does, with timestamps and then some randomness.
         stretch = samples[int(window.start * RATE) : int(window.end * RATE)]
         retried, _ = model.transcribe(
             stretch, heard.language, temperature=(0, 0.4), best_of=1, condition_on_previous_text=False, **options
