@@ -231,3 +231,18 @@ def test_a_completed_course_takes_its_lessons_with_it(school):
     assert set(lessons(course)) <= set(ids(school.recommend("new", k=100, kind="video")))
     school.record("new", course, action="complete")
     assert not set(lessons(course)) & set(ids(school.recommend("new", k=100, kind="video")))
+
+
+def test_a_mistyped_id_is_not_recommended_until_a_second_learner_uses_it(school_of):
+    school = school_of(resources=videos(2), events=[Event("first", "typo")])
+    assert set(ids(school.recommend("other"))) == {"v0", "v1"}
+    school.record("second", "typo")
+    school.build()
+    assert "typo" in ids(school.recommend("other"))
+
+
+def test_a_resource_added_after_the_build_reaches_those_who_studied_its_like(school, tmp_path):
+    added = [Resource("extra", "video", "Chess extra", tags=("chess",))]
+    school.ingest(write_tables(tmp_path / "more", resources=added))
+    assert "extra" in ids(school.recommend(history=lessons("chess"), k=10))
+    assert "extra" not in ids(school.recommend(history=lessons("algebra")[:1], k=10))

@@ -12,6 +12,8 @@ from studypath.models import Scorer
 from studypath.models.text import TextScorer
 
 SEARCH_WEIGHT = 1.0
+_HEAD_START = 5
+"""Nobody can have used a resource that was added after the build, and unless it is shown nobody will."""
 _PRIOR_CASES = 30
 """The scorers' prior weights count as much as this many held-out steps."""
 _LEAST_SHARE_OF_PRIOR = 0.1
@@ -24,6 +26,8 @@ class Blend:
     weights: dict[str, float]
     lookalikes: Sparse | None = None
     """For the ranker: see `lookalikes.py`."""
+    first_added: int | None = None
+    """The number of the first resource that was added after the build."""
 
     def add_scores(self, histories: Histories, out: Floats, as_new: Flags | None = None) -> None:
         """Resources flagged `as_new` are scored as if nobody had used them."""
@@ -35,6 +39,8 @@ class Blend:
                     self.scorers[name].add_scores(histories, weight, out)
             if uses_activity and columns is not None:
                 out[:, columns] = untouched
+        if self.first_added is not None:
+            out[:, self.first_added :] *= _HEAD_START
         for row, query in histories.searches.items():
             if matches := self.search(query):
                 out[row, matches.columns] += SEARCH_WEIGHT * matches.values

@@ -8,6 +8,7 @@ import numpy as np
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.histories import Histories
+from studypath.data.records import UNLISTED_KIND
 from studypath.data.sparse import Sparse
 from studypath.engine.query import Query
 
@@ -93,7 +94,8 @@ class Eligibility:
         wholes, size = self.catalogue.wholes, len(self.catalogue)
         row, step = histories.positions
         resource, membership = histories.steps.resource[step], histories.steps.membership[step]
-        stated, inside = np.flatnonzero(membership), np.flatnonzero(for_members[resource])
+        stated = np.flatnonzero(membership)
+        inside = np.flatnonzero(for_members[resource] & (histories.steps.strength[step] > 0))
         part, entry = wholes.entries(resource[inside])
         place = np.concatenate([stated, inside[part]])
         pairs = row[place] * size + np.concatenate([resource[stated], wholes.columns[entry]])
@@ -101,6 +103,12 @@ class Eligibility:
         backwards = np.argsort(-place)
         pairs, latest = np.unique(pairs[backwards], return_index=True)
         return np.divmod(pairs[member[backwards[latest]]], size)
+
+
+def strays(catalogue: Catalogue, learners: Floats | Ints) -> Flags:
+    """Resources that a catalogue omits and at most one learner has used, as a mistyped id would be."""
+    unlisted = catalogue.of_kinds([UNLISTED_KIND])
+    return unlisted & (learners < 2) & ~unlisted.all()
 
 
 def rule_out_touched(histories: Histories, catalogue: Catalogue, mask: Floats) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +17,13 @@ from studypath.data.records import Link, Resource
 from studypath.data.rollup import rolled_up
 from studypath.data.sparse import Sparse
 from studypath.engine.blend import Blend
-from studypath.engine.eligibility import Eligibility, rule_out_touched
+from studypath.engine.eligibility import Eligibility, rule_out_touched, strays
 from studypath.engine.forest import Forest
 from studypath.engine.lookalikes import lookalikes
 from studypath.engine.query import Query
 from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, Stages, batches
 from studypath.models import SCORERS, Edits, Scorer
+from studypath.models.popularity import PopularityScorer
 
 _LIKENESS = {"text": 0.35, "graph": 0.25, "neighbours": 0.4, "popularity": 1e-6}
 
@@ -60,7 +61,7 @@ class Recommender:
         def follow(stages: Stages) -> Stages:
             scorers = {name: shared.get(name) or old.updated(edits) for name, old in stages.blend.scorers.items()}
             shared.update({name: scorer for name, scorer in scorers.items() if not scorer.uses_activity})
-            return replace(stages, blend=replace(stages.blend, scorers=scorers))
+            return replace(stages, blend=replace(stages.blend, scorers=scorers, first_added=len(self.catalogue)))
 
         main, courses = follow(self.main), self.courses and follow(self.courses)
         if (alike := main.blend.lookalikes) is not None and len(changed := edits.changed):
@@ -74,7 +75,12 @@ class Recommender:
         return replace(self, catalogue=catalogue, main=main, courses=courses, usual_kinds=kinds)
 
     def wanted(self, query: Query, now: float) -> Flags:
-        return self.eligibility.wanted(query, now, tuple(self.usual_kinds))
+        wanted = self.eligibility.wanted(query, now, tuple(self.usual_kinds))
+        return wanted if query.kinds or query.only is not None else wanted & ~self._strays
+
+    @cached_property
+    def _strays(self) -> Flags:
+        return strays(self.catalogue, cast(PopularityScorer, self.main.blend.scorers[PopularityScorer.name]).learners)
 
     def mask(self, histories: Histories, wanted: Flags) -> Floats:
         """Histories by resources: zero where a resource may be in the list, else minus infinity."""

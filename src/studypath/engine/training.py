@@ -12,6 +12,7 @@ from studypath.data.rollup import rolled_up
 from studypath.engine.blend import Blend, fitted_weights
 from studypath.engine.boosting import boosted
 from studypath.engine.cases import cases_of, feature_names
+from studypath.engine.eligibility import strays
 from studypath.engine.holdout import folds
 from studypath.engine.lookalikes import lookalikes
 from studypath.engine.recommender import Recommender
@@ -50,7 +51,9 @@ def train(dataset: Dataset, model: str | None = None, progress: Progress = silen
         progress(f"Fitting {alone}", 0)
         return Stages(replace(fit(data), weights={PopularityScorer.name: _FILLER_WEIGHT, alone: 1.0}))
 
-    used = np.flatnonzero(np.bincount(histories.steps.resource[histories.positions[1]]))
+    step = histories.positions[1]
+    learners = np.bincount(histories.steps.resource[step], histories.steps.first[step], len(catalogue))
+    used = np.flatnonzero((learners > 0) & ~strays(catalogue, learners))
     kinds = sorted({catalogue.kinds[resource] for resource in used} or set(catalogue.kinds) - {"module"})
     has_courses = catalogue.courses[catalogue.wholes.take(used).columns].any()
     main = stages(dataset, catalogue.of_kinds(kinds), part_of(progress, 0.05, 0.8 if has_courses else 1))
