@@ -144,6 +144,17 @@ def test_doubts_wait_for_review_until_they_are_judged():
     assert (judged.review, [fact.triple for fact in judged.facts]) == ([], [("a", "prerequisite_of", "c")])
 
 
+def test_a_doubtful_concept_stays_out_of_the_graph_until_it_is_confirmed():
+    found = [Fact("lesson", "teaches", "a", 0.4, INFERRED), Fact("other", "mentions", "a", 0.9, INFERRED)]
+
+    def graph(*edits):
+        concept = Concept("a", "a", confidence=0.4, origin=INFERRED)
+        return KnowledgeGraph.of(Sources([], [concept], [], found, Verdicts.of(edits)))
+
+    assert (graph().concepts, graph().facts, graph().review, graph().find("A")) == ({}, [], found[:1], "a")
+    assert (list(graph(Edit("confirm", "a")).concepts), graph(Edit("confirm", "a")).facts) == (["a"], found[1:])
+
+
 @pytest.fixture
 def two_subjects():
     resources = [Resource(id, "course") for id in ("algebra", "geometry", "poetry")]

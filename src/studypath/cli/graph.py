@@ -45,7 +45,7 @@ def show(
         _overview(graph, k, as_json)
         return
     node = graph.find(name)
-    concept, facts = graph.concepts.get(node), graph.about(node)
+    concept, facts = graph.concept(node), graph.about(node)
     if as_json:
         print_json({"id": node, "concept": concept and concept._asdict(), "facts": list(map(_plain, facts))})
         return

@@ -85,7 +85,7 @@ class Editor:
         triple = Verdicts().spelt(source, relation, target)
         if must_exist and not any(fact.triple == triple for fact in (*graph.facts, *graph.review)):
             raise StudypathError(f"The graph has no fact {source!r} {relation} {target!r}. Use `add` for a new one.")
-        found = [end for end in (source, target) if end in graph.concepts and graph.concepts[end].origin == INFERRED]
+        found = [end for end in (source, target) if (concept := graph.concept(end)) and concept.origin == INFERRED]
         pins = [_pin(graph, end) for end in found] if action == CONFIRM else []
         self._commit([*pins, Edit(action, *triple)])
 
@@ -107,7 +107,7 @@ def _pin(graph: KnowledgeGraph, concept: str) -> Edit:
 
 
 def _concept(graph: KnowledgeGraph, name: str) -> str:
-    if (found := graph.find(name)) not in graph.concepts:
+    if not graph.concept(found := graph.find(name)):
         raise StudypathError(f"{name!r} is not a concept.")
     return found
 

@@ -54,11 +54,15 @@ class KnowledgeGraph:
     """Doubtful merges and near misses that await a teacher, the likeliest first."""
     cycles: list[list[str]] = field(default_factory=list)
     """The cycles that authored or confirmed facts would have closed. Those facts are left out."""
+    proposed: dict[str, Concept] = field(default_factory=dict)
+    """Concepts that only facts in the review queue speak for. Confirming such a fact admits its concept."""
 
     @staticmethod
     def of(sources: Sources) -> "KnowledgeGraph":
         resources = {resource.id: resource for resource in sources.resources}
-        graph = KnowledgeGraph(resources, _concepts(sources, resources))
+        graph = KnowledgeGraph(resources, {})
+        for concept in _concepts(sources, resources).values():
+            (graph.concepts if concept.confidence >= KEPT else graph.proposed)[concept.id] = concept
         verdicts = sources.verdicts
         dropped = {concept for concept, kept in verdicts.concepts.items() if not kept}
         ordered = {relation: AcyclicLinks() for relation in ORDERING}
@@ -66,7 +70,9 @@ class KnowledgeGraph:
             source, relation, target = fact.triple
             if verdicts.facts.get(fact.triple) is False or source in dropped or target in dropped or source == target:
                 continue
-            if fact.origin == INFERRED and (fact.confidence < KEPT or relation == SAME_AS):
+            if source in graph.proposed or target in graph.proposed:
+                graph.review.extend([fact] if relation == TEACHES else [])
+            elif fact.origin == INFERRED and (fact.confidence < KEPT or relation == SAME_AS):
                 graph.review.append(fact)
             elif relation not in ordered or not (cycle := ordered[relation].add(source, target)):
                 graph.facts.append(fact)
@@ -80,9 +86,13 @@ class KnowledgeGraph:
         relations = Counter(fact.relation for fact in self.facts)
         return {"concepts": len(self.concepts), **dict(relations.most_common()), "to review": len(self.review)}
 
+    def concept(self, node: str) -> Concept | None:
+        """Proposed ones included."""
+        return self.concepts.get(node) or self.proposed.get(node)
+
     def name(self, node: str) -> str:
-        if node in self.concepts:
-            return self.concepts[node].name
+        if concept := self.concept(node):
+            return concept.name
         return (node in self.resources and self.resources[node].title) or node
 
     def about(self, name: str) -> list[Fact]:
@@ -98,7 +108,7 @@ class KnowledgeGraph:
         titled = [
             id for id, one in self.resources.items() if resource and (one.title or "").casefold() == name.casefold()
         ]
-        if name in self.resources or (name in self.concepts and not titled):
+        if name in self.resources or (self.concept(name) and not titled):
             return name
         found = titled or self._named.get(name.casefold(), [])
         if len(found) == 1:
@@ -116,6 +126,7 @@ class KnowledgeGraph:
         named: dict[str, list[str]] = {}
         for pairs in (
             [(resource.title, resource.id) for resource in self.resources.values() if resource.title],
+            [(concept.name, concept.id) for concept in self.proposed.values()],
             [(alias, concept.id) for concept in self.concepts.values() for alias in concept.aliases],
             [(concept.name, concept.id) for concept in self.concepts.values()],
         ):
@@ -134,7 +145,9 @@ def _concepts(sources: Sources, resources: dict[str, Resource]) -> dict[str, Con
     for link in sources.links:
         if link.relation in (TEACHES, RELATED_TO, *ORDERING):
             for end in (link.target,) if link.relation == TEACHES else (link.source, link.target):
-                if end not in resources and end not in concepts:
+                if end in concepts:
+                    concepts[end] = concepts[end]._replace(confidence=1.0)
+                elif end not in resources:
                     concepts[end] = Concept(end, end)
     for id, kept in verdicts.concepts.items():
         names = verdicts.known_as[id]
