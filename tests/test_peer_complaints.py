@@ -7,10 +7,11 @@ import random
 
 from polars.testing import assert_frame_equal
 
+from studypath.data.packing import pack
 from studypath.data.records import Link, Resource
 from studypath.engine.lists import list_table
 from studypath.engine.query import Query
-from studypath.engine.training import train
+from studypath.serving import building
 from tests.schools import CATALOGUE, dataset_of, ids, lessons, taking, videos, walks
 
 
@@ -71,9 +72,12 @@ def test_recbole_1314_a_learner_unseen_in_training_gets_a_personal_list(school):
         assert school.recommend("unseen", history=lessons(subject)[:2])[0].resource == f"{subject}3"
 
 
-def test_recbole_2215_a_saved_model_ranks_as_it_did_before_saving(school):
+def test_recbole_2215_a_saved_model_ranks_as_it_did_before_saving(school, monkeypatch):
+    trained = []
+    monkeypatch.setattr(building, "pack", lambda recommender: trained.append(recommender) or pack(recommender))
+    school.build()
     dataset = dataset_of(**CATALOGUE, events=walks())
-    in_memory = list_table(train(dataset), dataset.activity.learners, dataset.histories, Query(), now=0)
+    in_memory = list_table(trained[0], dataset.activity.learners, dataset.histories, Query(), now=0)
     assert_frame_equal(school.recommend_all(), in_memory)
 
 

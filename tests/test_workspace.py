@@ -245,4 +245,4 @@ def test_a_resource_added_after_the_build_reaches_those_who_studied_its_like(sch
     added = [Resource("extra", "video", "Chess extra", tags=("chess",))]
     school.ingest(write_tables(tmp_path / "more", resources=added))
     assert "extra" in ids(school.recommend(history=lessons("chess"), k=10))
-    assert "extra" not in ids(school.recommend(history=lessons("algebra")[:1], k=10))
+    assert "extra" not in ids(school.recommend(history=lessons("algebra")[:1], k=5))

@@ -9,7 +9,7 @@ import pytest
 
 from studypath import StudypathError, Workspace
 from studypath.data.records import Link, Resource
-from studypath.serving import live
+from studypath.serving import building, live
 from tests.schools import ids, taking, videos, write_tables
 
 KILLED_WHILE_SAVING = """
@@ -85,6 +85,7 @@ def test_a_model_of_another_format_asks_for_a_build(school, monkeypatch):
     monkeypatch.setattr(live, "FORMAT", live.FORMAT + 1)
     with pytest.raises(StudypathError, match="studypath build"):
         school.recommend("ann")
+    monkeypatch.setattr(building, "FORMAT", live.FORMAT)
     school.build("popularity")
     assert len(school.recommend("ann")) == 10
 
