@@ -69,14 +69,17 @@ class Workspace:
         options = ReadOptions(columns or {}, timezone, encoding, date_order, decimal, speech_model)
         return ingest(self._store, found, options, progress)
 
-    def build(self, model: str | None = None, *, neural: bool = False, progress: Progress = silent) -> BuildReport:
+    def build(
+        self, model: str | None = None, *, neural: bool = False, encoder: str | None = None, progress: Progress = silent
+    ) -> BuildReport:
         """Build the graph, train on everything stored and serve the result.
 
-        `model` names one scorer to serve alone. `neural` adds the neural pass to the graph.
+        `model` names one scorer to serve alone. `neural` adds the neural pass to the graph. So does `encoder`, which
+        names its transformer on the Hugging Face hub, or its folder.
         """
         from studypath.serving.building import build
 
-        return build(self._store, model, neural, progress)
+        return build(self._store, model, neural, encoder, progress)
 
     def graph(self) -> KnowledgeGraph:
         """The knowledge graph as it stands now: what the last build found, the tables, and every edit."""

@@ -68,12 +68,13 @@ def _print_ingest(report: "IngestReport") -> None:
 def build(
     model: Annotated[str | None, typer.Option(help="Serve this one scorer alone, such as linear.")] = None,
     neural: Annotated[bool, typer.Option("--neural", help="Add the neural pass to the graph.")] = False,
+    encoder: Annotated[str | None, typer.Option(help="Add the neural pass with this transformer or folder.")] = None,
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:
     """Build the graph, train on everything stored, and serve the result."""
     with opened(workspace) as school, showing_progress() as progress:
-        report = school.build(model, neural=neural, progress=progress)
+        report = school.build(model, neural=neural, encoder=encoder, progress=progress)
     if as_json:
         print_json(asdict(report))
         return

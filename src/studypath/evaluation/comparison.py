@@ -62,7 +62,7 @@ def evaluate(
             "There is too little activity to evaluate: none is left to learn from once the test events are held out."
         )
     if any(reads_graph(None if model == ENGINE else model) for model in asked):
-        sources = infer(parts.training, dataset, edits, False, part_of(progress, 0, 0.05))
+        sources = infer(parts.training, dataset, edits, part_of(progress, 0, 0.05))
         dataset = enriched(dataset, parts.training, KnowledgeGraph.of(sources))
     popularity = train(dataset, "popularity")
     exam = exam_of(parts, dataset.activity, popularity, query, now)

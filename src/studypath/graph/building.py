@@ -1,8 +1,8 @@
 """From a catalogue's text and activity to its knowledge graph, and from that to what the engine trains on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from studypath.data.catalogue import Catalogue
 from studypath.data.dataset import Dataset
@@ -21,6 +21,15 @@ from studypath.progress import Progress, part_of
 if TYPE_CHECKING:
     from studypath.data.tables import Tables
 
+_DISCOVERED = ("concept:", "skill:")
+"""How the ids of discovered concepts begin."""
+
+
+class NeuralPass(NamedTuple):
+    encoder: str | None
+    files: Mapping[str, str]
+    """Where the file of each resource lies on this machine, if that is known."""
+
 
 def segments_of(tables: "Tables") -> dict[str, list[Segment]]:
     segments: dict[str, list[Segment]] = {}
@@ -29,30 +38,48 @@ def segments_of(tables: "Tables") -> dict[str, list[Segment]]:
     return segments
 
 
-def infer(tables: "Tables", dataset: Dataset, edits: Iterable[Edit], neural: bool, progress: Progress) -> Sources:
-    """The authored sources, with all that the text and the learners' sequences add to them."""
+def infer(
+    tables: "Tables",
+    dataset: Dataset,
+    edits: Iterable[Edit],
+    progress: Progress,
+    earlier: Sequence[Concept] = (),
+    neural: NeuralPass | None = None,
+) -> Sources:
+    """The authored sources, with all that the text and the learners' sequences add to them.
+
+    Of the concepts that an `earlier` build found, those that an edit or a link names keep their names and definition.
+    """
     verdicts = Verdicts.of(edits)
-    authored = [authored_concept(row) for row in tables.concepts.iter_rows()]
-    stated = Sources(dataset.resources, authored, list(map(Link._make, tables.links.iter_rows())), [], verdicts)
+    links = list(map(Link._make, tables.links.iter_rows()))
+    named = {*verdicts.concepts, *verdicts.merged, *(end for link in links for end in (link.source, link.target))}
+    kept = [*map(authored_concept, tables.concepts.iter_rows()), *(one for one in earlier if one.id in named)]
+    stated = Sources(dataset.resources, kept, links, [], verdicts)
     known = KnowledgeGraph.of(stated)
-    given = list(known.concepts.values())
+    # Exported links give only a concept's id. It is left to be discovered again, which gives it the same one.
+    given = [one for one in known.concepts.values() if one.name != one.id or not one.id.startswith(_DISCOVERED)]
     rejected = {triple for triple, confirmed in verdicts.facts.items() if not confirmed}
-    corpus = Corpus.of(dataset.resources, segments_of(tables), syllabuses_of(dataset.catalogue))
+    resources = dataset.resources
+    if neural:
+        resources = [one._replace(file=neural.files.get(one.id, one.file)) for one in resources]
+    corpus = Corpus.of(resources, segments_of(tables), syllabuses_of(dataset.catalogue))
 
     share = 0.1 if neural else 0.6
     extraction = extract_concepts(corpus, given, progress=part_of(progress, 0, share))
     if neural:
         from studypath.graph.neural import rescore_relations, tag_concepts
 
-        tagged = tag_concepts(corpus, extraction, part_of(progress, share, 0.6))
+        tagged = tag_concepts(corpus, extraction, part_of(progress, share, 0.6), neural.encoder)
         extraction = extract_concepts(corpus, given + tagged)
     relations = infer_relations(
         corpus, extraction, known.facts, rejected, dataset.histories, part_of(progress, 0.6, 0.7 if neural else 1)
     )
     if neural:
-        relations = rescore_relations(corpus, extraction, relations, known.facts, rejected, part_of(progress, 0.7, 1))
-    found: list[Concept] = extraction.concepts[len(given) :]
-    return replace(stated, concepts=authored + found, inferred=extraction.facts + relations)
+        rescoring = part_of(progress, 0.7, 1)
+        relations = rescore_relations(corpus, extraction, relations, known.facts, rejected, rescoring, neural.encoder)
+    ids = {concept.id for concept in kept}
+    found = [concept for concept in extraction.concepts[len(given) :] if concept.id not in ids]
+    return replace(stated, concepts=kept + found, inferred=extraction.facts + relations)
 
 
 def enriched(dataset: Dataset, tables: "Tables", graph: KnowledgeGraph) -> Dataset:

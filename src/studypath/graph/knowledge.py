@@ -61,10 +61,10 @@ class KnowledgeGraph:
     def of(sources: Sources) -> "KnowledgeGraph":
         resources = {resource.id: resource for resource in sources.resources}
         graph = KnowledgeGraph(resources, {})
+        verdicts, dropped = sources.verdicts, _rejected(sources)
         for concept in _concepts(sources, resources).values():
-            (graph.concepts if concept.confidence >= KEPT else graph.proposed)[concept.id] = concept
-        verdicts = sources.verdicts
-        dropped = {concept for concept, kept in verdicts.concepts.items() if not kept}
+            if concept.id not in dropped:
+                (graph.concepts if concept.confidence >= KEPT else graph.proposed)[concept.id] = concept
         ordered = {relation: AcyclicLinks() for relation in ORDERING}
         for fact in _by_authority(sources):
             source, relation, target = fact.triple
@@ -135,6 +135,16 @@ class KnowledgeGraph:
                 level.setdefault(name.casefold(), {})[node] = None
             named |= {name: list(nodes) for name, nodes in level.items()}
         return named
+
+
+def _rejected(sources: Sources) -> set[str]:
+    """The rejected concepts, and any that a later build found under one of their names."""
+    verdicts = sources.verdicts
+    ids = {id for id, kept in verdicts.concepts.items() if not kept}
+    names = {name.casefold() for id in ids for name in verdicts.known_as[id]}
+    names |= {alias.casefold() for one in sources.concepts if one.id in ids for alias in one.aliases}
+    unjudged = (one for one in sources.concepts if one.origin == INFERRED and one.id not in verdicts.concepts)
+    return ids | {one.id for one in unjudged if one.name.casefold() in names}
 
 
 def _concepts(sources: Sources, resources: dict[str, Resource]) -> dict[str, Concept]:

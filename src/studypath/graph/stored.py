@@ -18,14 +18,15 @@ def save(store: Store, sources: Sources) -> None:
     store.replace_inferred([concept for concept in sources.concepts if concept.origin == INFERRED], sources.inferred)
 
 
+def inferred_concepts(rows: Sequence[Sequence[Any]]) -> list[Concept]:
+    return [Concept(id, name, tuple(aliases), *rest) for id, name, aliases, *rest in rows]
+
+
 def load(store: Store) -> Sources:
     catalogue, (concepts, facts) = store.changes(0), store.inferred()
     return Sources(
         catalogue.resources,
-        [
-            *map(authored_concept, store.concepts()),
-            *(Concept(id, name, tuple(also), *rest) for id, name, also, *rest in concepts),
-        ],
+        [*map(authored_concept, store.concepts()), *inferred_concepts(concepts)],
         catalogue.links,
         [Fact._make((*fact, tuple(map(Evidence._make, evidence)))) for *fact, evidence in facts],
         Verdicts.of(store.edits()),

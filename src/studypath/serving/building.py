@@ -6,32 +6,43 @@ from studypath.data.dataset import Dataset
 from studypath.data.packing import pack
 from studypath.engine.training import reads_graph, train
 from studypath.graph import stored
-from studypath.graph.building import enriched, infer
+from studypath.graph.building import NeuralPass, enriched, infer
 from studypath.graph.knowledge import KnowledgeGraph
+from studypath.graph.neural import _require_extra
 from studypath.progress import Progress, part_of
 from studypath.serving.live import FORMAT
 from studypath.serving.results import BuildReport
 from studypath.store import Store
 
 
-def build(store: Store, model: str | None, neural: bool, progress: Progress) -> BuildReport:
+def _neural_pass(store: Store, encoder: str | None) -> NeuralPass:
+    from studypath.ingest.lectures.outline import files_on_disk
+
+    _require_extra()
+    return NeuralPass(encoder, files_on_disk(store.origins()))
+
+
+def build(store: Store, model: str | None, neural: bool, encoder: str | None, progress: Progress) -> BuildReport:
     started = time.perf_counter()
-    with_graph = reads_graph(model) or neural
+    second_pass = _neural_pass(store, encoder) if neural or encoder else None
+    with_graph = reads_graph(model) or second_pass
     progress("Reading the workspace", 0)
     tables, revision = store.snapshot()
     dataset, sources, graph = Dataset.from_tables(tables), None, None
-    share = 0.7 if neural else 0.2
+    share = 0.7 if second_pass else 0.2
     if with_graph:
-        sources = infer(tables, dataset, store.edits(), neural, part_of(progress, 0.03, share))
+        earlier = stored.inferred_concepts(store.inferred()[0])
+        sources = infer(tables, dataset, store.edits(), part_of(progress, 0.03, share), earlier, second_pass)
         graph = KnowledgeGraph.of(sources)
         dataset = enriched(dataset, tables, graph)
     del tables
     recommender = train(dataset, model, part_of(progress, share, 0.98))
     progress("Saving the model", 0.98)
     arrays, layout = pack(recommender)
-    version = store.publish_model(arrays, {"format": FORMAT, "revision": revision, "layout": layout})
+    # The graph goes first, so that an interruption never leaves a model serving facts that no teacher can see.
     if sources:
         stored.save(store, sources)
+    version = store.publish_model(arrays, {"format": FORMAT, "revision": revision, "layout": layout})
     return BuildReport(
         version,
         recommender.model,

@@ -18,7 +18,7 @@ from studypath.store.migrate import ensure_current
 from studypath.store.model_folder import Arrays
 from studypath.store.sqlite import SqliteDatabase
 from studypath.store.transaction import write_transaction
-from studypath.store.writer import Writer
+from studypath.store.writer import Writer, read_origins
 
 if TYPE_CHECKING:
     from studypath.data.tables import Tables
@@ -102,6 +102,10 @@ class Store:
         """What a resource's file holds, in reading order; empty for an unknown resource."""
         with self._database.connection() as connection:
             return segments.read(connection, resource)
+
+    def origins(self) -> dict[str, Any]:
+        with self._database.connection() as connection:
+            return read_origins(connection)
 
     def concepts(self) -> list[Row]:
         """The id, name, description and aliases of each concept that a table listed, in order of arrival."""

@@ -9,11 +9,17 @@ from typing import TYPE_CHECKING, Any
 from studypath.data.records import Resource
 from studypath.data.segments import Segment
 from studypath.store import catalogue, segments
+from studypath.store.database import Connection
 from studypath.store.merge import LAYOUTS, Added, Merger
 from studypath.store.transaction import Transaction
 
 if TYPE_CHECKING:
     import polars as pl
+
+
+def read_origins(connection: Connection) -> dict[str, Any]:
+    """What folders of lectures last said of each resource that came from one, oldest first."""
+    return {id: json.loads(origin) for id, origin in connection.rows("SELECT id, origin FROM origins ORDER BY seq")}
 
 
 class Writer:
@@ -56,9 +62,7 @@ class Writer:
         return catalogue.find_resources(self._connection, ids)
 
     def origins(self) -> dict[str, Any]:
-        """What folders of lectures last said of each resource that came from one, oldest first."""
-        rows = self._connection.rows("SELECT id, origin FROM origins ORDER BY seq")
-        return {id: json.loads(origin) for id, origin in rows}
+        return read_origins(self._connection)
 
     def set_origins(self, origins: Mapping[str, Any]) -> None:
         sql = "INSERT INTO origins VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET origin = excluded.origin"

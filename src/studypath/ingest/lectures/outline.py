@@ -77,6 +77,17 @@ def outline(digests: Mapping[Lecture, str], origins: Collection[Node]) -> list[B
     return branches
 
 
+def files_on_disk(origins: Mapping[str, Any]) -> dict[str, str]:
+    """The full path of each stored lecture whose course was read from a folder."""
+    nodes = [Node(**origin) for origin in origins.values()]
+    homes = {node.course: Path(node.folder) for node in nodes if node.folder}
+    return {
+        node.id: str(homes[node.course].joinpath(*node.file.split("/")[1:]))
+        for node in nodes
+        if node.digest and node.course in homes
+    }
+
+
 def _courses(
     places: Mapping[Lecture, Place], sources: Mapping[Lecture, str], digests: Mapping[Lecture, str],
     origins: Collection[Node],
