@@ -85,7 +85,7 @@ class Editor:
         triple = Verdicts().spelt(source, relation, target)
         if must_exist and not any(fact.triple == triple for fact in (*graph.facts, *graph.review)):
             raise StudypathError(f"The graph has no fact {source!r} {relation} {target!r}. Use `add` for a new one.")
-        found = [end for end in (source, target) if (concept := graph.concept(end)) and concept.origin == INFERRED]
+        found = [end for end in (source, target) if (one := graph.concept(end)) and one.origin == INFERRED]
         pins = [_pin(graph, end) for end in found] if action == CONFIRM else []
         self._commit([*pins, Edit(action, *triple)])
 
