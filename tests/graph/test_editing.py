@@ -95,6 +95,7 @@ def test_adding_undoes_a_rejection(course):
         ("confirm", ("sums", "related_to", "counting"), "has no fact"),
         ("reject", ("hash tabel",), "Nearest: hash table"),
         ("merge", ("sums", "Sums"), "already stand"),
+        ("rename", ("sums", "Counting"), "use `merge`"),
         ("rename", ("l1", "x"), "not a concept"),
     ],
 )

@@ -55,8 +55,10 @@ class Editor:
     def rename(self, concept: str, name: str) -> None:
         """The id stays, and the old name becomes an alias."""
         graph = stored.current(self._store)
-        concept = _concept(graph, concept)
-        self._commit([_pin(graph, concept), Edit(RENAME, concept, name=_name(name))])
+        concept, name = _concept(graph, concept), _name(name)
+        if any(one.name.casefold() == name.casefold() for one in graph.concepts.values() if one.id != concept):
+            raise StudypathError(f"Another concept is called {name!r}. If the two are one, use `merge`.")
+        self._commit([_pin(graph, concept), Edit(RENAME, concept, name=name)])
 
     def _judge(
         self, action: str, source: str, relation: str | None, target: str | None, must_exist: bool = True
