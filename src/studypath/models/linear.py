@@ -37,6 +37,4 @@ class LinearScorer(TableScorer):
 
         gram, followers = summed(dataset.histories, count)
         # A resource that only ever ends a history is no input, but must still be a target.
-        targets = Sparse.one_per_row(followers.columns, 1, len(gram)).column_sums().nonzero()[0]
-        gram += Sparse.from_entries(targets, targets, 1e-6, (len(gram), len(gram)))
-        return cls(solve_in_blocks(gram, _PENALTY, solve))
+        return cls(solve_in_blocks(gram, _PENALTY, solve, followers.column_sums() > 0))

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints
-from studypath.data.sparse import Sparse
+from studypath.data.arrays import Flags, Floats, Ints, in_parallel, slices
+from studypath.data.sparse import Sparse, best
 from studypath.models.counts import NEIGHBOURS
 
 WHOLE_BLOCK = 4096
@@ -23,14 +23,17 @@ Solver = Callable[[Floats, Ints, int], Floats]
 returns the weights from every resource of the block to each target."""
 
 
-def solve_in_blocks(gram: Sparse, penalty: float, solver: Solver) -> Sparse:
-    """The strongest weights of each resource. Beyond one block, a target sees only its closest resources."""
+def solve_in_blocks(gram: Sparse, penalty: float, solver: Solver, also: Flags | bool = False) -> Sparse:
+    """The strongest weights of each resource. Beyond one block, a target sees only its closest resources.
+
+    The targets are the resources of `gram`, and any that `also` flags.
+    """
     from scipy.linalg import lapack
     from threadpoolctl import threadpool_limits
 
     size = len(gram)
     rows, columns, values = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros(0, np.float32)]
-    for block, targets in _blocks(gram):
+    for block, targets in _blocks(gram, also):
         dense = submatrix(gram, block, block)
         dense[np.diag_indices(len(block))] += penalty
         # The matrix is symmetric, so its transpose hands LAPACK its own layout without a copy.
@@ -43,12 +46,17 @@ def solve_in_blocks(gram: Sparse, penalty: float, solver: Solver) -> Sparse:
         weights = solver(inverse, block, targets)
         weights[np.diag_indices(targets)] = 0
         keep = min(NEIGHBOURS, targets)
-        strongest = np.argpartition(np.abs(weights), targets - keep, axis=1)[:, targets - keep :]
+        strongest = _strongest(weights, keep)
         rows.append(block.repeat(keep))
         columns.append(block[strongest.ravel()])
         values.append(np.take_along_axis(weights, strongest, 1).ravel())
     found = Sparse.from_entries(np.concatenate(rows), np.concatenate(columns), np.concatenate(values), (size, size))
     return found.pruned(NEIGHBOURS)
+
+
+def _strongest(weights: Floats, keep: int) -> Ints:
+    """The columns of each row's largest magnitudes."""
+    return np.vstack(list(in_parallel(lambda rows: best(np.abs(weights[rows]), keep)[0], slices(len(weights), 256))))
 
 
 def submatrix(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
@@ -60,9 +68,9 @@ def submatrix(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
     return dense
 
 
-def _blocks(gram: Sparse) -> Iterator[tuple[Ints, int]]:
+def _blocks(gram: Sparse, also: Flags | bool) -> Iterator[tuple[Ints, int]]:
     """Blocks of resources, targets first, in which every active resource is a target once."""
-    activity = gram.row_sums()
+    activity = gram.row_sums() + 1e-6 * np.asarray(also)
     waiting = activity > 0
     if 0 < waiting.sum() <= WHOLE_BLOCK:
         yield np.flatnonzero(waiting), int(waiting.sum())

@@ -8,7 +8,7 @@ from studypath.engine.training import reads_graph, train
 from studypath.graph import stored
 from studypath.graph.building import NeuralPass, enriched, infer
 from studypath.graph.knowledge import KnowledgeGraph
-from studypath.graph.neural import _require_extra
+from studypath.graph.neural import require_extra
 from studypath.progress import Progress, part_of
 from studypath.serving.live import FORMAT
 from studypath.serving.results import BuildReport
@@ -18,7 +18,7 @@ from studypath.store import Store
 def _neural_pass(store: Store, encoder: str | None) -> NeuralPass:
     from studypath.ingest.lectures.outline import files_on_disk
 
-    _require_extra()
+    require_extra()
     return NeuralPass(encoder, files_on_disk(store.origins()))
 
 

@@ -8,7 +8,7 @@ from studypath.graph.corpus import Corpus, Extraction
 from studypath.graph.facts import Concept, Fact
 from studypath.progress import Progress, silent
 
-__all__ = ["DEFAULT_ENCODER", "rescore_relations", "tag_concepts"]
+__all__ = ["DEFAULT_ENCODER", "require_extra", "rescore_relations", "tag_concepts"]
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -20,7 +20,7 @@ def tag_concepts(
 
     `encoder` is a transformer's name on the Hugging Face hub, or its folder.
     """
-    _require_extra()
+    require_extra()
     from studypath.graph.neural.tagging import further_concepts
 
     return further_concepts(corpus, first_pass, encoder or DEFAULT_ENCODER, progress)
@@ -39,7 +39,7 @@ def rescore_relations(
 
     The prerequisites that are then kept may form a cycle.
     """
-    _require_extra()
+    require_extra()
     from studypath.graph.neural.rescoring import relation_odds, reranked
 
     triples = [fact.triple for fact in inferred]
@@ -47,6 +47,6 @@ def rescore_relations(
     return reranked(inferred, odds)
 
 
-def _require_extra() -> None:
+def require_extra() -> None:
     if not (find_spec("torch") and find_spec("transformers")):
         raise missing_extra("neural", "The neural pass")

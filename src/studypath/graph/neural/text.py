@@ -26,7 +26,9 @@ class Transformer(nn.Module):
     def __init__(self, name: str, tuned: int = 0, progress: Progress = silent) -> None:
         from huggingface_hub import try_to_load_from_cache
         from transformers import AutoModel, AutoTokenizer
+        from transformers.utils.logging import disable_progress_bar
 
+        disable_progress_bar()
         super().__init__()
         try:
             if not Path(name).is_dir() and not try_to_load_from_cache(name, "config.json"):
