@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from studypath.data.records import Resource
 from studypath.data.segments import SCREEN, SPEECH, TITLE, Segment
+from studypath.graph.concepts import extract_concepts
+from studypath.graph.corpus import Corpus
 from studypath.graph.facts import KEPT, SAME_AS, Concept
 
 DEFINITION = "A hash table is a structure that maps keys to values."
@@ -92,6 +94,50 @@ def test_skills_come_from_objectives_and_not_from_requirements(extract):
     skills = {concept.name: concept.id for concept in result.concepts.values() if concept.kind == "skill"}
     assert list(skills) == ["solve linear systems", "compute a determinant", "plot histograms", "求解线性方程组"]
     assert skills["solve linear systems"] in result.taught()
+
+
+def spoken(*sentences):
+    return [Segment(SPEECH, text, 10.0 * number) for number, text in enumerate(sentences)]
+
+
+def test_a_lessons_text_must_use_what_its_title_names():
+    def found(title, sentences):
+        corpus = Corpus.of([Resource("0", title=title)], {"0": spoken(*sentences)})
+        return {concept.name.lower() for concept in extract_concepts(corpus).concepts}
+
+    assert found("Zorb export", [DEFINITION] * 6) & {"zorb export", "hash table"} == {"hash table"}
+    assert "zorb export" in found("Zorb export", ["Hello."])
+    assert "skip list" in found("Skip list", ["We draw a skip list tower, and then we rest."] * 6)
+
+
+@pytest.mark.parametrize("title", ["e41b07ac93f2", "AB12CD34EF56", "Getting started", "Co-requisite", "Promo code"])
+def test_codes_and_logistics_are_no_concepts(extract, title):
+    assert not extract(Resource("0", title=title)).concepts
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Susan Miller wrote it. I met Susan Miller.", "susan-miller"),
+        ("It is broad and long-lasting. It is deep and long-lasting.", "long-lasting"),
+        ("We memoize it. You can memoize it, or try to memoize it.", "memoize"),
+        ("Take the sum2, and the sum2, then the sum2.", "sum2"),
+    ],
+)
+def test_people_adjectives_verbs_and_variables_are_no_concepts(extract, text, name):
+    assert extract(spoken(text, text, DEFINITION)).taught() & {f"concept:{name}", "concept:hash-table"} == {
+        "concept:hash-table"
+    }
+
+
+def test_a_long_lesson_keeps_the_compounds_that_it_repeats(extract):
+    filler = ["And so we go on, as we did."] * 100
+    assert "concept:polar-angle" in extract(spoken(*[*filler, "We take the polar angle."] * 3)).taught()
+
+
+def test_a_chinese_word_with_a_suffix_is_a_name(extract):
+    lecture = spoken("学习率决定了每一步的大小。", "如果学习率太大，就会发散。", "我们调整学习率。")
+    assert "concept:学习率" in extract(lecture).taught()
 
 
 PIECES = [

@@ -59,7 +59,7 @@ def test_requirements_never_teach(extract, resource):
 def test_a_long_list_of_terms_gives_a_sensible_number_of_facts(extract):
     names = [f"zeta{number} function" for number in range(2000)]
     result = extract([Segment(TITLE, name, page=1) for name in names * 3])
-    assert len(result.taught()) == 30
+    assert 30 < len(result.taught()) < 100
     assert sum(fact.relation == TEACHES and fact.confidence < KEPT for fact in result.extraction.facts) <= 2
 
 

@@ -1,12 +1,14 @@
 """Choosing which phrases become concepts."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats
 from studypath.graph.concepts import words
 from studypath.graph.concepts.aliases import Alias
+from studypath.graph.concepts.grammar import mostly_verbs
 from studypath.graph.concepts.linking import Names
 from studypath.graph.concepts.reading import Reading
 from studypath.graph.concepts.statements import confidences, taught
@@ -14,12 +16,13 @@ from studypath.graph.concepts.teaching import Pairs
 from studypath.graph.concepts.termhood import termhood
 from studypath.graph.concepts.tokens import Spans
 
-WEIGHTS = {"fragment": -2.0, "recurs": 0.25, "listed": 0.8, "foreign": -1.2}
-"""For how a resource uses a phrase: only within longer ones, as other resources do, in a list, or in a
-language whose grammar is unknown."""
+WEIGHTS = {"fragment": -2.0, "recurs": 0.25, "listed": 0.8, "foreign": -1.2, "verb": -3.0, "long text": 0.3}
+"""For how a resource uses a phrase: only within longer ones, as other resources do, in a list, in a
+language whose grammar is unknown, as a word that is mostly a verb, or as a repeated compound in a long text."""
 
 _NO_NAME = "xbTItOSMBC#"
 _MANY_DESCRIPTIONS, _TAUGHT_SHARE, _FOREIGN_SHARE = 8, 0.25, 0.12
+_BODY_WORDS, _LONG_WORDS = 60, 300
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Candidates:
     spellings: dict[str, str]
     """Of the second names, by key."""
     termhood: Floats
+    is_verb: Flags
 
     @staticmethod
     def of(reading: Reading, tags: str, phrases: Spans, given: Names, merged: dict[str, Alias]) -> "Candidates":
@@ -54,7 +58,9 @@ class Candidates:
                 rows.append((numbers[key], first, stop))
         spellings = {key: tokens.spelling(*alias.other).removesuffix("s") for key, alias in merged.items()}
         odds = np.array([termhood(tokens, tags, *example) for example in examples])
-        return Candidates(reading, tags, Spans.of(rows), examples, numbers, spellings, odds)
+        verbs = mostly_verbs(tokens)
+        is_verb = np.array([stop - first == 1 and tokens.normals[first] in verbs for first, stop in examples], bool)
+        return Candidates(reading, tags, Spans.of(rows), examples, numbers, spellings, odds, is_verb)
 
     def signals(self, pairs: Pairs) -> dict[str, Floats | Flags]:
         reading, tokens, spans = self.reading, self.reading.tokens, pairs.spans
@@ -62,7 +68,11 @@ class Candidates:
         whole = np.isin(spans.first * width + spans.stop, self.spans.first * width + self.spans.stop)
         mark = tokens.tagged(",C")
         foreign = np.bincount(reading.owner, [word in words.FOREIGN for word in tokens.normals], len(reading.length))
+        compound = pairs.total(whole & (spans.stop - spans.first > 1)) > 2
+        length = np.clip(np.log(np.maximum(reading.length, 1) / _LONG_WORDS), 0, 2) * ~reading.is_summary
         return {
+            "verb": self.is_verb[pairs.concept] & ~reading.is_summary[pairs.resource],
+            "long text": compound * length[pairs.resource],
             "fragment": 1 - pairs.total(whole) / np.maximum(pairs.count, 1),
             "recurs": np.bincount(pairs.concept)[pairs.concept] > 1,
             "listed": pairs.highest(mark[spans.first - 1] & (mark | tokens.tagged("."))[spans.stop]),
@@ -71,7 +81,7 @@ class Candidates:
 
     def log_odds(self, pairs: Pairs) -> Floats:
         usage = sum(WEIGHTS[name] * value for name, value in self.signals(pairs).items())
-        return pairs.log_odds() + self.termhood[pairs.concept] + usage
+        return np.where(_only_in_title(pairs), -np.inf, pairs.log_odds() + self.termhood[pairs.concept] + usage)
 
     def linked(self, given: Spans) -> Pairs:
         """Every mention of the phrases that some resource teaches, even within longer phrases that none does."""
@@ -91,6 +101,21 @@ class Candidates:
         letters = np.array(list(self.tags), "U1")
         named = ~np.isin(letters[spans.first], list(_NO_NAME)) & ~np.isin(letters[spans.stop - 1], [*_NO_NAME, *"va"])
         return Pairs.of(self.reading, spans.take(named & (spans.stop > claimed[spans.first])))
+
+
+def _only_in_title(pairs: Pairs) -> Flags:
+    """A lesson's title is often a file's name, so its text must use the phrase too, if only within a longer one."""
+    reading, spans, tokens = pairs.reading, pairs.spans, pairs.reading.tokens
+    start = reading.offset + np.bincount(reading.owner, reading.is_title[tokens.passage], len(reading.length))
+    stop = reading.offset + reading.length
+    titled = reading.is_title[pairs.passage]
+    has_body = ~reading.is_summary & (stop - start >= _BODY_WORDS)
+    unused = has_body[pairs.resource] & (pairs.total(~titled) == 0)
+    body = cache(lambda resource: tokens.key(int(start[resource]), stop[resource]))
+    for span in np.flatnonzero(titled & unused[pairs.of_span]):
+        pair = pairs.of_span[span]
+        unused[pair] = tokens.key(spans.first[span], spans.stop[span]) not in body(pairs.resource[pair])
+    return unused
 
 
 def _commonplace(pairs: Pairs, teaches: Flags) -> set[int]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from studypath.data.segments import TITLE
 from studypath.graph.concepts import words
-from studypath.graph.concepts.lexicon import commonness, is_chinese
+from studypath.graph.concepts.lexicon import NOUN_SUFFIXES, commonness, is_chinese
 from studypath.graph.concepts.linking import Names
 from studypath.graph.concepts.reading import Reading
 from studypath.graph.concepts.tokens import Tokens
@@ -45,6 +45,9 @@ def tags_in_context(reading: Reading) -> str:
     for number in (match.start() for match in re.finditer("(?<=[^.,(])#", tokens.tags)):
         if _COURSE_CODE.fullmatch(tokens.words[number - 1] + tokens.words[number]):
             letters[number - 1] = ord("x")
+    for match in re.finditer("z(?=k)", tokens.tags):
+        if tokens.words[match.end()] in NOUN_SUFFIXES:
+            letters[match.start()] = ord("n")
     tags = letters.decode()
     for pattern, letter in _CONTEXT:
         tags = pattern.sub(letter, tags)
@@ -52,6 +55,15 @@ def tags_in_context(reading: Reading) -> str:
     for first, stop in _heading_names(reading, tags):
         letters[first:stop] = b"N" * (stop - first)
     return letters.decode()
+
+
+def mostly_verbs(tokens: Tokens) -> set[str]:
+    """Words that follow "to", a modal or a subject more often than an article, an adjective or a preposition."""
+    verbs, nouns = (
+        Counter(tokens.normals[match.end() - 1] for match in re.finditer(pattern, tokens.tags))
+        for pattern in ("[tMS][NUVv]|S[LW]", "[TAaOI][NUVLW]")
+    )
+    return {word for word, count in verbs.items() if count > max(1, nouns[word])}
 
 
 def _fixed_pairs(tokens: Tokens) -> list[int]:

@@ -24,6 +24,7 @@ HYPHENS = "-\u2010\u2011\u2013"
 _PARTS = re.compile(f"[{HYPHENS}]")
 _ACRONYM_PLURAL = re.compile(r"[A-Z\d]{2,}s")
 _BRITISH = re.compile(r"(?<=\w{3})is(?=ation$|e[dr]?$|ing$)|(?<=\w{3})our(?=$|hood$|ing$|al$)")
+_HASH = re.compile(r"(?=.*\d)[\da-f-]{8,}|(?=.{10})[a-z]*(?:\d+[a-z]+){3,}\d*")
 _GLUE = "the|your|you|and|to|of|that|which|with|for|will|can|this|from|on"
 _GLUED = re.compile(f"(?:{_GLUE})(.{{3,}}?)|(.{{3,}}?)(?:{_GLUE.removesuffix('|on')})")
 """Two words that lost their space when caption lines were joined."""
@@ -69,6 +70,8 @@ _JIEBA = {
     "g": "k",
 }
 CHINESE_SUFFIXES = frozenset("树图表栈堆法论学器机性化量率式数值点线体力场波酶链网码流集群环域角形阵根解项层核诗词")
+NOUN_SUFFIXES = frozenset("率法器值树机图表量式")
+"""These make a noun of the verb before them."""
 
 
 @cache
@@ -86,6 +89,11 @@ def commonness(word: str) -> int:
 
 def is_word(word: str) -> bool:
     return word.lower() in _table("lexicon") or word.title() in _table("lexicon")
+
+
+def is_proper_noun(word: str) -> bool:
+    """Known only with a capital."""
+    return _table("lexicon").get(word) == "NNP" and word.lower() not in _table("lexicon")
 
 
 def is_chinese(word: str) -> bool:
@@ -131,11 +139,13 @@ def part_of_speech(word: str, normal: str) -> str:
     if not word[0].isalnum():
         return _PUNCTUATION.get(normal, "x")
     lower = word.casefold().replace("’", "'")
+    if _HASH.fullmatch(lower):
+        return "x"
     if word[:2].isupper() and word[:2].isalpha() and lower not in _table("lexicon") and normal not in _NEVER_ACRONYMS:
         return "N"
     if lower in _CLOSED and normal not in words.BOILERPLATE:
         return _CLOSED[lower]
-    if normal in words.BOILERPLATE:
+    if normal.replace("-", "") in words.BOILERPLATE:
         return "b"
     if word == "Use":
         return "v"
@@ -147,7 +157,10 @@ def part_of_speech(word: str, normal: str) -> str:
     if len(word) == 1 or sum(map(str.isalpha, word)) < 2 - word.endswith(("+", "#", "*", "D", "d")):
         return "#"
     if "-" in normal:
+        lead = normal.partition("-")[0]
         last = _open_class(_PARTS.split(lower)[-1] or lower, normal.rpartition("-")[2])
+        if last == "G" and _table("lexicon").get(lower) == "JJ" and _open_class(lead, lead) in "AR":
+            return "A"  # long-lasting, but not problem-solving
         return {"N": "N", "U": "N", "V": "N", "G": "N", "L": "L", "W": "L"}.get(last, "A")
     return "#" if word[0].isdigit() and len(word) > 2 else _open_class(lower, normal)
 

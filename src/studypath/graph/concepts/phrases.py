@@ -57,7 +57,8 @@ def _chinese(tokens: Tokens, tags: str) -> Iterator[tuple[int, int]]:
     for first, stop in runs:
         key = tokens.key(first, stop)
         set_off = tags[first - 1] in ".,(b" and (tags[stop] in ".,(" or tokens.words[stop] == "是") and len(key) <= 6
-        whole = "z" not in tags[first : stop - 1] or counts[key] > 1 or set_off
+        has_verb = "z" in tags[first : stop - 1] or tags.endswith("kz", first, stop)
+        whole = not has_verb or counts[key] > 1 or set_off
         if whole and tags[first:stop].strip("N") and len(key) <= _LONGEST_CHINESE:
             yield first, stop
         else:
@@ -73,4 +74,4 @@ def _could_be_name(tokens: Tokens, first: int, stop: int) -> bool:
     if stop - first == 1 and (normals[first] in words.GENERIC or normals[first] in words.CHINESE_GENERIC):
         return False
     key = tokens.key(first, stop)
-    return 2 <= len(key) <= 60 and not _INSTITUTION.search(key)
+    return 2 <= len(key) <= 60 and key not in words.LOGISTICS and not _INSTITUTION.search(key)

@@ -43,7 +43,8 @@ class Reading:
         is_course = np.array([resource.kind == "course" for resource in corpus.resources], bool)
         self.is_summary: Flags = is_course | (~lesson & (self.length < _SUMMARY_WORDS))
         """A description names what is taught once each, where a lesson dwells on it."""
-        self.quota: Ints = np.clip(0.8 * np.sqrt(self.length), 4, 30).astype(int)
+        root = np.sqrt(self.length)
+        self.quota: Ints = np.clip(0.8 * root, 4, np.maximum(30, 0.5 * root)).astype(int)
         """The most concepts that a resource of its length can teach."""
 
 

@@ -3,7 +3,14 @@
 import math
 
 from studypath.graph.concepts import words
-from studypath.graph.concepts.lexicon import CHINESE_SUFFIXES, commonness, is_chinese
+from studypath.graph.concepts.lexicon import (
+    CHINESE_SUFFIXES,
+    NOUN_SUFFIXES,
+    commonness,
+    is_chinese,
+    is_proper_noun,
+    is_word,
+)
 from studypath.graph.concepts.linking import is_acronym
 from studypath.graph.concepts.tokens import Tokens
 
@@ -19,6 +26,9 @@ ENGLISH = {
     "adjective": -0.2,
     "participle": -0.7,
     "symbol": -2.0,
+    "numbered word": -3.0,
+    "bare adjective": -3.0,
+    "person": -2.0,
 }
 CHINESE = {
     "bias": -0.05,
@@ -37,6 +47,7 @@ CHINESE = {
 def _english(tokens: Tokens, tags: str, first: int, stop: int) -> dict[str, float]:
     normals, head = tokens.normals[first:stop], tokens.words[stop - 1]
     length = sum(word.count("-") + 1 for word in normals)
+    stem = head.rstrip("0123456789")
     common = math.log1p(min(map(commonness, normals)))
     return {
         "one word": length == 1,
@@ -47,8 +58,15 @@ def _english(tokens: Tokens, tags: str, first: int, stop: int) -> dict[str, floa
         "all generic": words.GENERIC.issuperset(normals),
         "adjective": tags[first] == "A",
         "participle": tags[first] in "DG",
+        "numbered word": length == 1 and head.islower() and len(stem) > 2 and stem != head and is_word(stem),
+        "bare adjective": stop - first == 1 and tags[first] in "Aa",
+        "person": stop - first == 2 and is_proper_noun(tokens.words[first]) and _could_be_surname(head),
         "symbol": len(normals[-1]) <= 3 and head.isalnum() and not is_acronym(head) and not commonness(normals[-1]),
     }
+
+
+def _could_be_surname(word: str) -> bool:
+    return word.istitle() and (is_proper_noun(word) or not is_word(word))
 
 
 def _chinese(tokens: Tokens, tags: str, first: int, stop: int) -> dict[str, float]:
@@ -56,6 +74,8 @@ def _chinese(tokens: Tokens, tags: str, first: int, stop: int) -> dict[str, floa
     # The dictionary has some pairs of generic words as one word.
     halves = [word[cut : cut + 2] for word in tokens.normals[first:stop] for cut in range(0, len(word), 2)]
     generic = sum(half in words.CHINESE_GENERIC for half in halves) / len(halves)
+    if len(key) == 3 and key[-1] in NOUN_SUFFIXES:
+        generic = 0
     return {
         "two characters": len(key) == 2,
         "long": len(key) > 7,

@@ -16,6 +16,8 @@ _PIECE = re.compile(
     rf"[^\S\n]*+(?:[{HAN}]+|{_LETTERS}(?:[{HYPHENS}'’]{_LETTERS}){{0,6}}(?:(?:\+\+|[#*]|(?<=s)['’])(?![\w*]))?|\S|\n)"
 )
 _HAS_CHINESE = re.compile(f"[{HAN}]")
+_SUFFIX_END = re.compile("(?<=[率值量])(?=[太很较越过][大小高低])")
+"""rjieba would join a name's last character to "too large"."""
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,300}>|&\w{2,8};|(?:https?://|www\.)[!-~]+|@[\w.]+|\\[a-zA-Z]+")
 
 
@@ -111,7 +113,7 @@ def _segmented(pieces: list[str], tags: dict[str, str]) -> list[str]:
     for piece in pieces:
         run = piece.lstrip()
         if _HAS_CHINESE.match(run):
-            tagged = rjieba.tag(run)
+            tagged = [word for part in _SUFFIX_END.split(run) for word in rjieba.tag(part)]
             tags.update(tagged)
             words.append(piece[: len(piece) - len(run)] + tagged[0][0])
             words += [word for word, _ in tagged[1:]]

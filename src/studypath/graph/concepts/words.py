@@ -10,6 +10,7 @@ FILLER = _words("""
     gonna wanna gotta kinda sorta let lets etc et al ie eg vs versus via wow blah inaudible crosstalk laughter
     applause cough right well like using including based following given called known regarding concerning related
     according due such else whether within without towards toward upon plus minus equals ii iii iv vi vii viii ix
+    getting
     """)
 
 VAGUE = _words("""
@@ -41,6 +42,22 @@ BOILERPLATE = _words("""
     """)
 """Nouns about the course and not its subject. A name never contains one."""
 
+LOGISTICS = frozenset(
+    first + second
+    for firsts, seconds in {
+        "book companion": "site website page",
+        "coupon discount promo referral": "code link",
+        "discussion": "forum board",
+        "lifetime": "access",
+        "money-back": "guarantee",
+        "programming reading": "assignment exercise",
+        "teaching": "assistant staff",
+    }.items()
+    for first in firsts.replace("-", "").split()
+    for second in seconds.split()
+)
+"""The keys of phrases about running or selling a course, whose words may each be part of a name."""
+
 GENERIC = _words("""
     ability access account action activity addition advantage amount analysis answer application approach area
     assignment assumption attention background basis beginning benefit book bottom building button career case
@@ -60,7 +77,7 @@ GENERIC = _words("""
     alternative attempt century colleague contrast contribution credit decade employee engineer evidence expert
     faculty guide individual industry instance investigation key leader manager manner modification advisor discipline
     honor member preparation schedule offering offer organization practitioner professional researcher respect
-    scientist service team technology
+    scientist service team technology id
     """)
 """Nouns that may be part of a name but say too little alone."""
 
