@@ -5,8 +5,8 @@ No pair that `benchmarks.prerequisites` tests on is used.
 
 from collections.abc import Iterator
 
+import networkx
 import numpy as np
-import rustworkx
 from scipy.optimize import minimize
 from scipy.special import expit
 
@@ -41,11 +41,8 @@ def ends(data: Labelled, pairs: list[Pair]) -> np.ndarray:
 
 
 def closure(pairs: list[Pair]) -> set[Pair]:
-    graph = rustworkx.PyDiGraph()
-    ids = sorted({id for pair in pairs for id in pair})
-    node = dict(zip(ids, graph.add_nodes_from(ids), strict=True))
-    graph.add_edges_from_no_data([(node[source], node[target]) for source, target in pairs])
-    return {(id, ids[below]) for id in ids for below in rustworkx.descendants(graph, node[id])}
+    graph = networkx.DiGraph(pairs)
+    return {(id, below) for id in graph for below in networkx.descendants(graph, id)}
 
 
 def judged(data: Labelled, tuning: bool) -> Part:
