@@ -28,7 +28,7 @@ class Transformer(nn.Module):
         from transformers import AutoModel, AutoTokenizer
         from transformers.utils.logging import disable_progress_bar
 
-        disable_progress_bar()
+        disable_progress_bar()  # type: ignore[no-untyped-call]
         super().__init__()
         try:
             if not Path(name).is_dir() and not try_to_load_from_cache(name, "config.json"):
