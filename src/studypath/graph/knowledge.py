@@ -30,7 +30,7 @@ ORDERING = (PREREQUISITE_OF, BROADER_THAN)
 """The relations that never hold a cycle."""
 
 _BY_TEACHER = Evidence(None, "teacher", "A teacher added or confirmed it.")
-_BY_TABLE = Evidence(None, "table", "A links table states it.")
+_BY_TABLE = Evidence(None, "table", "An ingested table or folder states it.")
 
 
 @dataclass(frozen=True)
