@@ -8,7 +8,7 @@ from studypath.errors import StudypathError
 from studypath.graph import stored
 from studypath.graph.edits import CONFIRM, MERGE, REJECT, RENAME, Verdicts
 from studypath.graph.facts import INFERRED, MENTIONS, RELATED_TO, SAME_AS, TEACHES
-from studypath.graph.knowledge import ORDERING, KnowledgeGraph
+from studypath.graph.knowledge import ORDERING, KnowledgeGraph, Sources
 from studypath.ingest.cycles import describe
 from studypath.store import Store
 
@@ -26,15 +26,15 @@ class Editor:
         if relation is not None or target is not None:
             self._judge(CONFIRM, source, relation, target, must_exist=False)
             return
-        name, graph = _name(source), stored.current(self._store)
+        name = _name(source)
+        sources, graph = self._read()
         if name in graph.resources:
             raise StudypathError(f"{name!r} is the id of a resource. Give the concept another name.")
         same = (
             one.id for one in graph.concepts.values() if name.casefold() in (one.name.casefold(), one.id.casefold())
         )
-        verdicts = Verdicts.of(self._store.edits())
-        once = (id for id, names in verdicts.known_as.items() if name.casefold() in map(str.casefold, names))
-        self._commit([Edit(CONFIRM, next(same, None) or next(once, name), name=name)])
+        once = (id for id, names in sources.verdicts.known_as.items() if name.casefold() in map(str.casefold, names))
+        self._commit(sources, [Edit(CONFIRM, next(same, None) or next(once, name), name=name)])
 
     def confirm(self, source: str, relation: str | None = None, target: str | None = None) -> None:
         """Confirm a fact, or with one argument a concept. Confirming `same_as` merges the source into the target."""
@@ -46,27 +46,31 @@ class Editor:
 
     def merge(self, concept: str, into: str) -> None:
         """Make `concept` an alias of `into`, which takes over its facts."""
-        graph = stored.current(self._store)
+        sources, graph = self._read()
         concept, into = _concept(graph, concept), _concept(graph, into)
         if concept == into:
             raise StudypathError(f"Both names already stand for {graph.name(into)!r}.")
-        self._commit([_pin(graph, into), Edit(MERGE, concept, target=into, name=graph.name(concept))])
+        self._commit(sources, [_pin(graph, into), Edit(MERGE, concept, target=into, name=graph.name(concept))])
 
     def rename(self, concept: str, name: str) -> None:
         """The id stays, and the old name becomes an alias."""
-        graph = stored.current(self._store)
+        sources, graph = self._read()
         concept, name = _concept(graph, concept), _name(name)
         if any(one.name.casefold() == name.casefold() for one in graph.concepts.values() if one.id != concept):
             raise StudypathError(f"Another concept is called {name!r}. If the two are one, use `merge`.")
-        self._commit([_pin(graph, concept), Edit(RENAME, concept, name=name)])
+        self._commit(sources, [_pin(graph, concept), Edit(RENAME, concept, name=name)])
+
+    def _read(self) -> tuple[Sources, KnowledgeGraph]:
+        sources = stored.load(self._store)
+        return sources, KnowledgeGraph.of(sources)
 
     def _judge(
         self, action: str, source: str, relation: str | None, target: str | None, must_exist: bool = True
     ) -> None:
-        graph = stored.current(self._store)
+        sources, graph = self._read()
         if relation is None and target is None:
             concept = _concept(graph, source)
-            self._commit([Edit(action, concept, name=graph.name(concept))])
+            self._commit(sources, [Edit(action, concept, name=graph.name(concept))])
             return
         if relation is None or target is None or canonical_relation(relation) not in _RELATIONS:
             raise StudypathError(
@@ -89,11 +93,11 @@ class Editor:
             raise StudypathError(f"The graph has no fact {source!r} {relation} {target!r}. Use `add` for a new one.")
         found = [end for end in (source, target) if (one := graph.concept(end)) and one.origin == INFERRED]
         pins = [_pin(graph, end) for end in found] if action == CONFIRM else []
-        self._commit([*pins, Edit(action, *triple)])
+        self._commit(sources, [*pins, Edit(action, *triple)])
 
-    def _commit(self, edits: list[Edit]) -> None:
+    def _commit(self, sources: Sources, edits: list[Edit]) -> None:
         """Inferred facts give way to an edit, but one that contradicts authored or confirmed facts is refused."""
-        stated = replace(stored.load(self._store), inferred=[])
+        stated = replace(sources, inferred=[])
         before = KnowledgeGraph.of(stated)
         after = KnowledgeGraph.of(replace(stated, verdicts=Verdicts.of([*self._store.edits(), *edits])))
         if len(after.cycles) > len(before.cycles):

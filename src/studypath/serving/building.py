@@ -31,7 +31,7 @@ def build(store: Store, model: str | None, neural: bool, encoder: str | None, pr
     dataset, sources, graph = Dataset.from_tables(tables), None, None
     share = 0.7 if second_pass else 0.2
     if with_graph:
-        earlier = stored.inferred_concepts(store.inferred()[0])
+        earlier = stored.inferred_concepts(store.inferred_concepts())
         sources = infer(tables, dataset, store.edits(), part_of(progress, 0.03, share), earlier, second_pass)
         graph = KnowledgeGraph.of(sources)
         dataset = enriched(dataset, tables, graph)

@@ -132,6 +132,11 @@ class Store:
         with self._database.transaction() as connection:
             return graph.read(connection, graph.INFERRED_CONCEPTS), graph.read(connection, graph.INFERRED_FACTS)
 
+    def inferred_concepts(self) -> list[Row]:
+        """The concepts alone, since the facts are far more and slow to decode."""
+        with self._database.transaction() as connection:
+            return graph.read(connection, graph.INFERRED_CONCEPTS)
+
     def publish_model(self, arrays: Arrays, manifest: dict[str, Any]) -> int:
         """Save a model and make it current, and return its version. If interrupted, the previous one stays in use."""
         return model_versions.publish(self._database, self._models, arrays, manifest)
