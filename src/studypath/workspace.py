@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 
 from studypath.data.dataset import Activity
-from studypath.data.records import Event
+from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
 from studypath.ingest import IngestReport, ingest
 from studypath.progress import Progress, silent
@@ -21,6 +21,7 @@ from studypath.serving import answers
 from studypath.serving.arguments import Id, Names, as_event, as_fields, as_id, as_ids, as_query
 from studypath.serving.live import LiveModel
 from studypath.serving.results import BuildReport, Recommendations
+from studypath.serving.standings import standing_of
 from studypath.settings import PathLike, database_url, workspace_folder
 from studypath.store import Store
 
@@ -28,8 +29,12 @@ if TYPE_CHECKING:
     import polars as pl
 
     from studypath.evaluation import Evaluation
+    from studypath.evaluation.research import Research
+    from studypath.explanations.absence import WhyNot
     from studypath.graph.editor import Editor
     from studypath.graph.knowledge import KnowledgeGraph
+    from studypath.paths.results import LearningPath
+    from studypath.serving.learners import Knowledge
 
 
 class Workspace:
@@ -53,6 +58,9 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _standing(self, learner: Id | None = None, history: Names = None) -> Standing:
+        return standing_of(self._store, self._live.current(), learner, history, clock.time())
+
     def ingest(
         self,
         *paths: PathLike | Iterable[PathLike],
@@ -70,16 +78,23 @@ class Workspace:
         return ingest(self._store, found, options, progress)
 
     def build(
-        self, model: str | None = None, *, neural: bool = False, encoder: str | None = None, progress: Progress = silent
+        self,
+        model: str | None = None,
+        *,
+        effort: str = "normal",
+        neural: bool = False,
+        encoder: str | None = None,
+        progress: Progress = silent,
     ) -> BuildReport:
         """Build the graph, train on everything stored and serve the result.
 
-        `model` names one scorer to serve alone. `neural` adds the neural pass to the graph. So does `encoder`, which
+        `model` names one scorer to serve alone. With `effort` "high", the networks are trained too, and those that help
+        join the engine. `neural` adds the neural pass to the graph. So does `encoder`, which
         names its transformer on the Hugging Face hub, or its folder.
         """
         from studypath.serving.building import build
 
-        return build(self._store, model, neural, encoder, progress)
+        return build(self._store, model, effort, neural, encoder, progress)
 
     def graph(self) -> KnowledgeGraph:
         """The knowledge graph as it stands now: what the last build found, the tables, and every edit."""
@@ -105,14 +120,62 @@ class Workspace:
         exclude: Names = None,
         diversity: float = 0.0,
         cursor: str | None = None,
+        language: str = "en",
     ) -> Recommendations:
         """What to take next, for a learner, for a `history` of resources (oldest first), or for the two joined."""
         query = as_query(k, kind, tag, only, exclude, diversity)
-        events, memberships = ([], []) if learner is None else self._store.activity(as_id(learner))
-        # After the stored events, whatever their times.
-        latest = max((event.time for event in events if event.time is not None), default=None) if history else None
-        events += [Event("", resource, latest, "enrol") for resource in as_ids(history)]
-        return answers.recommended(*self._live.current(), events, memberships, query, cursor, clock.time())
+        return answers.recommended(self._standing(learner, history), query, cursor, language)
+
+    def why_not(
+        self,
+        resource: Id,
+        learner: Id | None = None,
+        k: int = 10,
+        *,
+        history: Names = None,
+        kind: Names = None,
+        tag: Names = None,
+        only: Names = None,
+        exclude: Names = None,
+        language: str = "en",
+    ) -> WhyNot:
+        """Why a resource is not in the list that `recommend` gives for the same arguments."""
+        from studypath.explanations.absence import why_not
+
+        query = as_query(k, kind, tag, only, exclude, 0)
+        return why_not(self._standing(learner, history), as_id(resource), query, language)
+
+    def knowledge(self, learner: Id) -> Knowledge:
+        """What a learner knows now, concept by concept, with the evidence."""
+        from studypath.serving.learners import knowledge
+
+        return knowledge(self._standing(learner))
+
+    def mark(self, learner: Id, concept: Id, known: bool = True) -> None:
+        """The learner says "I know this", or "I don't". It counts from the next answer on."""
+        from studypath.serving.learners import mark
+
+        mark(self._store, self._standing(learner), as_id(concept), known)
+
+    def set_goal(self, learner: Id, goal: Id | None) -> None:
+        """The concept, skill or course that the learner's lists and path lead towards. None drops it."""
+        from studypath.serving.learners import set_goal
+
+        set_goal(self._store, self._standing(learner), None if goal is None else as_id(goal))
+
+    def path(
+        self, goal: Id | None = None, learner: Id | None = None, *, history: Names = None, inferred: bool = True
+    ) -> LearningPath:
+        """What to study, in order, to reach a concept, skill, course or free text; by default the learner's goal."""
+        from studypath.paths.planning import path_to
+
+        return path_to(self._standing(learner, history), None if goal is None else as_id(goal), inferred)
+
+    @property
+    def research(self) -> Research:
+        from studypath.evaluation.research import Research
+
+        return Research(self._store)
 
     def recommend_all(
         self,
@@ -131,8 +194,9 @@ class Workspace:
         query = as_query(k, kind, tag, only, exclude, diversity)
         progress("Reading the workspace", 0)
         tables = self._store.snapshot().tables
-        recommender, built = self._live.current()
-        if not built:
+        model = self._live.current()
+        recommender = model.recommender
+        if not model.built:
             raise StudypathError("No model has been built yet. Run `studypath build` first.")
         activity = Activity.from_tables(tables, recommender.catalogue, recommender.top_rating)
         rows = np.flatnonzero(~activity.staff)
@@ -150,10 +214,11 @@ class Workspace:
         exclude: Names = None,
         diversity: float = 0.0,
         cursor: str | None = None,
+        language: str = "en",
     ) -> Recommendations:
         """The resources most like this one in text, links and learners. Without `kind`, those of its own kind."""
         query = as_query(k, kind, tag, only, exclude, diversity)
-        return answers.similar(*self._live.current(), as_id(resource), query, cursor, clock.time())
+        return answers.similar(self._standing(), as_id(resource), query, cursor, language)
 
     def record(
         self,

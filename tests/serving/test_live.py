@@ -81,8 +81,8 @@ def test_an_edit_during_a_build_is_not_lost(school):
     assert "algebra1" not in ids(school.recommend("ann", 99))
 
 
-def test_a_model_of_another_format_asks_for_a_build(school, monkeypatch):
-    monkeypatch.setattr(live, "FORMAT", live.FORMAT + 1)
+def test_a_model_of_a_later_format_asks_for_a_build(school, monkeypatch):
+    monkeypatch.setattr(live, "FORMAT", live.FORMAT - 1)
     with pytest.raises(StudypathError, match="studypath build"):
         school.recommend("ann")
     monkeypatch.setattr(building, "FORMAT", live.FORMAT)

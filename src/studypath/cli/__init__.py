@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from studypath.cli import catalogue, demo, graph, lists, pipeline
+from studypath.cli import catalogue, demo, evaluation, graph, learner, lists, path, pipeline, research
 from studypath.cli.common import app
 from studypath.errors import StudypathError
 
@@ -13,12 +13,15 @@ for command in (
     pipeline.build,
     lists.recommend,
     lists.similar,
+    path.path,
     catalogue.record,
     catalogue.edit,
-    pipeline.evaluate,
+    evaluation.evaluate,
 ):
     app.command()(command)
 app.add_typer(graph.commands, name="graph")
+app.add_typer(learner.commands, name="learner")
+app.add_typer(research.commands, name="research")
 
 
 def main() -> None:

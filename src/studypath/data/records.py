@@ -64,3 +64,16 @@ class Edit(NamedTuple):
     relation: str | None = None
     target: str | None = None
     name: str | None = None
+
+
+KNOWS, LACKS, GOAL, DROPS, LIKES, AVOIDS = "knows", "lacks", "goal", "drops", "likes", "avoids"
+"""A learner says that they know a subject or do not; sets it as their goal or drops that; wants it or does not."""
+
+
+class Statement(NamedTuple):
+    """What a learner says of a concept or resource. A later statement outranks an earlier one."""
+
+    learner: str
+    stance: str
+    subject: str
+    time: float

@@ -56,6 +56,8 @@ class KnowledgeGraph:
     """The cycles that authored or confirmed facts would have closed. Those facts are left out."""
     proposed: dict[str, Concept] = field(default_factory=dict)
     """Concepts that only facts in the review queue speak for. Confirming such a fact admits its concept."""
+    groups: dict[Triple, str] = field(default_factory=dict)
+    """Prerequisites of one target that share a group are alternatives."""
 
     @staticmethod
     def of(sources: Sources) -> "KnowledgeGraph":
@@ -78,6 +80,7 @@ class KnowledgeGraph:
                 graph.facts.append(fact)
             elif fact.origin != INFERRED:
                 graph.cycles.append(cycle)
+        graph.groups.update({verdicts.spelt(*link[:3]): link.group for link in sources.links if link.group})
         graph.review.sort(key=lambda fact: (fact.relation != SAME_AS, -fact.confidence))
         return graph
 

@@ -7,6 +7,11 @@ from studypath.models.graph import GraphScorer
 from studypath.models.linear import LinearScorer
 from studypath.models.listing import ListingScorer
 from studypath.models.neighbours import NeighbourScorer
+from studypath.models.neural.base import NeuralScorer
+from studypath.models.neural.decay import DecayScorer
+from studypath.models.neural.gemrec import GemrecScorer
+from studypath.models.neural.kgcn import KgcnScorer
+from studypath.models.neural.updsr import UpdsrScorer
 from studypath.models.pairs import PairScorer
 from studypath.models.popularity import PopularityScorer
 from studypath.models.prerequisites import PrerequisiteScorer
@@ -16,7 +21,7 @@ from studypath.models.text import TextScorer
 from studypath.models.transitions import TransitionScorer
 from studypath.models.trend import TrendScorer
 
-__all__ = ["SCORERS", "Edits", "Scorer", "scorer_named"]
+__all__ = ["NEURAL_SCORERS", "SCORERS", "Edits", "Scorer", "scorer_named"]
 
 SCORERS: dict[str, type[Scorer]] = {
     scorer.name: scorer
@@ -35,6 +40,11 @@ SCORERS: dict[str, type[Scorer]] = {
         SyllabusScorer,
         ListingScorer,
     )
+}
+"""The scorers that every build fits."""
+
+NEURAL_SCORERS: dict[str, type[NeuralScorer]] = {
+    scorer.name: scorer for scorer in (UpdsrScorer, KgcnScorer, DecayScorer, GemrecScorer)
 }
 
 

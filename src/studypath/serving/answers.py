@@ -1,16 +1,15 @@
 """One history's page of recommendations."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
-from studypath.data.dataset import history_of
 from studypath.data.histories import Histories
-from studypath.data.records import Event, Member
+from studypath.data.records import Event
 from studypath.engine.query import Query
 from studypath.engine.recommender import Recommender
+from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
 from studypath.serving import paging
 from studypath.serving.reasons import Explainer
@@ -21,15 +20,11 @@ _NOT_BUILT = "popularity, because no model has been built yet; run `studypath bu
 _NO_HISTORY = "starting points for newcomers, because there is no history to go on"
 
 
-def recommended(
-    recommender: Recommender, built: bool, events: Sequence[Event], memberships: Sequence[Member],
-    query: Query, cursor: str | None, now: float,
-) -> Recommendations:  # fmt: skip
-    history = history_of(events, memberships, recommender.catalogue, recommender.top_rating)
-    cold = not history.lengths[0] and not _search_helps(recommender, history)
-    fallback = _NOT_BUILT if not built else _NO_HISTORY if cold else None
-    named = [event.resource for event in events if event.resource is not None]
-    return _page(recommender, history, named, query, cursor, now, cold, fallback, alike=False)
+def recommended(standing: Standing, query: Query, cursor: str | None, language: str) -> Recommendations:
+    cold = not standing.history.lengths[0] and not _search_helps(standing.recommender, standing.history)
+    fallback = _NOT_BUILT if not standing.built else _NO_HISTORY if cold else None
+    named = [event.resource for event in standing.events if event.resource is not None]
+    return _page(standing, named, query, cursor, cold, fallback, alike=False)
 
 
 def _search_helps(recommender: Recommender, history: Histories) -> bool:
@@ -37,22 +32,21 @@ def _search_helps(recommender: Recommender, history: Histories) -> bool:
     return matches is not None and len(matches.columns) > 0
 
 
-def similar(
-    recommender: Recommender, built: bool, resource: str, query: Query, cursor: str | None, now: float
-) -> Recommendations:
-    catalogue = recommender.catalogue
+def similar(standing: Standing, resource: str, query: Query, cursor: str | None, language: str) -> Recommendations:
+    catalogue = standing.catalogue
     if resource not in catalogue.index:
         raise StudypathError(f"There is no resource with the id {resource!r}.")
     if not query.kinds and query.only is None:
         query = replace(query, kinds=(catalogue.kinds[catalogue.index[resource]],))
-    history = history_of([Event("", resource)], [], catalogue, recommender.top_rating)
-    return _page(recommender, history, [], query, cursor, now, False, None if built else _NOT_BUILT, alike=True)
+    standing = replace(standing, events=[Event("", resource)])
+    return _page(standing, [], query, cursor, False, None if standing.built else _NOT_BUILT, alike=True)
 
 
 def _page(
-    recommender: Recommender, history: Histories, named: list[str], query: Query, cursor: str | None, now: float,
+    standing: Standing, named: list[str], query: Query, cursor: str | None,
     cold: bool, fallback: str | None, alike: bool,
 ) -> Recommendations:  # fmt: skip
+    recommender, history, now = standing.recommender, standing.history, standing.now
     catalogue, eligibility = recommender.catalogue, recommender.eligibility
     shown = paging.shown_before(cursor)
     wanted = recommender.wanted(query, now)
@@ -69,8 +63,7 @@ def _page(
     @cache
     def explainer() -> Explainer:
         stages, seen = recommender.stages_for(history, wanted)
-        citable = eligibility.accessible(history, eligibility.released(now))[0] == 0
-        return Explainer(catalogue, recommender.likeness(stages) if alike else stages.blend, seen, citable)
+        return Explainer(catalogue, recommender.likeness(stages) if alike else stages.blend, seen, standing.visible)
 
     def explain(resource: int) -> list[Reason]:
         return explainer().reasons(resource)

@@ -7,10 +7,11 @@ from studypath.data.packing import pack
 from studypath.engine.training import reads_graph, train
 from studypath.graph import stored
 from studypath.graph.building import NeuralPass, enriched, infer
+from studypath.graph.curriculum import curriculum_of
 from studypath.graph.knowledge import KnowledgeGraph
 from studypath.graph.neural import require_extra
 from studypath.progress import Progress, part_of
-from studypath.serving.live import FORMAT
+from studypath.serving.live import CURRICULUM, FORMAT
 from studypath.serving.results import BuildReport
 from studypath.store import Store
 
@@ -22,27 +23,33 @@ def _neural_pass(store: Store, encoder: str | None) -> NeuralPass:
     return NeuralPass(encoder, files_on_disk(store.origins()))
 
 
-def build(store: Store, model: str | None, neural: bool, encoder: str | None, progress: Progress) -> BuildReport:
+def build(
+    store: Store, model: str | None, effort: str, neural: bool, encoder: str | None, progress: Progress
+) -> BuildReport:
     started = time.perf_counter()
     second_pass = _neural_pass(store, encoder) if neural or encoder else None
     with_graph = reads_graph(model) or second_pass
     progress("Reading the workspace", 0)
+    edits = store.edits()
     tables, revision = store.snapshot()
     dataset, sources, graph = Dataset.from_tables(tables), None, None
     share = 0.7 if second_pass else 0.2
     if with_graph:
         earlier = stored.inferred_concepts(store.inferred_concepts())
-        sources = infer(tables, dataset, store.edits(), part_of(progress, 0.03, share), earlier, second_pass)
+        sources = infer(tables, dataset, edits, part_of(progress, 0.03, share), earlier, second_pass)
         graph = KnowledgeGraph.of(sources)
         dataset = enriched(dataset, tables, graph)
     del tables
     recommender = train(dataset, model, part_of(progress, share, 0.98))
     progress("Saving the model", 0.98)
-    arrays, layout = pack(recommender)
+    companions = {CURRICULUM: curriculum_of(graph, dataset.catalogue)} if graph else {}
+    arrays, layouts = pack({"recommender": recommender, **companions})
+    layout = layouts["dict"].pop("recommender")
     # The graph goes first, so that an interruption never leaves a model serving facts that no teacher can see.
     if sources:
         stored.save(store, sources)
-    version = store.publish_model(arrays, {"format": FORMAT, "revision": revision, "layout": layout})
+    manifest = {"format": FORMAT, "revision": revision, "edits": len(edits), "layout": layout}
+    version = store.publish_model(arrays, manifest | {"companions": layouts["dict"]})
     return BuildReport(
         version,
         recommender.model,

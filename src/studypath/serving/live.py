@@ -1,55 +1,109 @@
 """The model in use: the latest build, with every later change to the catalogue laid over it."""
 
 import threading
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
+from studypath.data.curriculum import Curriculum, Ties
 from studypath.data.dataset import Dataset
+from studypath.data.packing import unpack
 from studypath.data.segments import with_text
 from studypath.engine.recommender import Recommender
 from studypath.errors import StudypathError
 from studypath.store import Head, Store
+from studypath.store.model_folder import Arrays
 
-FORMAT = 1
-"""Rises whenever stored arrays change their meaning."""
+FORMAT = 2
+"""Rises whenever a model holds something that an earlier release cannot read. Every earlier format still opens."""
+
+CURRICULUM = "curriculum"
 
 
-class _Built(NamedTuple):
-    version: int | None
-    revision: int
+@dataclass(frozen=True)
+class _Build:
+    version: int
+    arrays: Arrays
+    manifest: dict[str, Any]
+    _companions: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def recommender(self) -> Recommender:
+        return Recommender.unpacked(self.arrays, self.manifest["layout"])
+
+    def companion(self, name: str, classes: Iterable[type]) -> Any:
+        if name not in self._companions:
+            self._companions[name] = unpack(self.arrays, self.manifest.get("companions", {}).get(name), classes)
+        return self._companions[name]
+
+
+@dataclass(frozen=True)
+class Model:
+    """All that is served at one head of the store."""
+
+    head: Head
     recommender: Recommender
+    _store: Store
+    _build: _Build | None = None
+
+    @property
+    def built(self) -> bool:
+        """Before the first build, popularity stands in."""
+        return self._build is not None
+
+    def companion(self, name: str, classes: Iterable[type]) -> Any:
+        """Something that the build stored beside the recommender, or None."""
+        return self._build and self._build.companion(name, classes)
+
+    def curriculum(self) -> Curriculum:
+        return self._curriculum
+
+    @cached_property
+    def _curriculum(self) -> Curriculum:
+        catalogue, stored_one = self.recommender.catalogue, self.companion(CURRICULUM, (Curriculum, Ties))
+        if stored_one and self._build:
+            manifest = self._build.manifest
+            if not self._store.graph_changed(manifest["revision"], manifest["edits"]):
+                return replace(stored_one, resource_count=len(catalogue))
+        from studypath.graph import stored
+        from studypath.graph.curriculum import curriculum_of
+
+        return curriculum_of(stored.current(self._store), catalogue)
 
 
 class LiveModel:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = threading.Lock()
-        self._built: _Built | None = None
-        self._current: tuple[Head, Recommender] | None = None
+        self._build: _Build | None = None
+        self._current: Model | None = None
 
-    def current(self) -> tuple[Recommender, bool]:
-        """The recommender, and whether it was built. Before the first build, popularity stands in."""
+    def current(self) -> Model:
         head, current = self._store.head(), self._current
-        if current is None or current[0] != head:
+        if current is None or current.head != head:
             with self._lock:
                 head = self._store.head()
-                if self._current is None or self._current[0] != head:
-                    self._current = head, self._at(head)
+                if self._current is None or self._current.head != head:
+                    self._current = self._at(head)
                 current = self._current
-        return current[1], current[0].model is not None
+        return current
 
-    def _at(self, head: Head) -> Recommender:
+    def _at(self, head: Head) -> Model:
+        store = self._store
         if head.model is None:
             from studypath.engine.training import train
 
-            return train(Dataset.from_tables(self._store.snapshot().tables), "popularity")
-        if self._built is None or self._built.version != head.model:
-            arrays, manifest = self._store.open_model(head.model)
-            if manifest["format"] != FORMAT:
-                raise StudypathError("The model was built by another release of studypath. Run `studypath build`.")
-            self._built = _Built(head.model, manifest["revision"], Recommender.unpacked(arrays, manifest["layout"]))
-        if head.revision == self._built.revision:
-            return self._built.recommender
-        # Always from the build, never from the last overlay, so that every process arrives at the same model.
-        changes = self._store.changes(self._built.revision)
-        resources = [with_text(resource, self._store.segments(resource.id)) for resource in changes.resources]
-        return self._built.recommender.updated(resources, changes.links, changes.closed)
+            return Model(head, train(Dataset.from_tables(store.snapshot().tables), "popularity"), store)
+        if self._build is None or self._build.version != head.model:
+            arrays, manifest = store.open_model(head.model)
+            if manifest["format"] > FORMAT:
+                raise StudypathError("The model was built by a newer release of studypath. Run `studypath build`.")
+            self._build = _Build(head.model, arrays, manifest)
+        recommender, revision = self._build.recommender, self._build.manifest["revision"]
+        if head.revision != revision:
+            # Always from the build, never from the last overlay, so that every process arrives at the same model.
+            changes = store.changes(revision)
+            resources = [with_text(resource, store.segments(resource.id)) for resource in changes.resources]
+            recommender = recommender.updated(resources, changes.links, changes.closed)
+        return Model(head, recommender, store, self._build)

@@ -33,6 +33,13 @@ def read(connection: Connection, table: Table) -> list[Row]:
     return list(zip(*columns, strict=True))
 
 
+def changed(connection: Connection, revision: int, edits: int) -> bool:
+    since = (f"SELECT 1 FROM {table} WHERE revision > ? LIMIT 1" for table in ("links", "concepts"))
+    return connection.value("SELECT count(*) FROM edits") != edits or any(
+        connection.rows(sql, (revision,)) for sql in since
+    )
+
+
 def append(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
     if not rows:
         return

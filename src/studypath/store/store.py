@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from studypath.data.records import Edit, Event
+from studypath.data.records import Edit, Event, Statement
 from studypath.data.segments import Segment
 from studypath.errors import StudypathError
-from studypath.store import catalogue, graph, model_versions, segments
+from studypath.store import catalogue, graph, model_versions, segments, statements
 from studypath.store.catalogue import Changes
 from studypath.store.database import Database, Row
 from studypath.store.events import Activity, read_activity, record
@@ -28,7 +28,7 @@ _POSTGRES_SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
 
 class Head(NamedTuple):
     revision: int
-    """Rises with each transaction that changes the catalogue. Plain events leave it alone."""
+    """Rises with each transaction that changes the catalogue or the graph. Plain events leave it alone."""
     model: int | None
 
 
@@ -112,9 +112,24 @@ class Store:
         with self._database.connection() as connection:
             return graph.read(connection, graph.AUTHORED_CONCEPTS)
 
+    def add_statements(self, said: Sequence[Statement]) -> None:
+        with write_transaction(self._database) as transaction:
+            statements.add(transaction, said)
+
+    def statements(self, learner: str) -> list[Statement]:
+        """What one learner has said of concepts and resources, oldest first."""
+        with self._database.connection() as connection:
+            return statements.read(connection, learner)
+
     def add_edit(self, edit: Edit) -> None:
-        with self._database.transaction(write=True) as connection:
-            graph.append(connection, graph.EDITS, [edit])
+        with write_transaction(self._database) as transaction:
+            graph.append(transaction.connection, graph.EDITS, [edit])
+            transaction.changes += 1
+
+    def graph_changed(self, revision: int, edits: int) -> bool:
+        """Whether a concept or link has changed after a revision, or the teachers' edits no longer number `edits`."""
+        with self._database.connection() as connection:
+            return graph.changed(connection, revision, edits)
 
     def edits(self) -> list[Edit]:
         """Teachers' corrections of the graph, oldest first."""

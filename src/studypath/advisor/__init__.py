@@ -1,0 +1,1 @@
+"""The advisor, which finds a learner the right resource in a few questions."""

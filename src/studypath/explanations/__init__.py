@@ -1,0 +1,1 @@
+"""Why a resource is in a list, or is not."""

@@ -1,0 +1,5 @@
+from studypath.models.neural.base import NeuralScorer
+
+
+class DecayScorer(NeuralScorer):
+    name = "decay"

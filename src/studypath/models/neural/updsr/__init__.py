@@ -1,0 +1,5 @@
+from studypath.models.neural.base import NeuralScorer
+
+
+class UpdsrScorer(NeuralScorer):
+    name = "updsr"

@@ -1,0 +1,1 @@
+"""From a goal to the steps that reach it, and to a weekly plan."""

@@ -1,0 +1,1 @@
+"""Search by words, meaning and example, and queries over the graph."""
