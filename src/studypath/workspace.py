@@ -19,8 +19,9 @@ from studypath.progress import Progress, silent
 from studypath.readers.options import DateOrder, DecimalMark, ReadOptions
 from studypath.serving import answers
 from studypath.serving.arguments import Id, Names, as_event, as_fields, as_id, as_ids, as_query
+from studypath.serving.build_report import BuildReport
 from studypath.serving.live import LiveModel
-from studypath.serving.results import BuildReport, Recommendations
+from studypath.serving.results import Recommendations
 from studypath.serving.standings import standing_of
 from studypath.settings import PathLike, database_url, workspace_folder
 from studypath.store import Store

@@ -11,8 +11,8 @@ from studypath.graph.curriculum import curriculum_of
 from studypath.graph.knowledge import KnowledgeGraph
 from studypath.graph.neural import require_extra
 from studypath.progress import Progress, part_of
+from studypath.serving.build_report import BuildReport
 from studypath.serving.live import CURRICULUM, FORMAT
-from studypath.serving.results import BuildReport
 from studypath.store import Store
 
 

@@ -1,4 +1,4 @@
-"""What `recommend`, `similar` and `build` return."""
+"""What `recommend` and `similar` return."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
@@ -83,20 +83,3 @@ class Recommendations(list[Recommendation]):
             "unknown": self.unknown,
             "cursor": self.cursor,
         }
-
-
-@dataclass(frozen=True)
-class BuildReport:
-    version: int
-    model: str | None
-    """The scorer that is served alone, if any."""
-    resources: int
-    learners: int
-    steps: int
-    weights: dict[str, float]
-    """Each scorer's weight in the blend."""
-    trees: int
-    """The size of the ranker. It is 0 where there is too little activity, or no tree helped."""
-    graph: dict[str, int] | None
-    """What the graph holds. None if the scorer that is served alone needs none, and it was left as it was."""
-    seconds: float

@@ -1,0 +1,20 @@
+"""What `build` returns."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class BuildReport:
+    version: int
+    model: str | None
+    """The scorer that is served alone, if any."""
+    resources: int
+    learners: int
+    steps: int
+    weights: dict[str, float]
+    """Each scorer's weight in the blend."""
+    trees: int
+    """The size of the ranker. It is 0 where there is too little activity, or no tree helped."""
+    graph: dict[str, int] | None
+    """What the graph holds. None if the scorer that is served alone needs none, and it was left as it was."""
+    seconds: float
