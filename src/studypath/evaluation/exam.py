@@ -44,7 +44,7 @@ def exam_of(split: Split, activity: Activity, recommender: Recommender, query: Q
     ids = pl.concat([pl.Series(recommender.catalogue.ids), pairs["resource"]]).unique(maintain_order=True)
     learners = pairs["learner"].unique(maintain_order=True)
     row, column = numbered(pairs["learner"], learners), numbered(pairs["resource"], ids)
-    histories = _histories_of(learners, activity)
+    histories = histories_of(learners, activity)
 
     obstacles = _obstacles(recommender, histories, row, column, eligible, now)
     reason = pairs["reason"].fill_null(obstacles)
@@ -67,7 +67,7 @@ def numbered(values: pl.Series, distinct: pl.Series | list[str]) -> Ints:
     return values.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).to_numpy()
 
 
-def _histories_of(learners: pl.Series, activity: Activity) -> Histories:
+def histories_of(learners: pl.Series, activity: Activity) -> Histories:
     """A learner whom training has not seen has an empty history."""
     known = activity.histories
     with_empty = replace(known, begin=np.append(known.begin, 0), end=np.append(known.end, 0))

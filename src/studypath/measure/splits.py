@@ -1,4 +1,4 @@
-"""Three ways to divide a platform's tables into what a model may learn from and what it must predict."""
+"""Ways to divide a platform's tables into what a model may learn from and what it must predict."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -14,6 +14,10 @@ from studypath.errors import StudypathError
 
 PAIR = ["learner", "resource"]
 
+TRAINING, VALIDATION, TEST = range(3)
+PART_NAMES = ("train", "valid", "test")
+"""Data that comes already split keeps each event's part at the start of its id, as in `test.inter:...`."""
+
 
 @dataclass(frozen=True)
 class Split:
@@ -23,6 +27,12 @@ class Split:
     """Distinct pairs of learner and resource. `reason` is "staff" or "disliked" for one that is no answer."""
     cut: float | None = None
     """The first moment of the test period, where all learners share one."""
+
+
+def given_part() -> pl.Expr:
+    """Each event's part, or null for an event that came without one."""
+    name = pl.col("id").str.extract(r"^(\w+)\.inter:")
+    return name.replace_strict(PART_NAMES, range(len(PART_NAMES)), default=None, return_dtype=pl.Int64)
 
 
 def can_split_by_time(tables: Tables) -> bool:
@@ -50,7 +60,7 @@ def by_time(tables: Tables, test_share: float = 0.2, among: Collection[str] | No
     unproven = members.filter(~_is_staff(tables)).join(_touches(before, wholes), PAIR, "anti")
     held_out = _touches(after, wholes).filter(_counts_as_answer(among))
     training = _training(tables, before, members.join(unproven, "row", "anti").sort("row").drop("row"))
-    return Split("time", training, _with_reasons(held_out, tables, after), cut)
+    return Split("time", training, with_reasons(held_out, tables, after), cut)
 
 
 def leave_last_out(tables: Tables, among: Collection[str] | None = None) -> Split:
@@ -67,7 +77,7 @@ def leave_last_out(tables: Tables, among: Collection[str] | None = None) -> Spli
     joined = joined.join(touches, PAIR, "anti", maintain_order="left").unique("learner", keep="last")
     held_out = pl.concat([last.select(PAIR), joined.select(PAIR)])
     training, removed = _without(tables, held_out, events, touches)
-    return Split("last", training, _with_reasons(held_out, tables, removed))
+    return Split("last", training, with_reasons(held_out, tables, removed))
 
 
 def given(tables: Tables, test: pl.DataFrame) -> Split:
@@ -76,7 +86,7 @@ def given(tables: Tables, test: pl.DataFrame) -> Split:
         raise StudypathError(f"The test table has no {missing[0]} column.")
     held_out = test.select(pl.col(PAIR).cast(pl.String)).drop_nulls()
     training, _ = _without(tables, held_out, *_first_touches(tables))
-    return Split("given", training, _with_reasons(held_out, tables, tables.events.clear()))
+    return Split("given", training, with_reasons(held_out, tables, tables.events.clear()))
 
 
 def _is_staff(tables: Tables) -> pl.Expr:
@@ -141,7 +151,8 @@ def _training(tables: Tables, events: pl.DataFrame, members: pl.DataFrame) -> Ta
     return replace(tables, resources=tables.resources.filter(~is_bare.fill_null(False)), events=events, members=members)
 
 
-def _with_reasons(held_out: pl.DataFrame, tables: Tables, test_events: pl.DataFrame) -> pl.DataFrame:
+def with_reasons(held_out: pl.DataFrame, tables: Tables, test_events: pl.DataFrame) -> pl.DataFrame:
+    """The distinct pairs, sorted, each with the `reason` of a `Split`."""
     top = top_rating(tables.events.filter(action="rate")["score"].to_numpy())
     events = test_events.sort("time", maintain_order=True)
     actions = events["action"].unique().to_list()

@@ -1,0 +1,1 @@
+"""Click prediction, the protocol of the knowledge-graph papers: is this pair of learner and resource a click?"""
