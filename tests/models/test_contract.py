@@ -1,4 +1,4 @@
-"""What every scorer must do. A scorer that is added to `SCORERS` is tested here without further work."""
+"""What every scorer must do. A scorer that is added to `SCORERS` or `NEURAL_SCORERS` is tested here."""
 
 import json
 from functools import cache
@@ -11,7 +11,7 @@ from studypath.data.graph import Graph
 from studypath.data.packing import pack, unpack
 from studypath.data.records import Event, Link, Resource
 from studypath.data.sparse import Sparse
-from studypath.models import SCORERS, Edits, counts
+from studypath.models import NEURAL_SCORERS, SCORERS, Edits, counts
 from studypath.models.counts import NextSteps
 from tests.schools import CATALOGUE, SUBJECTS, dataset_of, histories_of, lessons, taking, videos, walks
 
@@ -22,12 +22,23 @@ DATASET = dataset_of(**CATALOGUE, events=walks())
 INDEX = DATASET.catalogue.index
 ROUTES = [[], ["chess1"], lessons("algebra") + lessons("biology")[:3], ["french2", "algebra", "french2"], []]
 
-pytestmark = pytest.mark.parametrize("name", SCORERS)
+pytestmark = pytest.mark.parametrize("name", [*SCORERS, *NEURAL_SCORERS])
+
+
+def fit(name, dataset, **settings):
+    if name in NEURAL_SCORERS:
+        return NEURAL_SCORERS[name].fit_with(dataset, {**NEURAL_SCORERS[name].quick, **settings})
+    return SCORERS[name].fit(dataset)
 
 
 @cache
 def fitted(name):
-    return SCORERS[name].fit(DATASET)
+    return fit(name, DATASET)
+
+
+def rounding(name):
+    """A network's sums run in an order that depends on the size of the batch."""
+    return 1e-5 if name in NEURAL_SCORERS else 1e-7
 
 
 def histories(*routes):
@@ -52,7 +63,7 @@ def test_scores_and_features_are_finite_and_the_same_at_chosen_candidates(name):
 
 def test_a_batch_equals_its_histories_one_by_one(name):
     singles = [fitted(name).scores(histories(route)) for route in ROUTES]
-    assert_allclose(fitted(name).scores(histories()), np.vstack(singles), atol=1e-7)
+    assert_allclose(fitted(name).scores(histories()), np.vstack(singles), atol=rounding(name))
 
 
 def test_scores_are_weighted_and_added_to_a_mask(name):
@@ -79,25 +90,27 @@ def test_no_candidates_and_no_histories_give_empty_scores(name):
 )
 def test_it_fits_on_next_to_nothing(name, tables):
     dataset = dataset_of(**tables)
-    assert_sound(SCORERS[name].fit(dataset), histories_of(dataset.catalogue, [], dataset.catalogue.ids[:2]))
+    assert_sound(fit(name, dataset, epochs=2), histories_of(dataset.catalogue, [], dataset.catalogue.ids[:2]))
 
 
 def test_a_second_fit_gives_the_same_scores(name):
-    SCORERS[name].fit(dataset_of(**CATALOGUE, events=walks(20, seed=5)))
-    assert_array_equal(SCORERS[name].fit(DATASET).scores(histories()), fitted(name).scores(histories()))
+    first = fit(name, DATASET, epochs=1)
+    fit(name, dataset_of(**CATALOGUE, events=walks(20, seed=5)), epochs=1)
+    assert_array_equal(fit(name, DATASET, epochs=1).scores(histories()), first.scores(histories()))
 
 
 def test_counts_add_up_across_partitions_of_learners(name, monkeypatch):
-    whole = fitted(name).scores(histories())
+    whole = fit(name, DATASET, epochs=1).scores(histories())
     monkeypatch.setattr(counts, "_PARTITION_STEPS", 400)
-    assert_allclose(SCORERS[name].fit(DATASET).scores(histories()), whole, atol=1e-4)
+    assert_allclose(fit(name, DATASET, epochs=1).scores(histories()), whole, atol=1e-4)
 
 
 def test_packing_changes_nothing_and_stores_no_learner(name):
     arrays, layout = pack(fitted(name))
     stored = json.dumps(layout)
     copies = {key: array.copy() for key, array in arrays.items()}
-    unpacked = unpack(copies, json.loads(stored), [SCORERS[name], Sparse, Graph])
+    allowed = [type(fitted(name)), *getattr(fitted(name), "parts", ()), Sparse, Graph]
+    unpacked = unpack(copies, json.loads(stored), allowed)
     assert_array_equal(unpacked.scores(histories()), fitted(name).scores(histories()))
     assert_sound(unpacked, histories())
     assert b"learner-" not in stored.encode() + b"".join(array.tobytes() for array in arrays.values())
@@ -122,7 +135,7 @@ def test_a_new_resource_is_scored_without_training(name):
     assert_sound(updated, histories_of(catalogue, [], [new.id], ["chess1", "chess2", new.id]))
     assert_array_equal(fitted(name).scores(histories()), before)
     if updated.uses_activity:
-        assert_allclose(updated.scores(histories_of(catalogue, *ROUTES))[:, :number], before, atol=1e-7)
+        assert_allclose(updated.scores(histories_of(catalogue, *ROUTES))[:, :number], before, atol=rounding(name))
     else:
         assert updated.scores(histories_of(catalogue, ["history5"]))[0, number] > 0
 

@@ -64,7 +64,10 @@ def _print_ingest(report: "IngestReport") -> None:
 
 
 def build(
-    model: Annotated[str | None, typer.Option(help="Serve this one scorer alone, such as linear.")] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME[:SETTING=VALUE,...]", help="Serve one scorer alone: linear, or updsr:width=64."),
+    ] = None,
     neural: Annotated[bool, typer.Option("--neural", help="Add the neural pass to the graph.")] = False,
     encoder: Annotated[str | None, typer.Option(help="Add the neural pass with this transformer or folder.")] = None,
     workspace: Folder = None,

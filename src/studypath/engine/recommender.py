@@ -22,7 +22,7 @@ from studypath.engine.forest import Forest
 from studypath.engine.lookalikes import lookalikes
 from studypath.engine.query import Query
 from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, Stages, batches
-from studypath.models import SCORERS, Edits, Scorer
+from studypath.models import NEURAL_SCORERS, SCORERS, Edits, Scorer
 from studypath.models.popularity import PopularityScorer
 
 _LIKENESS = {"text": 0.35, "graph": 0.25, "neighbours": 0.4, "popularity": 1e-6}
@@ -41,7 +41,8 @@ class Recommender:
 
     @staticmethod
     def unpacked(arrays: Mapping[str, NDArray[Any]], layout: Any) -> "Recommender":
-        parts = Recommender, Catalogue, Graph, Sparse, Stages, Blend, Forest, *SCORERS.values()
+        networks = [part for network in NEURAL_SCORERS.values() for part in (network, *network.parts)]
+        parts = Recommender, Catalogue, Graph, Sparse, Stages, Blend, Forest, *SCORERS.values(), *networks
         recommender: Recommender = unpack(arrays, layout, parts)
         return recommender
 

@@ -1,8 +1,9 @@
 """From a data set to a recommender, with no settings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from studypath.engine.lookalikes import lookalikes
 from studypath.engine.recommender import Recommender
 from studypath.engine.stages import Stages
 from studypath.errors import StudypathError
-from studypath.models import SCORERS, Scorer, scorer_named
+from studypath.models import NEURAL_SCORERS, SCORERS, Scorer, model_choice, scorer_named
 from studypath.models.popularity import PopularityScorer
 from studypath.models.starts import StartScorer
 from studypath.progress import Progress, part_of, silent
@@ -29,13 +30,19 @@ _FILLER_WEIGHT = 1e-6
 """Beside a single scorer, popularity only orders the resources of which that scorer says nothing."""
 
 
-def train(dataset: Dataset, model: str | None = None, progress: Progress = silent) -> Recommender:
-    """The two-stage engine, or with `model` that one scorer alone. The same data always gives the same result."""
+def train(
+    dataset: Dataset, model: str | None = None, progress: Progress = silent, settings: Mapping[str, Any] | None = None
+) -> Recommender:
+    """The two-stage engine, or with `model` that one scorer alone. The same data always gives the same result.
+
+    A network's settings follow its name, as in `updsr:width=64,denoise=false`, or are given as `settings`.
+    """
     catalogue, histories = dataset.catalogue, dataset.histories
     if not len(catalogue):
         raise StudypathError("There are no resources to recommend yet. Run `studypath ingest` on your tables first.")
-    alone = None if model is None else scorer_named(model).name
-    names = list(SCORERS) if alone is None else sorted({alone, PopularityScorer.name})
+    scorer, settings = (None, {}) if model is None else model_choice(model, settings)
+    alone = scorer and scorer.name
+    names = list(SCORERS) if alone is None else sorted({alone, PopularityScorer.name} & SCORERS.keys())
 
     progress("Reading text and links", 0)
     from_catalogue = _fitted((name for name in names if not SCORERS[name].uses_activity), dataset)
@@ -49,7 +56,10 @@ def train(dataset: Dataset, model: str | None = None, progress: Progress = silen
         if alone is None:
             return _two_stages(data, fit, offered, progress)
         progress(f"Fitting {alone}", 0)
-        return Stages(replace(fit(data), weights={PopularityScorer.name: _FILLER_WEIGHT, alone: 1.0}))
+        scorers = fit(data).scorers
+        if alone in NEURAL_SCORERS:
+            scorers[alone] = NEURAL_SCORERS[alone].fit_with(data, settings, progress)
+        return Stages(Blend(scorers, {PopularityScorer.name: _FILLER_WEIGHT, alone: 1.0}))
 
     step = histories.positions[1]
     learners = np.bincount(histories.steps.resource[step], histories.steps.first[step], len(catalogue))
@@ -66,7 +76,10 @@ def train(dataset: Dataset, model: str | None = None, progress: Progress = silen
 
 def reads_graph(model: str | None) -> bool:
     """Whether training needs the knowledge graph and the lectures' text."""
-    return model is None or not scorer_named(model).uses_activity
+    if model is None:
+        return True
+    scorer = scorer_named(model)
+    return scorer.name in NEURAL_SCORERS or not scorer.uses_activity
 
 
 def _fitted(names: Iterable[str], dataset: Dataset) -> dict[str, Scorer]:

@@ -1,5 +1,8 @@
 """The scorers, one to a module."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from studypath.errors import StudypathError
 from studypath.models.base import Edits, Scorer
 from studypath.models.ease import EaseScorer
@@ -11,6 +14,7 @@ from studypath.models.neural.base import NeuralScorer
 from studypath.models.neural.decay import DecayScorer
 from studypath.models.neural.gemrec import GemrecScorer
 from studypath.models.neural.kgcn import KgcnScorer
+from studypath.models.neural.settings import split_model
 from studypath.models.neural.updsr import UpdsrScorer
 from studypath.models.pairs import PairScorer
 from studypath.models.popularity import PopularityScorer
@@ -21,7 +25,7 @@ from studypath.models.text import TextScorer
 from studypath.models.transitions import TransitionScorer
 from studypath.models.trend import TrendScorer
 
-__all__ = ["NEURAL_SCORERS", "SCORERS", "Edits", "Scorer", "scorer_named"]
+__all__ = ["NEURAL_SCORERS", "SCORERS", "Edits", "Scorer", "model_choice", "scorer_named"]
 
 SCORERS: dict[str, type[Scorer]] = {
     scorer.name: scorer
@@ -48,7 +52,19 @@ NEURAL_SCORERS: dict[str, type[NeuralScorer]] = {
 }
 
 
-def scorer_named(name: str) -> type[Scorer]:
-    if name.casefold() not in SCORERS:
-        raise StudypathError(f"There is no model named {name!r}. The models are: {', '.join(SCORERS)}.")
-    return SCORERS[name.casefold()]
+def scorer_named(model: str) -> type[Scorer]:
+    return model_choice(model)[0]
+
+
+def model_choice(model: str, settings: Mapping[str, Any] | None = None) -> tuple[type[Scorer], dict[str, Any]]:
+    """The scorer that `NAME[:SETTING=VALUE,...]` names, and its checked settings. Those in `settings` prevail."""
+    name, typed = split_model(model)
+    given, known = {**typed, **(settings or {})}, {**SCORERS, **NEURAL_SCORERS}
+    if name not in known:
+        raise StudypathError(f"There is no model named {name!r}. The models are: {', '.join(known)}.")
+    if name in NEURAL_SCORERS:
+        checked = NEURAL_SCORERS[name].check_settings(given) if given else None
+        return known[name], {setting: getattr(checked, setting) for setting in given}
+    if given:
+        raise StudypathError(f"The model {name} takes no settings. Those that do are: {', '.join(NEURAL_SCORERS)}.")
+    return known[name], {}

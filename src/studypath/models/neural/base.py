@@ -1,20 +1,35 @@
-"""What the networks share as scorers: settings, ablations, and logits turned into chances."""
+"""What the networks share as scorers: settings, stored weights, and logits turned into chances and contributions."""
 
+import threading
+import weakref
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from importlib.util import find_spec
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from studypath.data.arrays import Floats, Ints
 from studypath.data.clicks import Clicks
 from studypath.data.dataset import Dataset
 from studypath.data.histories import Histories
+from studypath.data.packing import pack
 from studypath.errors import missing_extra
 from studypath.models.base import Edits, Scorer
+from studypath.models.neural.settings import checked
+from studypath.models.neural.steps import batches_of, only_steps
 from studypath.progress import Progress, silent
+from studypath.training.checkpoints import about
+
+if TYPE_CHECKING:
+    from torch import nn
+
+_MOST_CREDITED = 20
+"""A score is shared among this many of the history's latest resources."""
+_REBUILDING = threading.RLock()
 
 
 class Span(NamedTuple):
@@ -25,6 +40,16 @@ class Span(NamedTuple):
     log: bool = False
 
 
+def require_torch(purpose: str) -> None:
+    if not find_spec("torch"):
+        raise missing_extra("neural", purpose)
+
+
+def weights_of(network: "nn.Module") -> dict[str, NDArray[Any]]:
+    """A network's state as plain arrays, for `NeuralScorer.weights`."""
+    return {name: values.detach().cpu().numpy().copy() for name, values in network.state_dict().items()}
+
+
 @dataclass(frozen=True)
 class NeuralScorer(Scorer):
     prior_weight = 1.0
@@ -33,8 +58,20 @@ class NeuralScorer(Scorer):
     ablations: ClassVar[Mapping[str, Mapping[str, Any]]]
     """For each part of the method, the settings that turn it off."""
     tunable: ClassVar[Mapping[str, Span | Sequence[Any]]]
+    quick: ClassVar[Mapping[str, Any]] = {}
+    """Settings that learn a toy school within a second, for the contract suite."""
+    parts: ClassVar[tuple[type, ...]] = ()
+    """The dataclasses among its fields, other than `Sparse` and `Graph`, which unpacking must be allowed to make."""
 
     settings: dict[str, Any]
+    weights: dict[str, NDArray[Any]] = field(default_factory=dict, kw_only=True)
+    known_resources: int = field(default=0, kw_only=True)
+    """How many resources it was trained on. `fit_with` sets it."""
+
+    @classmethod
+    def check_settings(cls, settings: Mapping[str, Any]) -> Any:
+        """The `Settings` with these values, which may be text."""
+        return checked(cls.name, cls.Settings, settings)
 
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
@@ -45,9 +82,13 @@ class NeuralScorer(Scorer):
         cls, dataset: Dataset, settings: Mapping[str, Any], progress: Progress = silent, clicks: Clicks | None = None
     ) -> Self:
         """With `clicks` it learns to tell clicked pairs from others. Else it learns the histories' next steps."""
-        if not find_spec("torch"):
-            raise missing_extra("neural", f"The model {cls.name}")
-        return cls.trained(dataset, cls.Settings(**settings), progress, clicks)
+        chosen, histories = cls.check_settings(settings), dataset.histories
+        require_torch(f"The model {cls.name}")
+        links = pack(dataset.catalogue.graph)[0].values()
+        pairs = [column for part in clicks or () for column in part]
+        with about(repr((cls.name, chosen)), histories.begin, histories.end, *histories.steps, *links, *pairs):
+            scorer = cls.trained(dataset, chosen, progress, clicks)
+        return replace(scorer, settings=asdict(chosen) | scorer.settings, known_resources=len(dataset.catalogue))
 
     @classmethod
     @abstractmethod
@@ -55,19 +96,87 @@ class NeuralScorer(Scorer):
 
     @abstractmethod
     def logits(self, histories: Histories) -> Floats:
-        """Histories by the resources that it was trained on. Steps on later resources are passed over."""
+        """Histories by the resources that it was trained on.
+
+        The scoring methods pass a bounded batch that is never empty, without any steps on later resources.
+        """
 
     def logits_at(self, histories: Histories, candidates: Ints) -> Floats:
         """After training on clicks, these are the log-odds of a click."""
-        return np.take_along_axis(self.logits(histories), candidates, 1)
+        found = np.zeros(candidates.shape, np.float32)
+        for rows in batches_of(histories):
+            found[rows] = np.take_along_axis(self.logits(histories.take(rows)), candidates[rows], 1)
+        return found
+
+    def blank_network(self) -> "nn.Module":
+        """A network of the right shape for `weights`. A scorer that uses `network` must give one."""
+        raise NotImplementedError
+
+    @property
+    def network(self) -> Any:
+        """Rebuilt once from `weights`, on the best device, with no dropout and no gradients."""
+        with _REBUILDING:
+            return self._network
+
+    @cached_property
+    def _network(self) -> "nn.Module":
+        require_torch(f"The built model uses the network {self.name}, and so")
+        from studypath.training.trainer import restored
+
+        return restored(self.blank_network, self.weights)
 
     def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
-        logits = self.logits(histories)
-        chances = np.exp(logits - logits.max(1, keepdims=True))
-        out[:, : logits.shape[1]] += chances * (weight / chances.sum(1, keepdims=True))
+        for rows, chances in self._batched_chances(histories):
+            out[rows, : self.known_resources] += np.float32(weight) * chances
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
-        return np.take_along_axis(self.scores(histories), candidates, 1)
+        found = np.zeros(candidates.shape, np.float32)
+        for rows, chances in self._batched_chances(histories):
+            found[rows] = np.take_along_axis(chances, np.minimum(candidates[rows], self.known_resources - 1), 1)
+        return found * (candidates < self.known_resources)
+
+    def contributions(self, history: Histories, resource: int) -> dict[int, float]:
+        """Each resource gets what the score loses without it, and an equal share of what that leaves over."""
+        taken = history.steps.resource[history.positions[1]]
+        latest = list(dict.fromkeys(taken[taken < self.known_resources][::-1].tolist()))[:_MOST_CREDITED]
+        if not latest or resource >= self.known_resources:
+            return {}
+
+        def without_each() -> Floats:
+            copies = history.take(np.zeros(len(latest), int))
+            row, step = copies.positions
+            return self._chances(only_steps(copies, history.steps.resource[step] != np.array(latest)[row]))
+
+        score = float(self.scores_at(history, np.array([[resource]]))[0, 0])
+        lost = score - self._remembered("without each", history, without_each)[:, resource].astype(float)
+        return dict(zip(latest, (lost + (score - lost.sum()) / len(latest)).tolist(), strict=True))
 
     def updated(self, edits: Edits) -> Self:
         return self
+
+    def _batched_chances(self, histories: Histories) -> Iterator[tuple[slice, Floats]]:
+        batches = batches_of(histories)
+        if len(batches) == 1:
+            yield batches[0], self._remembered("chances", histories, lambda: self._chances(histories))
+        else:
+            yield from ((rows, self._chances(histories.take(rows))) for rows in batches)
+
+    def _chances(self, histories: Histories) -> Floats:
+        if histories.resource_count > self.known_resources:
+            known = histories.steps.resource[histories.positions[1]] < self.known_resources
+            histories = replace(only_steps(histories, known), resource_count=self.known_resources)
+        logits = self.logits(histories)
+        chances: Floats = np.exp(logits - logits.max(1, keepdims=True), dtype=np.float32)
+        chances /= chances.sum(1, keepdims=True)
+        return chances
+
+    @cached_property
+    def _latest(self) -> threading.local:
+        return threading.local()
+
+    def _remembered(self, key: str, histories: Histories, compute: Callable[[], Floats]) -> Floats:
+        """The blend, the ranker and the reasons all ask about the same histories, and the network runs once."""
+        latest: dict[str, tuple[weakref.ref[Histories], Floats]] = self._latest.__dict__
+        if key not in latest or latest[key][0]() is not histories:
+            latest[key] = weakref.ref(histories), compute()
+        return latest[key][1]
