@@ -47,6 +47,8 @@ class Curriculum:
     """From what comes first to what needs it. Either end may be a concept or a resource. There is no cycle."""
     broader: Ties
     """From a concept to a narrower one."""
+    clips: Floats | None = None
+    """For each of `teaches`, the first and last second of the section that teaches it, or NaN where none is marked."""
 
     @property
     def size(self) -> int:

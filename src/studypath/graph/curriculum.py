@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from studypath.data.arrays import Floats
 from studypath.data.catalogue import Catalogue
 from studypath.data.curriculum import Curriculum, Ties
+from studypath.data.segments import TITLE
 from studypath.graph.facts import BROADER_THAN, INFERRED, PREREQUISITE_OF, TEACHES, Fact
 from studypath.graph.knowledge import KnowledgeGraph
 
@@ -39,7 +41,35 @@ def curriculum_of(graph: KnowledgeGraph, catalogue: Catalogue) -> Curriculum:
         ties(TEACHES, as_resource, as_concept),
         ties(PREREQUISITE_OF, either, either),
         ties(BROADER_THAN, as_concept, as_concept),
+        _clips(
+            graph,
+            [f for f in graph.facts if f.relation == TEACHES and f.source in as_resource and f.target in as_concept],
+        ),
     )
+
+
+def _clips(graph: KnowledgeGraph, teaches: list[Fact]) -> Floats:
+    """A section runs from a heading that names the concept to the first heading after all of the concept's evidence.
+
+    A mention in speech marks no boundary, so a recording without headings is never cut.
+    """
+    headings: dict[str, set[float]] = {}
+    spans: dict[int, tuple[float, float]] = {}
+    for row, fact in enumerate(teaches):
+        timed = [
+            (one.start, one.modality) for one in fact.evidence if one.resource == fact.source and one.start is not None
+        ]
+        if own := [start for start, modality in timed if modality == TITLE]:
+            headings.setdefault(fact.source, set()).update(own)
+            spans[row] = min(own), max(timed)[0]
+    clips = np.full((len(teaches), 2), np.nan, np.float32)
+    for row, (first, last) in spans.items():
+        resource = graph.resources[teaches[row].source]
+        starts = headings[resource.id]
+        end = min((start for start in starts if start > last), default=resource.end or resource.duration)
+        if len(starts) > 1 and end and end > first:
+            clips[row] = first, end
+    return clips
 
 
 def _place(fact: Fact) -> tuple[float, int]:
