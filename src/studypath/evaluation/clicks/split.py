@@ -13,6 +13,7 @@ from studypath.data.tables import Tables, empty
 from studypath.errors import StudypathError
 from studypath.evaluation.exam import histories_of, numbered
 from studypath.measure.splits import PAIR, TEST, TRAINING, VALIDATION, given_part, with_reasons
+from studypath.models.neural.steps import only_steps
 
 SHARES = {TRAINING: 0.6, VALIDATION: 0.2, TEST: 0.2}
 FEWEST_NON_CLICKS = 0.1
@@ -69,7 +70,7 @@ class Labelled:
         parts = _dealt(len(origin), SHARES, rng) if self.parts is None else self.parts[origin]
         if not (parts == VALIDATION).any():
             parts = np.where(parts == TEST, TEST, _dealt(len(parts), {TRAINING: 0.75, VALIDATION: 0.25}, rng))
-        training, validation, test = (taken(pairs, np.flatnonzero(parts == part)) for part in SHARES)
+        training, validation, test = (_taken(pairs, np.flatnonzero(parts == part)) for part in SHARES)
         if any(len(np.unique(rows.clicked)) < 2 for rows in (training, validation, test)):
             raise StudypathError(
                 "There is too little activity to predict clicks: training, validation and test rows must each hold "
@@ -85,13 +86,25 @@ class Labelled:
             table.join(clicks, PAIR, "semi", maintain_order="left")
             for table in (self.tables.events, self.tables.members)
         )
+        if events["time"].null_count() == len(events):
+            # The order of a benchmark's rows follows its ids, and those were given out in the order of the clicks.
+            events = events[np.random.default_rng(0).permutation(len(events))]
         found = Activity.from_tables(Tables(members=members, events=events), catalogue)
         histories = histories_of(learners, found)
         activity = Activity(self.learners, histories, np.zeros(len(learners), bool), found.top_rating)
         return replace(self.dataset, activity=activity, histories=histories)
 
 
-def taken(pairs: Pairs, rows: Ints) -> Pairs:
+def with_clicks_only(dataset: Dataset, pairs: Pairs) -> Dataset:
+    """The data set with only the steps that are clicks among these pairs."""
+    histories = dataset.histories
+    row, step = histories.positions
+    kept = (pairs.history * histories.resource_count + pairs.resource)[pairs.clicked]
+    steps = row * histories.resource_count + histories.steps.resource[step]
+    return dataset.with_histories(only_steps(histories, np.isin(steps, kept)))
+
+
+def _taken(pairs: Pairs, rows: Ints) -> Pairs:
     return Pairs(pairs.history[rows], pairs.resource[rows], pairs.clicked[rows])
 
 
