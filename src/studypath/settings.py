@@ -1,4 +1,4 @@
-"""Where a workspace is, when the caller does not say."""
+"""What the environment says where the caller does not."""
 
 import os
 from pathlib import Path
@@ -13,3 +13,8 @@ def workspace_folder(given: PathLike | None, default: str = "studypath-data") ->
 def database_url(given: str | None) -> str | None:
     """None stands for SQLite in the workspace, which an empty string asks for whatever the environment says."""
     return (os.environ.get("STUDYPATH_DATABASE") if given is None else given) or None
+
+
+def polish_key(given: str | None) -> str | None:
+    """For the server that polishes reasons. It has no option, since a command line is seen by other users."""
+    return (given or os.environ.get("STUDYPATH_POLISH_KEY") or "").strip() or None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened, split_commas
-from studypath.cli.output import print_data, print_json, print_list, say, showing_progress, write_csv
+from studypath.cli.output import print_data, print_json, print_list, print_why_not, say, showing_progress, write_csv
 from studypath.data.output import check_writable
 from studypath.errors import StudypathError
 
@@ -19,6 +19,13 @@ Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only with this ta
 Exclude = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Leave these resources out.")]
 Diversity = Annotated[float, typer.Option(help="From 0 (most likely first) to 1 (most varied).")]
 Cursor = Annotated[str | None, typer.Option(help="The next page after the one whose --json gave this cursor.")]
+Language = Annotated[str, typer.Option(help="The language of the reasons: en or zh.")]
+Polish = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="Reword the reasons with this chat model: a hub name or a folder.")
+]
+PolishServer = Annotated[
+    str | None, typer.Option(metavar="URL", help="The OpenAI-compatible API that runs the --polish model.")
+]
 
 
 def recommend(
@@ -33,12 +40,20 @@ def recommend(
     diversity: Diversity = 0.0,
     cursor: Cursor = None,
     output: Annotated[Path | None, typer.Option(help="Write learner,rank,resource,score to this CSV file.")] = None,
+    why_not: Annotated[str | None, typer.Option(metavar="RESOURCE", help="Say why this is not in the list.")] = None,
+    language: Language = "en",
+    polish: Polish = None,
+    polish_server: PolishServer = None,
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:
     """Say what a learner should take next, and why."""
     if everyone == (learner is not None or history is not None) or (everyone and cursor):
         raise StudypathError("Give a learner or --history A,B for one list, or --all alone for everyone's.")
+    if why_not is not None and (everyone or output or cursor or diversity or polish):
+        raise StudypathError("--why-not does not go with --all, --output, --cursor, --diversity or --polish.")
+    if polish and (everyone or output):
+        raise StudypathError("--all and --output give no reasons, so there is nothing for --polish to reword.")
     with opened(workspace) as school:
         check_writable(output)
         kinds, shortlist, excluded = split_commas(kind), listed_in(only), split_commas(exclude)
@@ -49,13 +64,23 @@ def recommend(
                 )
             _deliver(table, output, as_json)
             return
+        if why_not is not None:
+            answer = school.why_not(
+                why_not, learner, k, history=split_commas(history), kind=kinds, tag=tag, only=shortlist,
+                exclude=excluded, language=language,
+            )  # fmt: skip
+            if as_json:
+                print_json(answer.to_dict())
+            else:
+                print_why_not(answer)
+            return
         items = school.recommend(
             learner, k, history=split_commas(history), kind=kinds, tag=tag, only=shortlist, exclude=excluded,
-            diversity=diversity, cursor=cursor,
+            diversity=diversity, cursor=cursor, language=language,
         )  # fmt: skip
-    if output is None:
-        _show(items, as_json)
-        return
+        if output is None:
+            _show(items, polish, polish_server, as_json)
+            return
     import polars as pl
 
     from studypath.engine.lists import SCHEMA
@@ -73,6 +98,9 @@ def similar(
     exclude: Exclude = None,
     diversity: Diversity = 0.0,
     cursor: Cursor = None,
+    language: Language = "en",
+    polish: Polish = None,
+    polish_server: PolishServer = None,
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:
@@ -80,12 +108,18 @@ def similar(
     with opened(workspace) as school:
         items = school.similar(
             resource, k, kind=split_commas(kind), tag=tag, only=listed_in(only), exclude=split_commas(exclude),
-            diversity=diversity, cursor=cursor,
+            diversity=diversity, cursor=cursor, language=language,
         )  # fmt: skip
-    _show(items, as_json)
+        _show(items, polish, polish_server, as_json)
 
 
-def _show(items: "Recommendations", as_json: bool) -> None:
+def _show(items: "Recommendations", polish: str | None, server: str | None, as_json: bool) -> None:
+    if polish:
+        from studypath.explanations.polish import Polisher
+
+        items = items.polished(Polisher(polish, server))
+    elif server:
+        raise StudypathError("--polish-server needs --polish MODEL, to name the server's model.")
     if as_json:
         print_json(items.to_dict())
     else:

@@ -14,6 +14,7 @@ from studypath.progress import Progress
 if TYPE_CHECKING:
     import polars as pl
 
+    from studypath.explanations.absence import WhyNot
     from studypath.serving.results import Entry, Recommendations
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
@@ -51,7 +52,7 @@ def print_counts(counts: dict[str, int]) -> None:
     say(f"The graph: {', '.join(f'{count:,} {name}' for name, count in counts.items())}.")
 
 
-def print_list(items: "Recommendations", reasons: int = 2) -> None:
+def print_list(items: "Recommendations") -> None:
     if items.unknown:
         say(f"Not in the catalogue, and ignored: {', '.join(items.unknown[:10])}")
     if items.fallback:
@@ -60,10 +61,17 @@ def print_list(items: "Recommendations", reasons: int = 2) -> None:
         say(f"Continue: {_named(entry)}, {entry.progress:.0%} done")
     for rank, item in enumerate(items, 1):
         say(f"{rank:>3}. {_named(item)}, score {item.score:.3f}")
-        for reason in item.reasons[:reasons]:
+        for reason in item.reasons:
             say(f"     {reason.text}")
     if not items:
         say("No resource is left that matches.")
+
+
+def print_why_not(answer: "WhyNot") -> None:
+    say(answer.text)
+    for missing in answer.missing:
+        if missing.taught_by:
+            say(f"  {missing.name}: {missing.taught_by}")
 
 
 def _named(entry: "Entry") -> str:

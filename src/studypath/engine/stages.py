@@ -1,16 +1,17 @@
 """The two stages together: the blend proposes, the ranker orders, and diversity spreads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from studypath.data.arrays import Floats, Ints, slices
 from studypath.data.catalogue import Catalogue
 from studypath.data.histories import Histories
-from studypath.data.sparse import best
+from studypath.data.sparse import Sparse, best
 from studypath.engine.blend import Blend
 from studypath.engine.diversity import spread
 from studypath.engine.features import as_matrix, features, log_odds
+from studypath.engine.followers import followers
 from studypath.engine.forest import Forest
 
 CANDIDATES = 48
@@ -29,6 +30,21 @@ def batches(histories: int, resources: int) -> list[slice]:
 class Stages:
     blend: Blend
     forest: Forest | None = None
+    followers: Sparse | None = None
+    """For reasons: see `followers.py`. Without it, they say nothing of who took two resources."""
+
+    def counting(self, histories: Histories) -> "Stages":
+        """With the followers in the histories that it was trained on."""
+        return replace(self, followers=followers(histories))
+
+    def corrections(self, histories: Histories, matrix: Floats) -> Floats:
+        """What the ranker adds to the odds, for a matrix of its features by histories by candidates."""
+        if self.forest is None:
+            return np.zeros(matrix.shape[1:], np.float32)
+        # The ranker has learned nothing about empty histories or searches, and would bury the matches.
+        known = histories.lengths > 0
+        known[list(histories.searches)] = False
+        return self.forest.predict(matrix) * known[:, None]
 
     def rank(
         self, catalogue: Catalogue, histories: Histories, scores: Floats, count: int, tier: int,
@@ -51,11 +67,7 @@ class Stages:
             odds = log_odds(values)
             if self.forest is not None:
                 described = features(self.blend, catalogue, histories, resources, values)
-                added = self.forest.predict(as_matrix(described, self.forest.names, resources.shape))
-                # The ranker has learned nothing about empty histories or searches, and would bury the matches.
-                known = histories.lengths > 0
-                known[list(histories.searches)] = False
-                odds += added * known[:, None]
+                odds += self.corrections(histories, as_matrix(described, self.forest.names, resources.shape))
                 values = np.exp(odds)
                 total = values.sum(1, keepdims=True) + 1e-30 if total is None else total
                 values /= total

@@ -1,7 +1,7 @@
 """One history's page of recommendations."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from studypath.engine.query import Query
 from studypath.engine.recommender import Recommender
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
+from studypath.explanations.explainer import Explainer
+from studypath.explanations.wording import Wording
 from studypath.serving import paging
-from studypath.serving.reasons import Explainer
-from studypath.serving.results import Reason, Recommendation, Recommendations, Unfinished
+from studypath.serving.results import Recommendation, Recommendations, Unfinished
 from studypath.serving.unfinished import unfinished
 
 _NOT_BUILT = "popularity, because no model has been built yet; run `studypath build`"
@@ -24,7 +25,7 @@ def recommended(standing: Standing, query: Query, cursor: str | None, language: 
     cold = not standing.history.lengths[0] and not _search_helps(standing.recommender, standing.history)
     fallback = _NOT_BUILT if not standing.built else _NO_HISTORY if cold else None
     named = [event.resource for event in standing.events if event.resource is not None]
-    return _page(standing, named, query, cursor, cold, fallback, alike=False)
+    return _page(standing, named, query, cursor, language, cold, fallback, alike=False)
 
 
 def _search_helps(recommender: Recommender, history: Histories) -> bool:
@@ -39,18 +40,20 @@ def similar(standing: Standing, resource: str, query: Query, cursor: str | None,
     if not query.kinds and query.only is None:
         query = replace(query, kinds=(catalogue.kinds[catalogue.index[resource]],))
     standing = replace(standing, events=[Event("", resource)])
-    return _page(standing, [], query, cursor, False, None if standing.built else _NOT_BUILT, alike=True)
+    return _page(standing, [], query, cursor, language, False, None if standing.built else _NOT_BUILT, alike=True)
 
 
 def _page(
-    standing: Standing, named: list[str], query: Query, cursor: str | None,
+    standing: Standing, named: list[str], query: Query, cursor: str | None, language: str,
     cold: bool, fallback: str | None, alike: bool,
 ) -> Recommendations:  # fmt: skip
     recommender, history, now = standing.recommender, standing.history, standing.now
     catalogue, eligibility = recommender.catalogue, recommender.eligibility
     shown = paging.shown_before(cursor)
     wanted = recommender.wanted(query, now)
-    resources, scores = recommender.rank(history, wanted, replace(query, k=query.k + len(shown)), alike)
+    longer = replace(query, k=query.k + len(shown))
+    explainer = Explainer(standing, wanted, longer, Wording(language), alike)
+    resources, scores = recommender.rank(history, wanted, longer, alike)
     ranked = [
         (resource, score)
         for resource, score in zip(resources[0].tolist(), scores[0].tolist(), strict=True)
@@ -59,14 +62,6 @@ def _page(
 
     def entry(resource: int) -> tuple[str, str | None, str, str | None]:
         return catalogue.ids[resource], catalogue.titles[resource], catalogue.kinds[resource], catalogue.urls[resource]
-
-    @cache
-    def explainer() -> Explainer:
-        stages, seen = recommender.stages_for(history, wanted)
-        return Explainer(catalogue, recommender.likeness(stages) if alike else stages.blend, seen, standing.visible)
-
-    def explain(resource: int) -> list[Reason]:
-        return explainer().reasons(resource)
 
     def next_cursor() -> str | None:
         served = shown | {paging.digest(catalogue.ids[resource]) for resource, _ in ranked}
@@ -83,6 +78,9 @@ def _page(
         started = list(unfinished(history, catalogue, offered).items())[: query.k]
         return [Unfinished(*entry(resource), progress) for resource, progress in started]
 
-    items = (Recommendation(*entry(resource), score, partial(explain, resource)) for resource, score in ranked)
+    items = (
+        Recommendation(*entry(resource), score, partial(explainer.explain, resource, place))
+        for place, (resource, score) in enumerate(ranked, len(shown))
+    )
     unknown = [name for name in (*named, *(query.only or ()), *query.exclude) if name not in catalogue.index]
     return Recommendations(items, cold, fallback, list(dict.fromkeys(unknown)), next_cursor, to_continue)

@@ -1,18 +1,14 @@
 """What `recommend` and `similar` return."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
+from studypath.explanations.results import Explanation, Reason, Shapley
 
-@dataclass(frozen=True)
-class Reason:
-    text: str
-    cause: str
-    """The scorer that it comes from."""
-    resource: str | None = None
-    """The resource of the history that it cites."""
+if TYPE_CHECKING:
+    from studypath.explanations.polish import Polisher
 
 
 @dataclass(frozen=True)
@@ -31,16 +27,38 @@ class Unfinished(Entry):
 @dataclass(frozen=True)
 class Recommendation(Entry):
     score: float
-    _explain: Callable[[], list[Reason]] = field(repr=False, compare=False)
+    _explain: Callable[[], Explanation] = field(repr=False, compare=False)
 
     @cached_property
+    def _explanation(self) -> Explanation:
+        return self._explain()
+
+    @property
     def reasons(self) -> list[Reason]:
         """The strongest first. They are worked out when first read."""
-        return self._explain()
+        return self._explanation.reasons
+
+    @property
+    def shapley(self) -> Shapley:
+        """What each cause gave to the score."""
+        return self._explanation.shapley
+
+    @property
+    def history_shapley(self) -> Shapley | None:
+        """What each of the history's main resources gave to the score, where one scorer is served alone."""
+        return self._explanation.history_shapley
+
+    def _polished(self, polisher: "Polisher") -> Explanation:
+        return replace(self._explanation, reasons=[polisher.polished(reason) for reason in self.reasons])
 
     def to_dict(self) -> dict[str, Any]:
         entry = {"resource": self.resource, "title": self.title, "kind": self.kind, "url": self.url}
-        return entry | {"score": self.score, "reasons": [asdict(reason) for reason in self.reasons]}
+        return entry | {
+            "score": self.score,
+            "reasons": [reason.to_dict() for reason in self.reasons],
+            "shapley": asdict(self.shapley),
+            "history_shapley": self.history_shapley and asdict(self.history_shapley),
+        }
 
 
 class Recommendations(list[Recommendation]):
@@ -73,6 +91,11 @@ class Recommendations(list[Recommendation]):
     def to_continue(self) -> list[Unfinished]:
         """What the learner has started and not finished, the latest first."""
         return self._unfinished()
+
+    def polished(self, polisher: "Polisher") -> "Recommendations":
+        """The same page, with its reasons reworded by a language model wherever that changes no fact."""
+        items = (replace(item, _explain=partial(item._polished, polisher)) for item in self)
+        return Recommendations(items, self.cold, self.fallback, self.unknown, self._cursor, self._unfinished)
 
     def to_dict(self) -> dict[str, Any]:
         return {
