@@ -44,6 +44,10 @@ class Catalogue:
     """For each resource, all that it is part of at any depth, and its share of their study time."""
     parts: Sparse = field(default_factory=lambda: Sparse.one_per_row(np.zeros(0, int), 0, 0))
     """The same, from each whole to its parts."""
+    full_marks: Floats = field(default_factory=_empty(float))
+    """The top of the scale on which each resource's answers are scored. Later resources have no entry."""
+    logging_depth: int = 2
+    """The most that the platform's events show: 0 for enrolments, 1 for views, 2 for study. See `study.py`."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -72,6 +76,11 @@ class Catalogue:
     @cached_property
     def courses(self) -> Flags:
         return self.of_kinds(["course"])
+
+    @cached_property
+    def containers(self) -> Flags:
+        """Courses, and whatever else has parts."""
+        return self.courses | (self.parts.lengths > 0)
 
     def of_kinds(self, kinds: Iterable[str]) -> Flags:
         chosen = set(kinds)
@@ -135,6 +144,8 @@ class Catalogue:
             closed=closed_flags,
             graph=graph,
             nodes=arrayed(self.nodes, (graph.index[r.id] for r in resources)),
+            full_marks=self.full_marks,
+            logging_depth=self.logging_depth,
         )
         wholes = _wholes(catalogue)
         return replace(catalogue, wholes=wholes, parts=wholes.transposed())

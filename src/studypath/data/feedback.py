@@ -15,7 +15,10 @@ _ACTION_STRENGTHS = {
     **dict.fromkeys(("dislike", "dismiss", "unenrol"), AGAINST),
 }
 
-_MEMBERSHIP = {"enrol": 1, "unenrol": -1}
+ON_ROSTER, TAKEN = "on the roster", "given as taken"
+"""A row of the members table, and a resource of a caller's `history`. No stored action has a space in it."""
+
+_MEMBERSHIP = {"enrol": 1, ON_ROSTER: 1, TAKEN: 1, "unenrol": -1}
 
 _RATING_SCALES = {1.0: 0.0, 5.0: 1.0, 10.0: 1.0, 100.0: 0.0}
 """The lowest mark of each usual scale, by its highest."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.arrays import Flags, Floats, Ints, padded
 from studypath.data.records import Link
 from studypath.data.sparse import Sparse
 
@@ -25,6 +25,9 @@ class Graph:
     relation: Ints = field(default_factory=_no_ints)
     target: Ints = field(default_factory=_no_ints)
     weight: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    groups: list[str] = field(default_factory=list)
+    group: Ints = field(default_factory=_no_ints)
+    """For each link, 0 or one more than its place in `groups`. Models of earlier releases have no entries."""
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -50,6 +53,9 @@ class Graph:
         known = np.stack([self.source, self.relation, self.target], 1)
         source, relation, target = np.concatenate([known, np.array(added, np.int32).reshape(-1, 3)]).T
         weight = np.append(self.weight, [1 if link.weight is None else link.weight for link in links])
+        groups = {name: number for number, name in enumerate(self.groups, 1)}
+        grouped = [groups.setdefault(link.group, len(groups) + 1) if link.group else 0 for link in links]
+        group = np.append(padded(self.group, len(self.source)), grouped)
         keys = (source.astype(np.int64) * len(relations) + relation) * len(index) + target
         kept = np.sort(len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1])
         names = list(index)
@@ -61,6 +67,8 @@ class Graph:
             relation[kept],
             target[kept],
             weight[kept].astype(np.float32),
+            list(groups),
+            group[kept].astype(np.int32),
         )
 
     def has(self, *relations: str) -> Flags:

@@ -1,16 +1,19 @@
 """What learners did, in order: the only thing that a scorer knows about a learner."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from studypath.data.arrays import Flags, Floats, Ints, expand, kernel
 from studypath.data.feedback import NORMAL, Feedback
+from studypath.data.learning import Learning, by_step
 from studypath.data.sparse import Sparse
+
+_Value = TypeVar("_Value")
 
 
 class Steps(NamedTuple):
@@ -25,6 +28,22 @@ class Steps(NamedTuple):
     """The learner had not touched the resource before."""
     membership: Ints
     """1 if the learner joined the resource in this step, -1 if they left it, else 0."""
+    studied: Floats
+    """The share of the resource that was studied in this step."""
+    mark: Floats
+    """The score of its answers, from 0 to 1."""
+    learned: Floats
+    """The time of its latest study or answer."""
+    spread: Floats
+    """The seconds from its first study or answer to its latest."""
+
+
+class Said(NamedTuple):
+    """A statement about a node of the catalogue's graph, or with -1 about something that it lacks."""
+
+    stance: str
+    node: int
+    time: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,25 +74,31 @@ class Histories:
     resource_count: int
     searches: dict[int, str] = field(default_factory=dict)
     """What a learner has lately searched for, by history."""
+    statements: dict[int, Sequence[Said]] = field(default_factory=dict)
+    """What a learner has said, oldest first, by history. Prefixes hold none, so nothing is trained on them."""
+    _derived: dict[int, tuple[object, Any]] = field(default_factory=dict, init=False, repr=False, compare=False)
     _weights: dict[Recency, Sparse] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @staticmethod
     def from_events(
-        learner: Ints, resource: Ints, time: Floats, feedback: Feedback, learner_count: int, resource_count: int
-    ) -> "Histories":
-        """The events are given in order of arrival."""
+        learner: Ints, resource: Ints, time: Floats, feedback: Feedback, learner_count: int, resource_count: int,
+        learning: Learning | None = None,
+    ) -> "Histories":  # fmt: skip
+        """The events are given in order of arrival. Without `learning`, each finishes its resource."""
         order = event_order(learner, time)
         size = len(order)
         kinds = np.int32, float, np.float32, np.float32, bool, np.int8
         columns: list[NDArray[Any]] = [np.empty(size, kind) for kind in kinds]
         lengths = np.zeros(learner_count, np.int64)
-        previous = np.full(resource_count, -1)
+        previous, step, time = np.full(resource_count, -1), np.empty(size, np.int32), time.astype(float)
         size = _merge_into_steps(
-            order, learner.astype(np.int32), resource.astype(np.int32), time.astype(float), *feedback,
-            previous, np.empty(size, bool), lengths, *columns,
+            order, learner.astype(np.int32), resource.astype(np.int32), time, *feedback,
+            previous, np.empty(size, bool), lengths, step, *columns,
         )  # fmt: skip
         end = lengths.cumsum()
-        return Histories(Steps(*(column[:size] for column in columns)), end - lengths, end, resource_count)
+        columns = [column[:size] for column in columns]
+        columns += by_step(learning or Learning.of_finished(len(order)), order, step, time, columns[3])
+        return Histories(Steps(*columns), end - lengths, end, resource_count)
 
     @staticmethod
     def of_one_resource(resources: Ints, resource_count: int) -> "Histories":
@@ -81,9 +106,11 @@ class Histories:
         count = len(resources)
         unknown, yes = np.full(count, np.nan, np.float32), np.ones(count, bool)
         strength = np.full(count, NORMAL, np.float32)
+        untimed = unknown.astype(float)
         steps = Steps(
-            resources.astype(np.int32), unknown.astype(float), strength, unknown, yes, np.zeros(count, np.int8)
-        )
+            resources.astype(np.int32), untimed, strength, unknown, yes, np.zeros(count, np.int8),
+            np.ones(count, np.float32), unknown, untimed, np.zeros(count, np.float32),
+        )  # fmt: skip
         return Histories(steps, np.arange(count), np.arange(1, count + 1), resource_count)
 
     def __len__(self) -> int:
@@ -110,11 +137,21 @@ class Histories:
         return self.at_lag(self.steps.resource, 0, -1).astype(np.int32)
 
     def take(self, rows: Ints | slice) -> "Histories":
-        searches = {}
-        if self.searches:
+        def taken(by_row: dict[int, _Value]) -> dict[int, _Value]:
+            if not by_row:
+                return {}
             numbers = range(len(self))[rows] if isinstance(rows, slice) else rows.tolist()
-            searches = {row: self.searches[old] for row, old in enumerate(numbers) if old in self.searches}
-        return Histories(self.steps, self.begin[rows], self.end[rows], self.resource_count, searches)
+            return {row: by_row[old] for row, old in enumerate(numbers) if old in by_row}
+
+        begin, end = self.begin[rows], self.end[rows]
+        return Histories(self.steps, begin, end, self.resource_count, taken(self.searches), taken(self.statements))
+
+    def derived(self, owner: object, make: Callable[[], _Value]) -> _Value:
+        """What `make` gives, worked out once for these histories and this owner."""
+        if id(owner) not in self._derived:
+            self._derived[id(owner)] = owner, make()
+        value: _Value = self._derived[id(owner)][1]
+        return value
 
     def prefixes(self, rows: Ints, end: Ints) -> "Histories":
         """The given histories as they stood before the steps `end`."""
@@ -154,13 +191,13 @@ def event_order(learner: Ints, time: Floats) -> Ints:
 def _merge_into_steps(
     order: Ints, learner: Ints, resource: Ints, time: Floats,
     strength: Floats, stated: Flags, progress: Floats, membership: Ints,
-    previous: Ints, step_stated: Flags, lengths: Ints,
+    previous: Ints, step_stated: Flags, lengths: Ints, steps: Ints,
     step_resource: Ints, step_time: Floats, step_strength: Floats, step_progress: Floats, first: Flags,
     step_membership: Ints,
 ) -> int:  # fmt: skip
     """A step inherits from the learner's previous step on its resource, and never from a later one."""
     size, begin, current = 0, 0, -1
-    for event in order:
+    for place, event in enumerate(order):
         if learner[event] != current:
             current, begin = learner[event], size
         earlier = previous[resource[event]]
@@ -171,6 +208,7 @@ def _merge_into_steps(
             previous[resource[event]] = step
             step_resource[step], step_time[step], first[step] = resource[event], np.nan, earlier < begin
             step_membership[step] = 0
+        steps[place] = step
         if not np.isnan(time[event]):
             step_time[step] = time[event]
         if membership[event]:

@@ -3,7 +3,8 @@
 Times are seconds since 1970 in UTC. `None` means unknown.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
 
 UNLISTED_KIND = "resource"
 """The kind of a resource that events or members name but no resources table lists."""
@@ -77,3 +78,17 @@ class Statement(NamedTuple):
     stance: str
     subject: str
     time: float
+
+
+_Subject = TypeVar("_Subject")
+
+
+def current_goal(said: Iterable[tuple[str, _Subject]]) -> _Subject | None:
+    """From stances and their subjects, oldest first."""
+    goal = None
+    for stance, subject in said:
+        if stance == GOAL:
+            goal = subject
+        elif stance == DROPS and subject == goal:
+            goal = None
+    return goal

@@ -8,10 +8,16 @@ from studypath.data.arrays import Flags, Floats, Ints, kernel
 from studypath.data.catalogue import Catalogue
 from studypath.data.feedback import STRONG, WEAK, Feedback
 from studypath.data.histories import Histories
+from studypath.data.learning import Learning
 
 FINISHED = 0.9
 """This much progress finishes a lesson, since the rest is credits and goodbyes."""
 ROUNDING = 1e-4
+
+
+def done_share(progress: Floats) -> Floats:
+    """1 for a lesson that is finished, or whose progress is unknown."""
+    return np.where(progress < FINISHED - ROUNDING, progress, np.float32(1))
 
 
 def rolled_up(histories: Histories, catalogue: Catalogue, wholes: Flags) -> Histories:
@@ -28,7 +34,7 @@ def rolled_up(histories: Histories, catalogue: Catalogue, wholes: Flags) -> Hist
     whole = shares.columns[entry]
 
     progress = np.empty(len(part), np.float32)
-    done = np.where(steps.progress[step] < FINISHED - ROUNDING, steps.progress[step], np.float32(1))
+    done = done_share(steps.progress[step])
     scratch = np.zeros((2, len(catalogue)), np.float32)
     _accumulate(row, resource, done, part, whole, shares.values[entry], scratch[0], scratch[1], progress)
 
@@ -46,10 +52,14 @@ def rolled_up(histories: Histories, catalogue: Catalogue, wholes: Flags) -> Hist
         merged(steps.membership[source], np.zeros(len(part), np.int8)),
     )
     time = merged(steps.time[source], steps.time[step[part]])
-    rolled = Histories.from_events(
-        merged(row[own], row[part]), merged(resource[own], whole), time, feedback, len(histories), len(catalogue)
+    learning = Learning(
+        merged(steps.studied[source], done_share(progress) * (steps.studied[step[part]] > 0)),
+        np.ones(len(order), bool),
+        merged(steps.mark[source], np.full(len(part), np.nan, np.float32)),
     )
-    return replace(rolled, searches=histories.searches)
+    learner, resource = merged(row[own], row[part]), merged(resource[own], whole)
+    rolled = Histories.from_events(learner, resource, time, feedback, len(histories), len(catalogue), learning)
+    return replace(rolled, searches=histories.searches, statements=histories.statements)
 
 
 @kernel

@@ -62,6 +62,9 @@ SEGMENTS = pl.Schema(
 )
 """A resource's id, then the fields of `Segment`. Segments come from lectures, never from a table."""
 
+STATEMENTS = pl.Schema({"learner": _TEXT, "stance": _TEXT, "subject": _TEXT, "time": _NUMBER})
+"""The fields of `Statement`. Statements come from learners, never from a table."""
+
 
 def empty(table: str) -> pl.DataFrame:
     return pl.DataFrame(schema=SCHEMAS[table])
@@ -77,6 +80,7 @@ class Tables:
     members: pl.DataFrame = field(default_factory=lambda: empty("members"))
     events: pl.DataFrame = field(default_factory=lambda: empty("events"))
     segments: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SEGMENTS))
+    statements: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=STATEMENTS))
 
     def staff(self) -> pl.Series:
         """Members who teach or assist and study nowhere."""

@@ -1,5 +1,6 @@
 """One learner's standing, read from the store."""
 
+from studypath.data.feedback import TAKEN
 from studypath.data.records import Event
 from studypath.engine.standing import Standing
 from studypath.serving.arguments import Id, Names, as_id, as_ids
@@ -13,5 +14,5 @@ def standing_of(store: Store, model: Model, learner: Id | None, history: Names, 
     events, memberships = ([], []) if name is None else store.activity(name)
     statements = [] if name is None else store.statements(name)
     latest = max((event.time for event in events if event.time is not None), default=None) if history else None
-    events += [Event("", resource, latest, "enrol") for resource in as_ids(history)]
+    events += [Event("", resource, latest, TAKEN) for resource in as_ids(history)]
     return Standing(model.recommender, model.built, model.curriculum, now, name, events, memberships, statements)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import polars as pl
 
-from studypath.data.tables import SCHEMAS, SEGMENTS, Tables, empty
+from studypath.data.tables import SCHEMAS, SEGMENTS, STATEMENTS, Tables, empty
+from studypath.store import statements
 from studypath.store.database import MISSING_INTEGER, Connection, quoted
 from studypath.store.events import MICROSECONDS
 from studypath.store.merge import LIST_COLUMNS
@@ -57,6 +58,7 @@ def read_tables(connection: Connection) -> Tables:
         ),
         events=pl.concat(events) if events else empty("events"),
         segments=segments.with_columns(resource=resource_ids.of(segments["resource"])),
+        statements=pl.DataFrame(statements.read_all(connection), STATEMENTS, orient="row"),
     )
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from studypath.data.records import Statement
-from studypath.store.database import Connection
+from studypath.store.database import Connection, Row
 from studypath.store.transaction import Transaction
 
-_OF_LEARNER = """
-    SELECT learners.id, stance, subject, time FROM learners JOIN statements ON statements.learner = learners.seq
-    WHERE learners.id = ? ORDER BY statements.seq
-"""
+_ALL = "SELECT learners.id, stance, subject, time FROM learners JOIN statements ON statements.learner = learners.seq"
+_OF_LEARNER = f"{_ALL} WHERE learners.id = ? ORDER BY statements.seq"
+_MERGES = "SELECT source, target FROM edits WHERE action = 'merge' ORDER BY seq DESC"
 
 
 def add(transaction: Transaction, statements: Sequence[Statement]) -> None:
@@ -20,4 +19,18 @@ def add(transaction: Transaction, statements: Sequence[Statement]) -> None:
 
 
 def read(connection: Connection, learner: str) -> list[Statement]:
-    return list(map(Statement._make, connection.rows(_OF_LEARNER, (learner,))))
+    return _after_merges(connection, connection.rows(_OF_LEARNER, (learner,)))
+
+
+def read_all(connection: Connection) -> list[Statement]:
+    return _after_merges(connection, connection.rows(f"{_ALL} ORDER BY statements.seq"))
+
+
+def _after_merges(connection: Connection, rows: Sequence[Row]) -> list[Statement]:
+    """What was said of a concept holds for the one into which a teacher has merged it."""
+    survivors: dict[str, str] = {}
+    for merged, into in connection.rows(_MERGES) if rows else ():
+        survivors[merged] = survivors.get(into, into)
+    return [
+        Statement(learner, stance, survivors.get(subject, subject), time) for learner, stance, subject, time in rows
+    ]
