@@ -22,8 +22,8 @@ from studypath.explanations import shapley
 from studypath.explanations.causes import NEW, SEARCH, cause_of
 from studypath.explanations.results import Shapley
 
-_SAMPLE = 15
-"""The typical resource has the median of each score and feature over this many, spread evenly over the catalogue."""
+_SAMPLE, _FEWEST_OF_KIND = 15, 8
+"""A typical resource has the median of each score and feature over a sample of its kind, or if that is rare, of all."""
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,12 @@ class Scoring:
         return [*self.stages.blend.weights, SEARCH]
 
     @cached_property
-    def sample(self) -> Ints:
-        size = len(self.catalogue)
-        return np.linspace(0, size - 1, min(size, _SAMPLE)).astype(np.int32)
+    def _samples(self) -> dict[int, Ints]:
+        """For each kind among the candidates."""
+        kinds = self.catalogue.kind_codes
+        members = {kind: np.flatnonzero(kinds == kind) for kind in np.unique(kinds[self.candidates]).tolist()}
+        everything = np.arange(len(kinds))
+        return {kind: sample_of(own if len(own) >= _FEWEST_OF_KIND else everything) for kind, own in members.items()}
 
     def inputs(self, histories: Histories, resources: Ints) -> Inputs:
         """For the same resources under each of several variants of the history."""
@@ -102,11 +105,12 @@ class Scoring:
     def by_cause(self, resource: int) -> Shapley:
         column = self.columns[resource]
         own = np.concatenate([self._own.parts[:, 0, column], self._own.features[:, 0, column], [self._boost(resource)]])
+        typical = self._typical[int(self.catalogue.kind_codes[resource])]
         # A cause in which the resource is typical adds nothing to any coalition, and need not double their number.
-        playing = np.unique(self._causes[(own != self._typical) & (self._causes != "")])
+        playing = np.unique(self._causes[(own != typical) & (self._causes != "")])
         plan = shapley.exact(len(playing))
         keeps = (self._causes[:, None] == playing).astype(np.float32) @ plan.coalitions.T.astype(np.float32)
-        worth = self._scores(np.where(keeps > 0, own[:, None], self._typical[:, None]), column)
+        worth = self._scores(np.where(keeps > 0, own[:, None], typical[:, None]), column)
         return Shapley.of(worth[0], dict(zip(playing.tolist(), plan.weights @ worth, strict=True)))
 
     def _scores(self, rows: Floats, column: int) -> Floats:
@@ -129,20 +133,21 @@ class Scoring:
 
     @cached_property
     def _own(self) -> Inputs:
-        """Of the candidates and then the sample."""
-        inputs = self.inputs(self.history, np.concatenate([self.candidates, self.sample]))
+        """Of the candidates and then the samples."""
+        inputs = self.inputs(self.history, np.concatenate([self.candidates, *self._samples.values()]))
         if self._blend_row is not None:
             # The list summed the parts in another order, and a last digit can decide a split.
             inputs.features[self._blend_row, 0, : len(self.blended)] = self.blended
         return inputs
 
     @cached_property
-    def _typical(self) -> Floats:
-        """Without a ranker the score is a plain sum, and each part is measured from zero."""
+    def _typical(self) -> dict[int, Floats]:
+        """By kind. Without a ranker the score is a plain sum, and each part is measured from zero."""
         if self.stages.forest is None:
-            return np.append(np.zeros(len(self.names)), 1)
+            return dict.fromkeys(self._samples, np.append(np.zeros(len(self.names)), 1))
         rows = np.vstack([self._own.parts[:, 0], self._own.features[:, 0]])[:, len(self.candidates) :]
-        return np.append(np.sort(rows)[:, (len(self.sample) - 1) // 2], 1)
+        samples = np.sort(rows.reshape(len(rows), len(self._samples), _SAMPLE))
+        return {kind: np.append(samples[:, place, _SAMPLE // 2], 1) for place, kind in enumerate(self._samples)}
 
     @cached_property
     def _causes(self) -> np.ndarray:
@@ -169,6 +174,11 @@ class Scoring:
 
     def _boost(self, resources: Ints | int) -> Floats:
         return self._unscored[1, resources]
+
+
+def sample_of(resources: Ints) -> Ints:
+    """Evenly spaced, with repeats where there are too few."""
+    return resources[(2 * np.arange(_SAMPLE) + 1) * len(resources) // (2 * _SAMPLE)].astype(np.int32)
 
 
 def _blend_of(parts: Floats, boost: Floats) -> Floats:

@@ -11,7 +11,7 @@ from studypath.data.sparse import Sparse
 from studypath.engine.stages import batches
 from studypath.explanations import shapley
 from studypath.explanations.results import Shapley
-from studypath.explanations.scoring import Scoring
+from studypath.explanations.scoring import Scoring, sample_of
 from studypath.models.base import TableScorer
 
 _LATEST, _MOST_SOURCES = 2, 8
@@ -23,7 +23,7 @@ _MOST_CITED, _LEAST_SHARE = 2, 0.6
 
 @dataclass(frozen=True)
 class _Trial:
-    """One tier's resources, followed by the sample, scored under variants of the history."""
+    """One tier's resources, and a few others for them to compete with, scored under variants of the history."""
 
     sources: Ints
     scores: Floats
@@ -84,7 +84,8 @@ class Sources:
         tier, column = divmod(scoring.columns[resource], scoring.tier)
         if tier not in self._trials:
             candidates = scoring.candidates[tier * scoring.tier :][: scoring.tier]
-            resources = np.concatenate([candidates, scoring.sample[~np.isin(scoring.sample, candidates)]])
+            others = set(sample_of(np.arange(len(scoring.catalogue))).tolist()).difference(candidates.tolist())
+            resources = np.array([*candidates, *sorted(others)], np.int32)
             given = self._given(candidates)
             chosen = self._shortlist(given)
             sources = self.liked[chosen]
