@@ -91,7 +91,7 @@ class Labelled:
             events = events[np.random.default_rng(0).permutation(len(events))]
         found = Activity.from_tables(Tables(members=members, events=events), catalogue)
         histories = histories_of(learners, found)
-        activity = Activity(self.learners, histories, np.zeros(len(learners), bool), found.top_rating)
+        activity = replace(found, learners=self.learners, histories=histories, staff=np.zeros(len(learners), bool))
         return replace(self.dataset, activity=activity, histories=histories)
 
 
