@@ -12,6 +12,7 @@ from studypath.data.segments import Segment
 from studypath.errors import StudypathError
 from studypath.store import catalogue, graph, model_versions, segments, statements
 from studypath.store.catalogue import Changes
+from studypath.store.conversations import Conversations
 from studypath.store.database import Database, Row
 from studypath.store.events import Activity, read_activity, record
 from studypath.store.migrate import ensure_current
@@ -120,6 +121,10 @@ class Store:
         """What one learner has said of concepts and resources, oldest first."""
         with self._database.connection() as connection:
             return statements.read(connection, learner)
+
+    @property
+    def conversations(self) -> Conversations:
+        return Conversations(self._database)
 
     def add_edit(self, edit: Edit) -> None:
         with write_transaction(self._database) as transaction:
