@@ -23,6 +23,7 @@ from studypath.readers.columns import header_key
 from studypath.readers.finding import natural_order
 from studypath.readers.options import ReadOptions
 from studypath.readers.plain import FORMATS, read_plain
+from studypath.readers.recbole.files import part_number
 from studypath.readers.scratch import Scratch
 from studypath.store import Store, Writer
 
@@ -45,7 +46,9 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
             if arranged := {lecture: results[lecture] for lecture in found.arranged}:
                 changes, report.catalogue_notes = store_courses(writer, arranged)
             loader = _Loader(writer)
-            loader.load_files(found.tables, options, scratch, report, part_of(progress, share, 1))
+            loader.load_files(
+                sorted(found.tables, key=part_number), options, scratch, report, part_of(progress, share, 1)
+            )
             changes |= store_rows(writer, found.rows, results)
             report.files += _lecture_reports(results, changes)
             for file in report.files:

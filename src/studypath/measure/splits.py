@@ -60,6 +60,7 @@ def by_time(tables: Tables, test_share: float = 0.2, among: Collection[str] | No
     unproven = members.filter(~_is_staff(tables)).join(_touches(before, wholes), PAIR, "anti")
     held_out = _touches(after, wholes).filter(_counts_as_answer(among))
     training = _training(tables, before, members.join(unproven, "row", "anti").sort("row").drop("row"))
+    training = replace(training, statements=tables.statements.filter(pl.col("time") < cut))
     return Split("time", training, with_reasons(held_out, tables, after), cut)
 
 
@@ -87,6 +88,17 @@ def given(tables: Tables, test: pl.DataFrame) -> Split:
     held_out = test.select(pl.col(PAIR).cast(pl.String)).drop_nulls()
     training, _ = _without(tables, held_out, *_first_touches(tables))
     return Split("given", training, with_reasons(held_out, tables, tables.events.clear()))
+
+
+def as_it_came(tables: Tables) -> Split | None:
+    """The test part of data that came already split is held out, and the other parts are learned from."""
+    is_test = (given_part() == TEST).fill_null(False)
+    if (test := tables.events.filter(is_test)).is_empty():
+        return None
+    held_out = test.select(PAIR).drop_nulls()
+    members = tables.members.join(held_out, PAIR, "anti", maintain_order="left")
+    training = _training(tables, tables.events.filter(~is_test), members)
+    return Split("given", training, with_reasons(held_out, tables, test))
 
 
 def _is_staff(tables: Tables) -> pl.Expr:
@@ -141,14 +153,18 @@ def _without(
 
 
 def _training(tables: Tables, events: pl.DataFrame, members: pl.DataFrame) -> Tables:
-    """The store lists every id that any event names. Such bare rows go, and the training events name theirs again."""
+    """The store lists every id that any event names. Such bare rows go, and the training events name theirs again.
+
+    What learners said of their goals and knowledge goes too, since it may stem from the test period.
+    """
     is_bare = (
         (pl.col("kind") == UNLISTED_KIND)
         & pl.all_horizontal(pl.exclude("id", "kind", "visible", "tags").is_null())
         & pl.col("visible").fill_null(True)
         & (pl.col("tags").list.len().fill_null(0) == 0)
     )
-    return replace(tables, resources=tables.resources.filter(~is_bare.fill_null(False)), events=events, members=members)
+    resources = tables.resources.filter(~is_bare.fill_null(False))
+    return replace(tables, resources=resources, events=events, members=members, statements=tables.statements.clear())
 
 
 def with_reasons(held_out: pl.DataFrame, tables: Tables, test_events: pl.DataFrame) -> pl.DataFrame:

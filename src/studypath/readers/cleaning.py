@@ -34,6 +34,7 @@ _BOOLEANS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "visible", "published", "wahr", "vrai", "是"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "hidden", "unpublished", "falsch", "faux", "否"], False),
 }
+_LABELS = {word: "click" if clicked else "dismiss" for word, clicked in (_BOOLEANS | {"-1": False}).items()}
 _TOTALS = ["Total", "TOTAL", "total", "Totals", "Grand Total", "Sum", "合计", "总计"]
 
 
@@ -47,6 +48,8 @@ class Cleaner:
         self._describe(sheet.layout)
         if sheet.rows_above:
             self._remarks.note(f"Rows above the header were passed over: {sheet.rows_above}.")
+        if "label" in sheet.layout.positions:
+            self._remarks.note("A label of 1 was taken as a click, and one of 0 as a dismissal.")
         if kind := sheet.layout.implied.get("kind"):
             self._remarks.note(f"There is no kind column, so every row was taken as a {kind}.")
 
@@ -133,6 +136,9 @@ def _with_defaults(values: pl.DataFrame, layout: Layout) -> pl.DataFrame:
         schema = SCHEMAS[layout.table]
         values = values.with_columns(pl.lit(None, schema[name]).alias(name) for name in schema if name not in values)
     if layout.table == "events":
+        if "label" in values:
+            labelled = pl.col("label").str.to_lowercase().replace_strict(_LABELS, default=None, return_dtype=pl.String)
+            values = values.with_columns(action=labelled)
         usual = (
             pl.when(pl.col("resource").is_null())
             .then(pl.lit("search"))

@@ -43,7 +43,8 @@ class Layout:
 
 
 def header_key(header: str) -> str:
-    """A header without letter case, spacing or punctuation."""
+    """A header without letter case, spacing or punctuation, or the type that RecBole puts after it."""
+    header = re.sub(r":\s*(token|float)(_seq)?\s*$", "", header, flags=re.IGNORECASE)
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold().replace("%", "percent"))
 
 
@@ -103,6 +104,8 @@ class Recogniser:
         for column, names in synonyms.items():
             if column not in positions and (name := next((name for name in names if name in free), None)):
                 positions[column] = free.pop(name)
+        if "action" in positions:
+            positions.pop("label", None)
         return {column: positions[column] for column in synonyms if column in positions}
 
     def _is_catalogue_id(self, ours: str) -> bool:

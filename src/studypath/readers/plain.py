@@ -15,12 +15,14 @@ from studypath.readers.failures import reading
 from studypath.readers.jsonlines import read_json_lines
 from studypath.readers.options import ReadOptions
 from studypath.readers.parquet import read_parquet
+from studypath.readers.recbole.files import AtomicFile
+from studypath.readers.recbole.reader import read_atomic
 from studypath.readers.scratch import Scratch
 from studypath.readers.sheet import Sheet
 from studypath.readers.spreadsheet import read_workbook
 from studypath.readers.text import Block, TextFile, open_bytes
 
-FORMATS = "Tables are CSV, TSV, XLSX, JSON Lines or Parquet files."
+FORMATS = "Tables are CSV, TSV, XLSX, JSON Lines, Parquet or RecBole's atomic files."
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq"}
 _HEAD_CHARS = 200_000
@@ -30,6 +32,9 @@ def read_plain(
     file: InputFile, options: ReadOptions, scratch: Scratch, table: str | None = None
 ) -> Iterator[Reading | Skipped]:
     """Each table of `file`. Take a reading's batches before asking for the next reading."""
+    if atomic := AtomicFile.of(file, options):
+        yield from read_atomic(atomic, with_histories=table is None)
+        return
     suffix = PurePath(file.name.lower().removesuffix(".gz")).suffix
     # Excel saves tables as .txt too, but most such files in a folder are prose.
     doubtful = not file.named and suffix not in _TABLE_SUFFIXES

@@ -70,6 +70,7 @@ _HEADERS = {
         "action": "action eventtype eventname verb feedbacktype interaction event type 行为",
         "progress": f"progress {_PERCENT} 进度",
         "score": "score rating stars grade 评分",
+        "label": "label clicked",
         "query": "query searchquery searchterm",
         "id": "id eventid",
     },

@@ -1,0 +1,1 @@
+"""RecBole's atomic files: tab-separated tables whose headers are `name:type`."""
