@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from studypath.cli import catalogue, demo, evaluation, graph, learner, lists, path, pipeline, research
+from studypath.cli import catalogue, demo, evaluation, export, graph, learner, lists, path, pipeline
 from studypath.cli.common import app
 from studypath.errors import StudypathError
 
@@ -17,11 +17,11 @@ for command in (
     catalogue.record,
     catalogue.edit,
     evaluation.evaluate,
+    export.export,
 ):
     app.command()(command)
 app.add_typer(graph.commands, name="graph")
 app.add_typer(learner.commands, name="learner")
-app.add_typer(research.commands, name="research")
 
 
 def main() -> None:

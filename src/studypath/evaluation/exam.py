@@ -16,7 +16,7 @@ from studypath.engine.recommender import Recommender
 from studypath.engine.stages import batches
 from studypath.errors import StudypathError
 from studypath.evaluation.terms import REASONS
-from studypath.measure.metrics import answer_matrix
+from studypath.measure.metrics import EMPTY, answer_matrix
 from studypath.measure.splits import Split
 
 _FEWEST_LEARNERS = 2
@@ -33,6 +33,13 @@ class Exam:
     """The held-out pairs that are no answers, by reason."""
     out_of_reach: dict[str, int]
     """The answers of a given split that no list can hold. They stay, as misses, since the split is not ours to edit."""
+
+    def as_matrix(self, lists: pl.DataFrame, ids: list[str]) -> Ints:
+        """Learners by places, from a table of lists."""
+        place = lists["rank"].to_numpy() - 1
+        matrix = np.full((len(self.learners), place.max(initial=0) + 1), EMPTY, np.int32)
+        matrix[numbered(lists["learner"], self.learners), place] = numbered(lists["resource"], ids)
+        return matrix
 
 
 def exam_of(split: Split, activity: Activity, recommender: Recommender, query: Query, now: float) -> Exam:

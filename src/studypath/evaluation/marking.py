@@ -9,11 +9,12 @@ import polars as pl
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.dataset import Dataset
 from studypath.data.sparse import Sparse, tf_idf
-from studypath.evaluation.exam import Exam, numbered
+from studypath.evaluation.exam import Exam
 from studypath.evaluation.results import Slice
 from studypath.evaluation.terms import BASELINES, LONGEST_SHORT_HISTORY, METRICS
 from studypath.measure.intervals import Bootstrap, coverage
-from studypath.measure.metrics import EMPTY, accuracy, diversity, novelty
+from studypath.measure.metrics import accuracy, diversity, novelty
+from studypath.measure.significance import compared
 from studypath.models.text import TextScorer
 
 _TERMS_PER_RESOURCE = 50
@@ -24,7 +25,7 @@ class Marking:
 
     def __init__(self, dataset: Dataset, exam: Exam, tables: Mapping[str, pl.DataFrame], k: int) -> None:
         self._dataset, self._exam, self._k = dataset, exam, k
-        self._lists = {model: self._as_matrix(table) for model, table in tables.items()}
+        self._lists = {model: exam.as_matrix(table, dataset.catalogue.ids) for model, table in tables.items()}
         usage = _usage(dataset)
         self._users = usage.row_sums()
         vectors, learners = _vectors(dataset, usage), int(np.count_nonzero(dataset.histories.lengths))
@@ -70,7 +71,7 @@ class Marking:
         }
         ndcg = {model: metrics["ndcg"][chosen] for model, metrics in values.items()}
         best = max(BASELINES, key=lambda model: ndcg[model].mean())
-        differences = {model: bootstrap.mean(own - ndcg[best]) for model, own in ndcg.items() if model != best}
+        differences = compared({model: own - ndcg[best] for model, own in ndcg.items() if model != best}, bootstrap)
         return Slice(learners, results, best, differences)
 
     @cached_property
@@ -79,12 +80,6 @@ class Marking:
         histories = self._exam.histories
         row, step = histories.positions
         return np.bincount(row[histories.steps.first[step]], minlength=len(histories))
-
-    def _as_matrix(self, table: pl.DataFrame) -> Ints:
-        learners, place = self._exam.learners, table["rank"].to_numpy() - 1
-        lists = np.full((len(learners), place.max(initial=0) + 1), EMPTY, np.int32)
-        lists[numbered(table["learner"], learners), place] = numbered(table["resource"], self._dataset.catalogue.ids)
-        return lists
 
 
 def _usage(dataset: Dataset) -> Sparse:

@@ -1,16 +1,15 @@
-"""The evaluation as one HTML page."""
+"""An evaluation or a study as one HTML page."""
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from os import PathLike
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from studypath.data.output import replacing
 from studypath.evaluation import terms
 from studypath.measure.intervals import Estimate
-
-if TYPE_CHECKING:
-    from studypath.evaluation.results import Evaluation
 
 _MOST_INTERVALS = 4
 
@@ -33,7 +32,7 @@ def _figure(value: float | None, form: str = ".3f") -> str:
     return "n/a" if value is None else format(value, form).replace("-", "−")
 
 
-def render(evaluation: "Evaluation") -> str:
+def write_page(path: str | PathLike[str], template: str, **shown: object) -> None:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -41,6 +40,8 @@ def render(evaluation: "Evaluation") -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"figure": _figure, "label": terms.label_of}
-    environment.globals |= {"evaluation": evaluation, "terms": terms, "Axis": Axis}
-    return environment.get_template("report.html").render()
+    environment.filters |= {"figure": _figure, "label": terms.label_of, "p_value": terms.p_value_text}
+    environment.globals |= {"terms": terms, "Axis": Axis, **shown}
+    page = environment.get_template(template).render()
+    with replacing(Path(path)) as draft:
+        draft.write_text(page, encoding="utf-8")

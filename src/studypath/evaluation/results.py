@@ -1,17 +1,16 @@
 """What an evaluation found."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, datetime
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from studypath.data.output import replacing
-from studypath.evaluation.report import render
-from studypath.evaluation.terms import ENGINE, FEW_LEARNERS, label_of
+from studypath.evaluation.report import write_page
+from studypath.evaluation.terms import FEW_LEARNERS, label_of, subject_of
 from studypath.measure.intervals import Estimate
+from studypath.measure.significance import Difference
 
 
 @dataclass(frozen=True)
@@ -21,15 +20,12 @@ class Slice:
     """By model, then by metric."""
     best_baseline: str
     """The baseline with the highest NDCG in this slice."""
-    differences: dict[str, Estimate]
+    differences: dict[str, Difference]
     """Every other model's NDCG less the best baseline's, paired by learner."""
 
     def standing(self, model: str) -> str:
         """Whether a model is "ahead" of the best baseline, "behind" it, or "undecided"."""
-        difference = self.differences[model]
-        if self.learners < FEW_LEARNERS or difference.low is None or difference.high is None:
-            return "undecided"
-        return "ahead" if difference.low > 0 else "behind" if difference.high < 0 else "undecided"
+        return self.differences[model].standing if self.learners >= FEW_LEARNERS else "undecided"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +47,8 @@ class Evaluation:
     """A row for each model and test learner: `history` and `answers` count resources, and the metrics follow."""
     lists: pl.DataFrame
     """The columns model, learner, rank, resource and score."""
+    importance: dict[str, float] = field(default_factory=dict)
+    """Each cause's share of the engine's scores, if the engine was asked for."""
 
     @property
     def results(self) -> dict[str, dict[str, Estimate]]:
@@ -65,7 +63,7 @@ class Evaluation:
     @property
     def verdict(self) -> str:
         overall, leader = self.slices["all"], self.leader
-        subject = "The engine" if leader == ENGINE else f"The {leader} model"
+        subject = subject_of(leader)
         if overall.learners < FEW_LEARNERS:
             return f"With only {overall.learners} test learners, it is too early to say which model is best."
         if leader == overall.best_baseline:
@@ -81,16 +79,14 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the data frames, ready for JSON."""
-        plain = {field.name: getattr(self, field.name) for field in fields(self) if field.type is not pl.DataFrame}
+        plain = {one.name: getattr(self, one.name) for one in fields(self) if one.type is not pl.DataFrame}
         slices = {name: asdict(part) for name, part in self.slices.items()}
         cut = self.cut and self.cut.astimezone(UTC).isoformat()
         return {"verdict": self.verdict, **plain, "cut": cut, "slices": slices}
 
     def write_report(self, path: str | PathLike[str]) -> None:
         """One HTML file that needs no network and names no learner."""
-        path, page = Path(path), render(self)
-        with replacing(path) as draft:
-            draft.write_text(page, encoding="utf-8")
+        write_page(path, "report.html", evaluation=self)
 
     def _ndcg(self, model: str) -> float:
         return self.results[model]["ndcg"].value or 0.0

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-ENGINE = "engine"
+ENGINE, THOROUGH_ENGINE = "engine", "engine:effort=high"
 
 FEW_LEARNERS = 30
 """With fewer test learners than this, intervals are too rough to declare a winner."""
@@ -33,6 +33,14 @@ METRICS = {
     "novelty": Term("Novelty", "How little used a list's resources are, in bits. One more bit is half the learners."),
 }
 
+CLICK_METRICS = {
+    "auc": Term("AUC", "The chance that a click outscores a non-click, over all test rows. Guessing gives 0.5."),
+    "f1": Term("F1", "The harmonic mean of precision and recall, when a chance above one half counts as a yes."),
+    "learner_auc": Term(
+        "AUC per learner", "The mean AUC among each learner's own rows, which the split cannot inflate."
+    ),
+}
+
 SLICES = {
     "all": Term("All learners", "Every test learner."),
     "long_histories": Term("Long histories", f"Learners who had used {LONGEST_SHORT_HISTORY + 1} or more resources."),
@@ -53,5 +61,17 @@ REASONS = {
 """Why a held-out resource is no answer."""
 
 
+_ENGINES = {ENGINE: "Engine", THOROUGH_ENGINE: "Engine at high effort"}
+
+
 def label_of(model: str) -> str:
-    return "Engine" if model == ENGINE else BASELINES[model].label if model in BASELINES else model
+    return BASELINES[model].label if model in BASELINES else _ENGINES.get(model, model)
+
+
+def subject_of(model: str) -> str:
+    """To begin a sentence."""
+    return f"The {_ENGINES[model].lower()}" if model in _ENGINES else f"The {model} model"
+
+
+def p_value_text(p_value: float) -> str:
+    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"

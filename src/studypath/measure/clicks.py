@@ -39,6 +39,13 @@ def click_metrics(logits: Floats, clicked: Flags, learner: Ints, learners: int) 
     }
 
 
+def best_threshold(scores: Floats, clicked: Flags) -> float:
+    """The score above which a yes is right most often, as it is above a chance of one half."""
+    distinct, place = np.unique(scores, return_inverse=True)
+    gain_by_refusing = np.bincount(place, np.where(clicked, -1, 1)).cumsum()
+    return float(distinct[gain_by_refusing.argmax()] if gain_by_refusing.max() >= 0 else distinct[0] - 1)
+
+
 def _pseudo_values(parts: Floats, sizes: Floats) -> Floats:
     """Of the ratio of their sums."""
     if not sizes.any():

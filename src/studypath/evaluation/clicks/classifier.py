@@ -56,10 +56,6 @@ class Described:
         checked, tested = (signals.at(split.dataset, pairs.history, pairs.resource) for pairs in (validation, test))
         return Described(training, checked, tested, lengths)
 
-    @property
-    def causes(self) -> list[str]:
-        return list(dict.fromkeys(name.partition(".")[0] for name in self.training))
-
 
 def engine_logits(split: ClickSplit, described: Described, without: str | None) -> tuple[Floats, Floats]:
     """For the validation rows, which only stop the training, and the test rows."""
@@ -86,5 +82,5 @@ def _levelling(lengths: Ints, clicked: Flags) -> Floats:
     held-out rows. That is an artefact of the split, and the trees must not learn it.
     """
     band = np.ceil(2 * np.log2(lengths + 1)).astype(int)
-    cell = 2 * band + clicked
-    return np.where(clicked, clicked.mean(), 1 - clicked.mean()) * np.bincount(band)[band] / np.bincount(cell)[cell]
+    share = (np.bincount(band, clicked) / np.maximum(np.bincount(band), 1))[band]
+    return np.where(clicked, (1 - share) / (1 - clicked.mean()), share / clicked.mean()) + 1e-6

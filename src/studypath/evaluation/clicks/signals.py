@@ -21,7 +21,6 @@ _FROM_CATALOGUE = ("graph", "text", "prerequisites", "syllabus")
 """Not `listing`: in the public benchmarks, a resource's place in the table tells who clicked it first."""
 _FROM_ACTIVITY = ("neighbours", "transitions")
 """The ridge regressions would have to be solved for every fold, and the factors say much the same."""
-CAUSES = ("popularity", *_FROM_ACTIVITY, "walks", "factors", *_FROM_CATALOGUE)
 
 _NEAREST, _REACH = 50, 150
 """How many resources one step of a walk may lead to, and how many a learner's walk keeps between steps."""
@@ -38,6 +37,10 @@ class Signals:
         graph = cast(ContentScorer, fitted["graph"])
         links = Sparse.stack([view.transposed() for view in graph.views.values()])
         self._entities = links.take(np.flatnonzero(links.lengths > 1))
+
+    @property
+    def causes(self) -> list[str]:
+        return ["popularity", *_FROM_ACTIVITY, "walks", "factors", *self._scorers]
 
     def at(self, dataset: Dataset, learner: Ints, resource: Ints) -> dict[str, Floats]:
         """For pairs that the data set's histories do not hold. NaN is unknown."""

@@ -9,7 +9,7 @@ from studypath.data.arrays import Ints
 from studypath.data.clicks import Clicks, Pairs
 from studypath.data.dataset import Activity, Dataset
 from studypath.data.records import UNLISTED_KIND
-from studypath.data.tables import Tables, empty
+from studypath.data.tables import Tables
 from studypath.errors import StudypathError
 from studypath.evaluation.exam import histories_of, numbered
 from studypath.measure.splits import PAIR, TEST, TRAINING, VALIDATION, given_part, with_reasons
@@ -125,7 +125,7 @@ def _catalogue_tables(tables: Tables, named: pl.Series) -> Tables:
     resources = pl.concat(
         [resources.filter(~is_unlisted), unlisted[np.random.default_rng(0).permutation(len(unlisted))]]
     )
-    return replace(tables, resources=resources, members=empty("members"), events=empty("events"))
+    return Tables(resources=resources, concepts=tables.concepts, links=tables.links)
 
 
 def _dealt(count: int, shares: dict[int, float], rng: np.random.Generator) -> Ints:
