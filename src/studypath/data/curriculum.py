@@ -49,6 +49,8 @@ class Curriculum:
     """From a concept to a narrower one."""
     clips: Floats | None = None
     """For each of `teaches`, the first and last second of the section that teaches it, or NaN where none is marked."""
+    sequenced: Ints | None = None
+    """The nodes at either end of a prerequisite that an ingested table states."""
 
     @property
     def size(self) -> int:

@@ -8,7 +8,7 @@ from studypath.data.arrays import Floats
 from studypath.data.catalogue import Catalogue
 from studypath.data.curriculum import Curriculum, Ties
 from studypath.data.segments import TITLE
-from studypath.graph.facts import BROADER_THAN, INFERRED, PREREQUISITE_OF, TEACHES, Fact
+from studypath.graph.facts import AUTHORED, BROADER_THAN, INFERRED, PREREQUISITE_OF, TEACHES, Fact
 from studypath.graph.knowledge import KnowledgeGraph
 
 _TYPES = np.int32, np.int32, np.float32, bool, np.int32, np.float32, np.int32
@@ -21,17 +21,20 @@ def curriculum_of(graph: KnowledgeGraph, catalogue: Catalogue) -> Curriculum:
     either = as_concept | as_resource
     groups: dict[str | None, int] = {None: -1}
 
+    def facts(relation: str, sources: dict[str, int], targets: dict[str, int]) -> Iterator[Fact]:
+        return (f for f in graph.facts if f.relation == relation and f.source in sources and f.target in targets)
+
     def rows(relation: str, sources: dict[str, int], targets: dict[str, int]) -> Iterator[tuple[float, ...]]:
-        for fact in graph.facts:
-            if fact.relation == relation and fact.source in sources and fact.target in targets:
-                group = groups.setdefault(graph.groups.get(fact.triple), len(groups) - 1)
-                ends = sources[fact.source], targets[fact.target]
-                yield *ends, fact.confidence, fact.origin == INFERRED, group, *_place(fact)
+        for fact in facts(relation, sources, targets):
+            group = groups.setdefault(graph.groups.get(fact.triple), len(groups) - 1)
+            ends = sources[fact.source], targets[fact.target]
+            yield *ends, fact.confidence, fact.origin == INFERRED, group, *_place(fact)
 
     def ties(relation: str, sources: dict[str, int], targets: dict[str, int]) -> Ties:
         table = np.array(list(rows(relation, sources, targets)), float).reshape(-1, len(_TYPES))
         return Ties(*(column.astype(kind) for column, kind in zip(table.T, _TYPES, strict=True)))
 
+    stated = (fact for fact in facts(PREREQUISITE_OF, either, either) if fact.origin == AUTHORED)
     return Curriculum(
         list(as_concept),
         [concept.name for concept in concepts],
@@ -41,10 +44,8 @@ def curriculum_of(graph: KnowledgeGraph, catalogue: Catalogue) -> Curriculum:
         ties(TEACHES, as_resource, as_concept),
         ties(PREREQUISITE_OF, either, either),
         ties(BROADER_THAN, as_concept, as_concept),
-        _clips(
-            graph,
-            [f for f in graph.facts if f.relation == TEACHES and f.source in as_resource and f.target in as_concept],
-        ),
+        _clips(graph, list(facts(TEACHES, as_resource, as_concept))),
+        np.unique(np.array([either[end] for fact in stated for end in (fact.source, fact.target)], np.int32)),
     )
 
 

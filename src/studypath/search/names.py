@@ -51,7 +51,7 @@ def name_of(standing: Standing, node: int) -> str:
 
 
 def nameable(standing: Standing, node: int) -> bool:
-    """`Curriculum.known_from` for one node, which may also be a resource."""
+    """`Standing.nameable` for one node, without a pass over the whole curriculum."""
     curriculum = standing.curriculum
     if node >= len(curriculum.concepts):
         return bool(standing.visible[node - len(curriculum.concepts)])
@@ -135,8 +135,8 @@ def _mentions(standing: Standing, text: str, words: list[Word]) -> list[Mention]
             name = text[word.start : words[last].end]
             bare = name[0].isalnum() and text[words[last].start].isalnum()
             # "Learning" or "I" may be a concept, but seldom in a sentence.
-            telling = any(one.telling for one in words[first : last + 1]) or (len(name) > 1 and name.isupper())
-            if bare and telling and (named := _named(standing, name)):
+            naming = any(one.naming for one in words[first : last + 1])
+            if bare and naming and (named := _named(standing, name)):
                 found.append(Mention(next(iter(named)), word.start, words[last].end))
     taken = np.zeros(len(text), bool)
     kept = []
@@ -179,8 +179,7 @@ def _lookalikes(
     for entry in np.flatnonzero(likeness >= 0.75).tolist() if slipped else ():
         if _is_slip(subject, spellings.texts[entry]):
             scores[entry] = MISTYPED + 0.04 * likeness[entry]
-    seen = np.append(standing.curriculum.known_from(standing.visible), standing.visible)
-    entries = np.flatnonzero((scores > 0) & seen[spellings.nodes])
+    entries = np.flatnonzero((scores > 0) & standing.nameable[spellings.nodes])
     # A node may have several spellings among the best.
     for entry in entries[np.argsort(-scores[entries], kind="stable")[: 8 * count]].tolist():
         yield int(spellings.nodes[entry]), (float(scores[entry]), int(spellings.roles[entry]))

@@ -20,6 +20,8 @@ class Word(NamedTuple):
     end: int
     telling: bool
     """It may be part of a subject, as "gradient" may and "want" or "the" may not."""
+    naming: bool
+    """It may be a name by itself. That is so of more words, since the tagger misreads Chinese terms."""
     known: bool
     """It is in the dictionary, and so no slip of the fingers."""
 
@@ -30,12 +32,14 @@ def words_of(text: str) -> list[Word]:
     from studypath.graph.concepts.tokens import Tokens
 
     tokens = Tokens.of([text])
+    words = []
     columns = tokens.begin.tolist(), tokens.end.tolist(), tokens.words, tokens.normals, tokens.tags
-    return [
-        Word(start, end, tag in _SUBJECT_TAGS and normal not in _ASKING, is_chinese(word) or is_word(word))
-        for start, end, word, normal, tag in zip(*columns, strict=True)
-        if word != "\n"
-    ]
+    for start, end, word, normal, tag in zip(*columns, strict=True):
+        if word != "\n":
+            telling = tag in _SUBJECT_TAGS and normal not in _ASKING
+            term = len(word) > 1 and (word.isupper() or (is_chinese(word) and tag != "b" and word not in _ASKING))
+            words.append(Word(start, end, telling, telling or term, is_chinese(word) or is_word(word)))
+    return words
 
 
 def subject_of(text: str, words: list[Word]) -> str:

@@ -1,0 +1,165 @@
+"""A curriculum laid out for walking from one node to the next. It is the same for every learner, and made once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.catalogue import Catalogue
+from studypath.data.curriculum import Curriculum
+from studypath.data.teaching_order import syllabuses_of
+
+TASK_KINDS = ("exercise", "assignment", "problem", "lab", "project", "homework", "practice")
+CHECK_KINDS = ("quiz", "test", "exam", "assessment")
+
+_USUAL_SECONDS = 900.0
+"""Where no resource has a duration."""
+
+
+class Lists:
+    """Columns of facts, grouped by one end. Slicing a memory view is several times quicker than slicing an array."""
+
+    def __init__(self, owners: Ints, count: int, *columns: NDArray[Any]) -> None:
+        order = np.argsort(owners, kind="stable")
+        self._starts = np.append(0, np.bincount(owners, minlength=count).cumsum()).data
+        self._columns = [np.asarray(column)[order].data for column in columns]
+
+    def __getitem__(self, owner: int) -> list[int]:
+        """The first column."""
+        return self._columns[0][self._starts[owner] : self._starts[owner + 1]].tolist()
+
+    def rows(self, owner: int) -> Iterator[tuple[Any, ...]]:
+        own = slice(self._starts[owner], self._starts[owner + 1])
+        return zip(*[column[own] for column in self._columns], strict=True)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Everything is numbered as nodes of the curriculum."""
+
+    catalogue: Catalogue
+    concept_count: int
+    prerequisites: Lists
+    """By the node that needs them: the prerequisite, its group, and whether that is inferred."""
+    teachers: Lists
+    """By concept: the resource, the fact's row in `Curriculum.teaches`, and its standing (2 if authored, else its
+    confidence)."""
+    taught: Lists
+    """By resource: the concept, and whether that is inferred."""
+    narrower: Lists
+    """By concept: the narrower one, and whether that is inferred."""
+    clips: dict[int, tuple[float, float]]
+    """By row of `Curriculum.teaches`."""
+
+    @cached_property
+    def parts(self) -> Lists:
+        parts = self.catalogue.parts
+        return self._between(parts.rows, parts.columns)
+
+    @cached_property
+    def wholes(self) -> Lists:
+        wholes = self.catalogue.wholes
+        return self._between(wholes.rows, wholes.columns)
+
+    def _between(self, owners: Ints, others: Ints) -> Lists:
+        count = self.concept_count
+        return Lists(count + owners, count + len(self.catalogue), count + others.astype(np.int64))
+
+    @cached_property
+    def is_whole(self) -> Flags:
+        return self._for_nodes(self.catalogue.parts.lengths > 0)
+
+    @cached_property
+    def is_practice(self) -> Flags:
+        return self._for_nodes(self.catalogue.of_kinds(TASK_KINDS + CHECK_KINDS))
+
+    @cached_property
+    def is_timed(self) -> Flags:
+        return self._for_nodes(self.catalogue.duration >= 0)
+
+    @cached_property
+    def seconds(self) -> Floats:
+        """A resource of unknown length takes the median of its kind; a whole, the sum of its leaves."""
+        catalogue = self.catalogue
+        seconds, kinds, parts = catalogue.duration.astype(float), catalogue.kind_codes, catalogue.parts
+        known, leaf = seconds >= 0, parts.lengths == 0
+        usual = np.median(seconds[known & leaf]) if (known & leaf).any() else _USUAL_SECONDS
+        for kind in np.unique(kinds[~known]):
+            alike = known & (kinds == kind)
+            seconds[~known & (kinds == kind)] = np.median(seconds[alike]) if alike.any() else usual
+        totals = np.bincount(parts.rows, (seconds * leaf * catalogue.visible)[parts.columns], len(seconds))
+        return self._for_nodes(np.where(known | leaf, seconds, totals))
+
+    @cached_property
+    def syllabus_place(self) -> dict[int, int]:
+        return {leaf: place for place, leaf in reversed(list(enumerate(self.syllabus)))}
+
+    @cached_property
+    def syllabus(self) -> list[int]:
+        """Every course's leaves in teaching order, one course after another."""
+        return [self.concept_count + leaf for syllabus in syllabuses_of(self.catalogue) for leaf in syllabus]
+
+    def concepts_of(self, resource: int) -> list[int]:
+        """What its authors say that it teaches, or failing that what was inferred."""
+        rows = list(self.taught.rows(resource))
+        return [concept for concept, inferred in rows if not inferred] or [concept for concept, _ in rows]
+
+    def _for_nodes(self, values: NDArray[Any]) -> NDArray[Any]:
+        return np.append(np.zeros(self.concept_count, values.dtype), values)
+
+
+_CACHE: WeakKeyDictionary[Curriculum, dict[bool, Layout]] = WeakKeyDictionary()
+
+
+def layout_of(curriculum: Curriculum, catalogue: Catalogue, inferred: bool) -> Layout:
+    layouts = _CACHE.setdefault(curriculum, {})
+    if inferred not in layouts:
+        layouts[inferred] = _laid_out(curriculum, catalogue, inferred)
+    return layouts[inferred]
+
+
+def _laid_out(curriculum: Curriculum, catalogue: Catalogue, inferred: bool) -> Layout:
+    teaches, before, broader = curriculum.teaches, curriculum.prerequisites, curriculum.broader
+    rows = np.flatnonzero(~teaches.inferred | (inferred and _trusted_teaching(curriculum, catalogue)))
+    teaches = teaches.where(rows)
+    before = before.where(~before.inferred | (inferred and _trusted_prerequisites(curriculum, catalogue)))
+    broader = broader.where(~broader.inferred | inferred)
+    size, clips = curriculum.size, curriculum.clips
+    timed = np.flatnonzero(clips[:, 1] > clips[:, 0]).tolist() if inferred and clips is not None else []
+    return Layout(
+        catalogue,
+        len(curriculum.concepts),
+        Lists(before.target, size, before.source, before.group, before.inferred),
+        Lists(teaches.target, size, teaches.source, rows, np.where(teaches.inferred, teaches.confidence, 2)),
+        Lists(teaches.source, size, teaches.target, teaches.inferred),
+        Lists(broader.source, size, broader.target, broader.inferred),
+        {} if clips is None else {row: (float(clips[row, 0]), float(clips[row, 1])) for row in timed},
+    )
+
+
+def _trusted_teaching(curriculum: Curriculum, catalogue: Catalogue) -> Flags:
+    """Where authors have said what a resource or its parts teach, and what teaches a concept, a guess adds nothing."""
+    teaches, count, parts = curriculum.teaches, len(curriculum.concepts), catalogue.parts
+    authored = np.zeros(curriculum.size, bool)
+    authored[teaches.source[~teaches.inferred]] = authored[teaches.target[~teaches.inferred]] = True
+    authored[count + parts.rows[authored[count + parts.columns]]] = True
+    return ~(authored[teaches.source] & authored[teaches.target])
+
+
+def _trusted_prerequisites(curriculum: Curriculum, catalogue: Catalogue) -> Flags:
+    """One wrong guess brings in all of its own prerequisites, so guesses count only where the tables are silent.
+
+    Nor does one count that would send the learner through a whole course, for a name in the course's description.
+    """
+    teaches, before, count = curriculum.teaches, curriculum.prerequisites, len(curriculum.concepts)
+    in_passing = teaches.inferred & (catalogue.parts.lengths > 0)[teaches.source - count]
+    only_in_passing = np.zeros(curriculum.size, bool)
+    only_in_passing[teaches.target[in_passing]] = True
+    only_in_passing[teaches.target[~in_passing]] = False
+    sequenced = [] if curriculum.sequenced is None else curriculum.sequenced
+    return ~np.isin(before.target, sequenced) & ~only_in_passing[before.source]
