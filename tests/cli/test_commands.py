@@ -214,7 +214,7 @@ def test_the_demo_runs_twice_alike_and_its_suggestions_work(run):
     assert "simulated learners" in first
     assert printed(run("demo")) == first
     suggestions = [line.removeprefix("  studypath ") for line in first.splitlines() if "studypath recommend" in line]
-    assert [printed(run(line)).count(", score ") for line in suggestions] == [10, 10]
+    assert [printed(run(line)).count(", score ") for line in suggestions] == [10, 0, 10]
 
 
 def test_the_demo_keeps_out_of_a_real_database(run, monkeypatch):

@@ -65,3 +65,11 @@ def test_missing_prerequisites_are_named_until_one_of_their_group_is_mastered(sc
     assert "“Python”" in answer.text
     school.record("ann", "v1", "complete")
     assert school.why_not("v2", "ann", 1).missing == (Missing("v3", "v3", None),)
+
+
+def test_a_lesson_needs_what_its_course_does_and_a_course_what_its_lessons_do(school_of):
+    links = [Link("v0", "part_of", "c"), Link("v1", "part_of", "c"), Link("v0", "prerequisite_of", "v1")]
+    links += [Link("v2", "prerequisite_of", "c"), Link("v3", "prerequisite_of", "v1")]
+    school = school_of(resources=[Resource("c", "course"), *videos(4)], links=links)
+    assert {missing.id for missing in school.why_not("v0", "ann").missing} == {"v2"}
+    assert {missing.id for missing in school.why_not("c", "ann").missing} == {"v2", "v3"}

@@ -7,12 +7,14 @@ import pytest
 from benchmarks.cited_facts import Records
 from benchmarks.explanations import rank_without
 from studypath import StudypathError, Workspace
-from studypath.data.records import Event, Link, Resource
+from studypath.data.records import GOAL, LIKES, Event, Link, Resource, Statement
 from studypath.engine.followers import followers
 from studypath.explanations.explainer import reasons_for
 from studypath.explanations.results import Fact
 from studypath.explanations.wording import TEMPLATES
 from studypath.models import SCORERS
+from studypath.models.goal import GoalScorer
+from studypath.models.readiness import ReadinessScorer
 from tests.explanations.standings import facts, listed, reasons, with_stages
 from tests.schools import histories_of, taking, videos, walks
 
@@ -214,3 +216,35 @@ def test_one_resource_is_explained_as_in_the_list(school):
     school.hide("chess2")
     with pytest.raises(StudypathError, match="no resource"):
         reasons_for(school._standing(history="chess1"), "chess2")
+
+
+def test_goals_wishes_and_readiness_each_get_their_own_sentence(school_of):
+    school = school_of(
+        resources=videos(6),
+        concepts=[(f"K{n}", name, None, ()) for n, name in enumerate(["Limits", "Derivatives", "Poetry", "Chords"])],
+        links=[*(Link(f"v{n}", "teaches", f"K{n}") for n in range(4)), Link("K0", "prerequisite_of", "K1")],
+    )
+    school.record("ann", "v0", "complete")
+    standing = school._standing("ann")
+    said = [Statement("ann", GOAL, "K2", standing.now), Statement("ann", LIKES, "K3", standing.now)]
+    scorers = {scorer.name: scorer.from_catalogue(standing.catalogue) for scorer in (GoalScorer, ReadinessScorer)}
+    blend = standing.recommender.main.blend
+    blend = replace(blend, scorers=blend.scorers | scorers, weights=dict.fromkeys(scorers, 1.0))
+    items = listed(with_stages(replace(standing, statements=said), blend=blend), 3)
+    assert [item.shapley.total for item in items] == pytest.approx([item.score for item in items], rel=1e-4)
+    goal, wish, ready = (item.reasons[0] for item in items)
+    assert (goal.facts, "“Poetry”" in goal.text) == ((Fact("v2", "leads_to_goal", "K2"),), True)
+    assert wish.facts == (Fact("v3", "teaches", "K3"), Fact("K3", "wanted"))
+    assert (ready.cause, ready.resource) == ("readiness", "v0")
+    assert Fact("K0", "prerequisite_of", "K1") in ready.facts
+
+
+def test_reasons_can_be_read_after_the_workspace_is_closed(school_of):
+    links = [Link("a", "teaches", "K1"), Link("b", "teaches", "K2"), Link("K1", "prerequisite_of", "K2")]
+    concepts = [("K1", "Limits", None, ()), ("K2", "Derivatives", None, ())]
+    folder = school_of(resources=[ALPHA, BETA, *videos(3)], concepts=concepts, links=links).folder
+    with Workspace(folder) as school:
+        late = school.recommend(history="a")
+    with Workspace(folder) as school:
+        assert late.to_dict() == school.recommend(history="a").to_dict()
+    assert Fact("K1", "prerequisite_of", "K2") in facts(late)

@@ -13,6 +13,12 @@ from studypath.progress import part_of
 from studypath.settings import workspace_folder
 
 _TABLES = "demo-tables"
+_NEXT_COMMANDS = (
+    "recommend simulated-002 --kind course",
+    "recommend simulated-002 --why-not nn-neurons",
+    "recommend --history sql-basics --language zh",
+    "evaluate",
+)
 
 
 def demo(
@@ -34,15 +40,17 @@ def demo(
         school.ingest(folder / _TABLES, progress=part_of(progress, 0, 0.05))
         report = school.build(progress=part_of(progress, 0.05, 1))
         lists = {learner: school.recommend(learner, k=3) for learner in SHOWCASE}
+        # Reasons are fullest while the workspace is open.
+        described = {learner: items.to_dict() for learner, items in lists.items()}
     if as_json:
-        print_json({"workspace": str(folder), "learners": {name: items.to_dict() for name, items in lists.items()}})
+        print_json({"workspace": str(folder), "learners": described})
         return
     say(f"A school of {report.resources} courses and lessons, with {report.learners} simulated learners.")
     for learner, items in lists.items():
         say()
         say(f"{learner}: {SHOWCASE[learner]}")
-        print_list(items)
+        print_list(items, reasons=3)
     say()
     say(f"Its tables, which show the format for your own, are in {folder / _TABLES}. Try next:")
-    for command in ("recommend simulated-002 --kind course", "recommend --history sql-basics", "evaluate"):
+    for command in _NEXT_COMMANDS:
         say(f"  studypath {command} -w {shlex.quote(str(folder))}")

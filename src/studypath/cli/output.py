@@ -52,7 +52,7 @@ def print_counts(counts: dict[str, int]) -> None:
     say(f"The graph: {', '.join(f'{count:,} {name}' for name, count in counts.items())}.")
 
 
-def print_list(items: "Recommendations") -> None:
+def print_list(items: "Recommendations", reasons: int | None = None) -> None:
     if items.unknown:
         say(f"Not in the catalogue, and ignored: {', '.join(items.unknown[:10])}")
     if items.fallback:
@@ -61,7 +61,7 @@ def print_list(items: "Recommendations") -> None:
         say(f"Continue: {_named(entry)}, {entry.progress:.0%} done")
     for rank, item in enumerate(items, 1):
         say(f"{rank:>3}. {_named(item)}, score {item.score:.3f}")
-        for reason in item.reasons:
+        for reason in item.reasons[:reasons]:
             say(f"     {reason.text}")
     if not items:
         say("No resource is left that matches.")

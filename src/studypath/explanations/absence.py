@@ -8,7 +8,7 @@ import numpy as np
 from studypath.engine.query import Query
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
-from studypath.explanations.learning import Learning
+from studypath.explanations.subjects import Subjects
 from studypath.explanations.wording import Wording
 
 _DEEPEST_RANK = 480
@@ -55,7 +55,7 @@ def why_not(standing: Standing, resource: str, query: Query, language: str = "en
         rule = "distant" if rank is None else "listed" if rank <= query.k else "outranked"
     name, kind = wording.quoted(catalogue.name(number)), wording.quoted(catalogue.kinds[number])
     text = wording.say(f"absent.{rule}", name=name, kind=kind, rank=f"{rank or deepest:,}")
-    missing = () if touched else _missing(Learning(standing), number)
+    missing = () if touched else _missing(Subjects(standing), number)
     if missing:
         names = wording.say("list").join(wording.quoted(one.name) for one in missing[:_MOST_NAMED])
         if len(missing) > _MOST_NAMED:
@@ -98,14 +98,20 @@ def _rank(standing: Standing, resource: int, query: Query) -> int | None:
     return int(places[0]) + 1 if len(places) else None
 
 
-def _missing(learning: Learning, resource: int) -> tuple[Missing, ...]:
-    """One mastered prerequisite of a group stands for them all."""
-    needs = list(learning.needs(resource))
-    met = {(need.by, need.group) for need in needs if need.group >= 0 and learning.mastered(need.needed)}
-    lacking = (need.needed for need in needs if (need.by, need.group) not in met and not learning.mastered(need.needed))
-    ids = learning.standing.catalogue.ids
+def _missing(subjects: Subjects, resource: int) -> tuple[Missing, ...]:
+    """What it, its parts, their concepts and its wholes ask for. One prerequisite of a group stands for them all."""
+    catalogue, visible = subjects.standing.catalogue, subjects.standing.visible
+    inside = [resource, *(part for part in catalogue.parts.row(resource) if visible[part])]
+    own = dict.fromkeys(node for one in inside for node in (subjects.node(one), *subjects.taught(one)))
+    askers = [*own, *map(subjects.node, catalogue.wholes.row(resource))]
+    needs = {
+        need: need.needed in own or subjects.mastered(need.needed) for n in askers for need in subjects.asked_by(n)
+    }
+    closed = {(need.by, need.group) for need, met in needs.items() if met and need.group >= 0}
+    lacking = (need.needed for need, met in needs.items() if not met and (need.by, need.group) not in closed)
+    ids = catalogue.ids
     return tuple(
-        Missing(learning.id(node), learning.name(node), next((ids[one] for one in learning.teachers(node)), None))
+        Missing(subjects.id(node), subjects.name(node), next((ids[one] for one in subjects.teachers(node)), None))
         for node in dict.fromkeys(lacking)
-        if learning.nameable(node)
+        if subjects.nameable(node)
     )

@@ -1,13 +1,14 @@
 """The causes that people are told of, and the scorers and features that belong to each."""
 
 SEARCH, NEW, FORMAT, PATTERN = "search", "new", "format", "pattern"
+READINESS = "readiness"
 
 _MEMBERS = {
     "sequence": ("linear", "transitions", "pairs", "borrowed.next"),
     "company": ("ease", "neighbours", "borrowed"),
     "text": ("text", "borrowed.itself"),
     "links": ("graph",),
-    "prerequisites": ("prerequisites", "readiness"),
+    "prerequisites": ("prerequisites", READINESS),
     "order": ("syllabus", "listing"),
     "popularity": ("popularity", "trend", "starts"),
     "goal": ("goal",),

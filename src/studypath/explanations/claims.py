@@ -1,20 +1,22 @@
 """What can truly be said for each scorer: a kind of sentence, what fills it, and the facts that it states."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from studypath.data.catalogue import Catalogue
+from studypath.data.histories import Histories
+from studypath.data.records import AVOIDS, LIKES
 from studypath.engine.followers import FEWEST_LEARNERS
 from studypath.engine.stages import Stages
 from studypath.engine.standing import Standing
-from studypath.explanations.causes import cause_of
-from studypath.explanations.learning import Learning, Need
+from studypath.explanations.causes import READINESS, cause_of
 from studypath.explanations.lookups import common_links
 from studypath.explanations.results import Fact
+from studypath.explanations.subjects import Need, Subjects
 from studypath.explanations.wording import Wording
 from studypath.models.graph import GraphScorer
 from studypath.models.popularity import PopularityScorer
@@ -41,16 +43,16 @@ class _Claims:
         return self.standing.catalogue
 
     @cached_property
-    def _learning(self) -> Learning:
-        return Learning(self.standing)
+    def _subjects(self) -> Subjects:
+        return Subjects(self.standing)
 
     def _named(self, node: int) -> str:
-        return self.wording.quoted(self._learning.name(node))
+        return self.wording.quoted(self._subjects.name(node))
 
     def _lesson(self, kind: str, tie: int, *facts: Fact, **slots: str) -> Claim:
         """A claim that names a concept of the resource, and where it is taught."""
-        fact = self._learning.teaching(tie)
-        concept = self._named(self._learning.curriculum.teaches.target[tie])
+        fact = self._subjects.teaching(tie)
+        concept = self._named(self._subjects.curriculum.teaches.target[tie])
         slots |= {"concept": concept, "place": self.wording.place(fact.start, fact.page)}
         return Claim(kind, slots, (fact, *facts))
 
@@ -100,11 +102,11 @@ class Citing(_Claims):
         return self._plain("listed", "listed_after", source, resource)
 
     def _links(self, source: int, resource: int) -> Claim | None:
-        learning = self._learning
-        own, other = learning.taught(resource), learning.taught(source)
+        subjects = self._subjects
+        own, other = subjects.taught(resource), subjects.taught(source)
         for concept, tie in own.items():
-            if concept in other and learning.telling(concept):
-                return self._lesson("shares", tie, learning.teaching(other[concept]))
+            if concept in other and subjects.telling(concept):
+                return self._lesson("shares", tie, subjects.teaching(other[concept]))
         catalogue, graph = self._catalogue, self._catalogue.graph
         pair, common = (catalogue.ids[resource], catalogue.ids[source]), common_links(catalogue)
         for column in cast(GraphScorer, self.stages.blend.scorers[GraphScorer.name]).shared(source, resource):
@@ -129,24 +131,24 @@ class Citing(_Claims):
         catalogue, id = self._catalogue, self._catalogue.graph.nodes[node]
         if id in catalogue.index:
             return catalogue.name(catalogue.index[id]) if self.standing.visible[catalogue.index[id]] else None
-        if (concept := self._learning.curriculum.index.get(id)) is not None:
-            return self._learning.name(concept) if self._learning.telling(concept) else None
+        if (concept := self._subjects.curriculum.index.get(id)) is not None:
+            return self._subjects.name(concept) if self._subjects.telling(concept) else None
         return catalogue.graph.label(node)
 
     def _prerequisites(self, source: int, resource: int) -> Claim | None:
-        learning = self._learning
-        given, own = learning.taught(source), learning.taught(resource)
-        for need in learning.needs(resource):
-            if need.needed == learning.node(source) and need.by not in own:
-                return Claim("builds", {}, (learning.needing(need),))
-            if need.needed in given and learning.telling(need.needed):
+        subjects = self._subjects
+        given, own = subjects.taught(source), subjects.taught(resource)
+        for need in subjects.needs(resource):
+            if need.needed == subjects.node(source) and need.by not in own:
+                return Claim("builds", {}, (subjects.needing(need),))
+            if need.needed in given and subjects.telling(need.needed):
                 facts, needed = (
-                    (learning.teaching(given[need.needed]), learning.needing(need)),
+                    (subjects.teaching(given[need.needed]), subjects.needing(need)),
                     self._named(need.needed),
                 )
                 if need.by not in own:
                     return Claim("needs", {"needed": needed}, facts)
-                if learning.telling(need.by):
+                if need.by not in given and subjects.telling(need.by):
                     return self._lesson("unlocks", own[need.by], *facts, needed=needed)
         return None
 
@@ -176,27 +178,27 @@ class Standalone(_Claims):
     def of_learner(self, scorer: str, resource: int) -> Claim | None:
         """From what the learner knows and wants."""
         if scorer == "goal":
-            return self._goal(resource)
+            return self._wish(scorer, resource)
         if cause_of(scorer) != "prerequisites":
             return None
-        learning = self._learning
-        for need in learning.needs(resource):
-            if learning.is_concept(need.needed) and learning.mastered(need.needed) and learning.telling(need.needed):
+        subjects = self._subjects
+        for need in subjects.needs(resource):
+            if subjects.is_concept(need.needed) and subjects.mastered(need.needed) and subjects.telling(need.needed):
                 return Claim("ready", {"needed": self._named(need.needed)}, self._readiness(need, resource))
-        if scorer == "readiness":
-            for concept, tie in learning.taught(resource).items():
-                if not learning.mastered(concept) and learning.telling(concept):
-                    return self._lesson("fresh", tie, Fact(learning.id(concept), "not_mastered"))
+        if scorer == READINESS:
+            for concept, tie in subjects.taught(resource).items():
+                if not subjects.mastered(concept) and subjects.telling(concept):
+                    return self._lesson("fresh", tie, Fact(subjects.id(concept), "not_mastered"))
         return None
 
     def of_history(self, scorer: str, resource: int, liked: list[int]) -> Claim | None:
         """For a scorer that the history as a whole moves, though no one resource of it matters."""
         cause, catalogue = cause_of(scorer), self._catalogue
         if cause == "links":
-            learning = self._learning
-            for concept, tie in learning.taught(resource).items():
-                if learning.telling(concept) and not set(learning.teachers(concept)).isdisjoint(liked):
-                    return self._lesson("revisits", tie, Fact(learning.id(concept), "met"))
+            subjects = self._subjects
+            for concept, tie in subjects.taught(resource).items():
+                if subjects.telling(concept) and not set(subjects.teachers(concept)).isdisjoint(liked):
+                    return self._lesson("revisits", tie, Fact(subjects.id(concept), "met"))
         if cause == "order":
             for whole in catalogue.wholes.row(resource):
                 if self.standing.visible[whole] and not {whole, *catalogue.parts.row(whole)}.isdisjoint(liked):
@@ -209,16 +211,27 @@ class Standalone(_Claims):
         return Claim(f"{kind}.general", {}) if kind else None
 
     def _readiness(self, need: Need, resource: int) -> tuple[Fact, ...]:
-        learning = self._learning
-        through = [learning.teaching(learning.taught(resource)[need.by])] if learning.is_concept(need.by) else []
-        return Fact(learning.id(need.needed), "mastered"), learning.needing(need), *through
+        subjects = self._subjects
+        through = [subjects.teaching(subjects.taught(resource)[need.by])] if subjects.is_concept(need.by) else []
+        return Fact(subjects.id(need.needed), "mastered"), subjects.needing(need), *through
 
-    def _goal(self, resource: int) -> Claim | None:
-        goal = getattr(self.standing, "goal", None)
-        if goal is None or not self._learning.nameable(goal):
-            return None
-        fact = Fact(self._catalogue.ids[resource], "leads_to_goal", self._learning.id(goal))
-        return Claim("goal", {"goal": self._named(goal)}, (fact,))
+    def _wish(self, scorer: str, resource: int) -> Claim | None:
+        """The scorer answers both to the goal and to what the learner has said they want."""
+        subjects, goal, candidate = self._subjects, self.standing.goal, np.array([[resource]], np.int32)
+        if goal is not None and self.stages.blend.scorers[scorer].scores_at(self._without_likes, candidate)[0, 0] > 0:
+            fact = Fact(self._catalogue.ids[resource], "leads_to_goal", subjects.id(goal))
+            return Claim("goal", {"goal": self._named(goal)}, (fact,))
+        wishes = {said.subject: said.stance for said in self.standing.statements if said.stance in (LIKES, AVOIDS)}
+        for concept, tie in subjects.taught(resource).items():
+            if wishes.get(subjects.id(concept)) == LIKES and subjects.telling(concept):
+                return self._lesson("wanted", tie, Fact(subjects.id(concept), "wanted"))
+        return None
+
+    @cached_property
+    def _without_likes(self) -> Histories:
+        history = self.standing.history
+        said = [one for one in history.statements[0] if one.stance != LIKES]
+        return history if len(said) == len(history.statements[0]) else replace(history, statements={0: said})
 
     def _format(self, resource: int) -> Claim | None:
         catalogue = self._catalogue

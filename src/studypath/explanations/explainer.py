@@ -12,7 +12,7 @@ from studypath.data.rollup import FINISHED, ROUNDING
 from studypath.engine.query import Query
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
-from studypath.explanations.causes import FORMAT, NEW, cause_of
+from studypath.explanations.causes import FORMAT, NEW, READINESS, cause_of
 from studypath.explanations.claims import Citing, Claim, Standalone
 from studypath.explanations.results import Explanation, Fact, Reason
 from studypath.explanations.scoring import Scoring
@@ -57,7 +57,10 @@ class Explainer:
     def explain(self, resource: int, place: int = 0) -> Explanation:
         """`place` is the resource's place in the list. Neighbours take different wordings."""
         shapley, parts = self.scoring.by_cause(resource), self.scoring.parts_of(resource)
-        scorers = sorted((name for name in parts if parts[name] > 0), key=lambda name: -parts[name])
+        # Readiness speaks mostly through the ranker, and its sentences check their own facts.
+        scorers = sorted(
+            (name for name in parts if parts[name] > 0 or name == READINESS), key=lambda name: -parts[name]
+        )
         cited = self._sources.liked.tolist() if self.alike else self._sources.mattering(resource)
         reasons: list[Reason] = []
         for cause, value in shapley.values.items():

@@ -42,7 +42,7 @@ class Sources:
     @cached_property
     def _steps(self) -> Steps:
         history = self.scoring.history
-        return Steps(*(column[history.begin[0] : history.end[0]] for column in history.steps))
+        return Steps._make(column[history.begin[0] : history.end[0]] for column in history.steps)
 
     @cached_property
     def liked(self) -> Ints:
@@ -138,4 +138,6 @@ class Sources:
         kept = ~(~present @ (sources[:, None] == self._steps.resource))
         step, end = kept.nonzero()[1], kept.sum(1).cumsum()
         copies = self.scoring.history.take(np.zeros(len(present), int))
-        return replace(copies, steps=Steps(*(column[step] for column in self._steps)), begin=end - kept.sum(1), end=end)
+        return replace(
+            copies, steps=Steps._make(column[step] for column in self._steps), begin=end - kept.sum(1), end=end
+        )

@@ -42,6 +42,10 @@ _ENGLISH: dict[str, tuple[str, ...]] = {
         "So far, {count} learners have chosen it.",
     ),
     "goal": ("It leads towards your goal, {goal}.", "It brings you closer to your goal, {goal}."),
+    "wanted": (
+        "It teaches {concept}{place}, which you asked for.",
+        "You asked for {concept}, and it covers that{place}.",
+    ),
     "search": ("It matches the search {query}.",),
     "new": ("It is new in the catalogue.", "It was recently added to the catalogue."),
     "level": ("Its level is {level}.", "It is pitched at the level {level}."),
@@ -106,6 +110,7 @@ _CHINESE: dict[str, tuple[str, ...]] = {
     "early": ("它在教学大纲中位置靠前。", "教学大纲把它安排在开头部分。"),
     "popular": ("已有 {count} 位学习者学过它。", "学过它的学习者有 {count} 位。", "{count} 位学习者选择过它。"),
     "goal": ("它通向你的目标{goal}。", "它让你离目标{goal}更近一步。"),
+    "wanted": ("它讲解你想学的{concept}{place}。", "你想学{concept}，它正好讲到这一点{place}。"),
     "search": ("它与搜索内容{query}相符。",),
     "new": ("它是目录中的新内容。", "它最近才加入目录。"),
     "level": ("它的难度是{level}。", "它属于{level}级别。"),

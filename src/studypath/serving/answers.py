@@ -12,6 +12,7 @@ from studypath.engine.recommender import Recommender
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
 from studypath.explanations.explainer import Explainer
+from studypath.explanations.offline import outliving_the_database
 from studypath.explanations.wording import Wording
 from studypath.serving import paging
 from studypath.serving.results import Recommendation, Recommendations, Unfinished
@@ -22,6 +23,7 @@ _NO_HISTORY = "starting points for newcomers, because there is no history to go 
 
 
 def recommended(standing: Standing, query: Query, cursor: str | None, language: str) -> Recommendations:
+    standing = outliving_the_database(standing)
     cold = not standing.history.lengths[0] and not _search_helps(standing.recommender, standing.history)
     fallback = _NOT_BUILT if not standing.built else _NO_HISTORY if cold else None
     named = [event.resource for event in standing.events if event.resource is not None]
@@ -39,7 +41,7 @@ def similar(standing: Standing, resource: str, query: Query, cursor: str | None,
         raise StudypathError(f"There is no resource with the id {resource!r}.")
     if not query.kinds and query.only is None:
         query = replace(query, kinds=(catalogue.kinds[catalogue.index[resource]],))
-    standing = replace(standing, events=[Event("", resource)])
+    standing = outliving_the_database(replace(standing, events=[Event("", resource)]))
     return _page(standing, [], query, cursor, language, False, None if standing.built else _NOT_BUILT, alike=True)
 
 

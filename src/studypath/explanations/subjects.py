@@ -24,7 +24,7 @@ class Need(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Learning:
+class Subjects:
     """Resources are given by their number in the catalogue, and all else as nodes of the curriculum."""
 
     standing: Standing
@@ -80,13 +80,14 @@ class Learning:
         ends = self.id(ties.source[tie]), "teaches", self.id(ties.target[tie])
         return Fact(*ends, start=start, page=int(ties.page[tie]) or None)
 
+    def asked_by(self, node: int) -> Iterator[Need]:
+        ties = self.curriculum.prerequisites
+        return (Need(int(ties.source[tie]), node, int(ties.group[tie])) for tie in self._lookups.needing[node].tolist())
+
     def needs(self, resource: int) -> Iterator[Need]:
         """Its own prerequisites, then those of its concepts, less what it teaches itself."""
-        ties, own = self.curriculum.prerequisites, {self.node(resource): -1} | self.taught(resource)
-        for node in own:
-            for tie in self._lookups.needing[node].tolist():
-                if (needed := int(ties.source[tie])) not in own:
-                    yield Need(needed, node, int(ties.group[tie]))
+        own = dict.fromkeys([self.node(resource), *self.taught(resource)])
+        return (need for node in own for need in self.asked_by(node) if need.needed not in own)
 
     def needing(self, need: Need) -> Fact:
         return Fact(self.id(need.needed), "prerequisite_of", self.id(need.by))
