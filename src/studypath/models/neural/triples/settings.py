@@ -19,7 +19,7 @@ class TripleSettings:
     """Add the logarithm of each resource's number of learners to its logit."""
     history: int = between(20, 1, 1000)
     """How many of the latest resources are seeds."""
-    recency: float = between(1.0, 0, 10)
+    recency: float = between(2.0, 0, 10)
     """The seed that is n places from the end counts n to the minus this."""
     directed: bool = True
     """Give each resource a second vector for when it is a seed, so that A may lead to B without B leading to A."""
@@ -29,7 +29,7 @@ class TripleSettings:
     """The resources that are drawn for each batch to compete with its answers."""
     rivals: int = between(4, 1, 64)
     """For clicks, how many of the negatives are scored by the whole method beside each click."""
-    l2: float = 1.0
+    l2: float = 0.3
     """The weight of the embeddings' squares against the summed loss of all examples."""
     rate: float = between(0.02, 0, 10)
     layer_rate: float = between(0.002, 0, 10)
@@ -37,8 +37,8 @@ class TripleSettings:
     batch: int = between(512, 1, 8192)
     examples: int = between(100_000, 1, 2**31 - 1)
     """The most that one epoch sees."""
-    epochs: int = 12
-    patience: int = 6
+    epochs: int = 8
+    patience: int = 4
     seed: int = 0
 
 
@@ -48,8 +48,8 @@ CLICK_DEFAULTS = {
     "recency": 0.0,
     "directed": False,
     "negatives": 256,
-    "l2": 0.3,
     "batch": 1024,
     "examples": 16_384,
+    "epochs": 12,
 }
 """Where the defaults for clicks differ."""
