@@ -36,7 +36,7 @@ _NETWORKS = {
     "SCPR": SCPR,
     "ACDG": Design(),
     "ACDG, no pruning": Design(pruning=False),
-    "ACDG, no |A|": Design(counts_accepted=False),
+    "ACDG, no count of accepted concepts": Design(counts_accepted=False),
     "ACDG, no residual block": Design(residual=False),
 }
 

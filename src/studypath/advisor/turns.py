@@ -1,0 +1,84 @@
+"""The advisor's side of a conversation: a question, an offer or the end."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from studypath.advisor.dialogue import Dialogue
+from studypath.advisor.moves import CONCEPT, FIELD, LENGTH, LEVEL, Move, Trait
+from studypath.advisor.traits import LIKELY
+from studypath.advisor.wording import Wording
+from studypath.data.catalogue import Catalogue
+
+_MOST_CONCEPTS = 3
+
+
+@dataclass(frozen=True)
+class Offer:
+    resource: str
+    title: str | None
+    kind: str
+    url: str | None
+    teaches: list[str]
+    """The names of the concepts that the learner wants and it teaches."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    text: str
+    question: Trait | None = None
+    offers: list[Offer] = field(default_factory=list)
+
+    @property
+    def concept(self) -> str | None:
+        """The id of the concept that is asked about."""
+        return self.question.value if self.question and self.question.facet == CONCEPT else None
+
+    @property
+    def resources(self) -> list[str]:
+        """The ids of the resources that are offered, the likeliest first."""
+        return [offer.resource for offer in self.offers]
+
+    @property
+    def done(self) -> bool:
+        return self.question is None and not self.offers
+
+    def after(self, *notes: str) -> "Turn":
+        return replace(self, text="\n".join([*notes, self.text]))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "question": self.question and self.question._asdict(),
+            "concept": self.concept,
+            "resources": self.resources,
+            "offers": [asdict(offer) for offer in self.offers],
+            "done": self.done,
+        }
+
+
+def turn_of(pending: Move, dialogue: Dialogue, catalogue: Catalogue, words: Wording) -> Turn:
+    traits = dialogue.traits
+    if pending.trait and (number := traits.number(pending.trait)) is not None:
+        facet = pending.trait.facet
+        template = {CONCEPT: words.concept, LEVEL: words.level, FIELD: words.field, LENGTH: words.length}[facet]
+        subject = words.duration(traits.short_seconds) if facet == LENGTH else traits.name(number)
+        return Turn(template.format(subject), pending.trait)
+    resources = catalogue.numbers(pending.resources)
+    offers = [_offer(resource, dialogue, catalogue) for resource in resources.tolist()]
+    if not offers:
+        return Turn(words.exhausted)
+    lines = [words.offer_of_several if len(offers) > 1 else words.offer_of_one]
+    if dialogue.accepted and not any(dialogue.belief.fit(concept)[resources].any() for concept in dialogue.accepted):
+        lines.insert(0, words.off_topic.format(traits.name(dialogue.accepted[-1])))
+    for place, offer in enumerate(offers, 1):
+        name = offer.title or offer.resource
+        described = words.teaches.format(name, words.separator.join(offer.teaches)) if offer.teaches else name
+        lines.append(f"{place}. {described}")
+    return Turn("\n".join(lines), offers=offers)
+
+
+def _offer(resource: int, dialogue: Dialogue, catalogue: Catalogue) -> Offer:
+    chances = dialogue.traits.chances.row(resource)
+    taught = [dialogue.traits.name(concept) for concept in dialogue.accepted if chances.get(concept, 0) >= LIKELY]
+    described = catalogue.ids[resource], catalogue.titles[resource], catalogue.kinds[resource], catalogue.urls[resource]
+    return Offer(*described, taught[:_MOST_CONCEPTS])
