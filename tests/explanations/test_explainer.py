@@ -28,7 +28,8 @@ def counted(standing, events):
     return with_stages(standing, followers=followers(histories_of(standing.catalogue, *routes.values())))
 
 
-@pytest.mark.parametrize("model", SCORERS)
+# The two that are left out have nothing to say of a bare history, and have a test of their own.
+@pytest.mark.parametrize("model", [name for name in SCORERS if name not in ("readiness", "goal")])
 def test_every_scorer_serves_alone_and_explains_itself(school, model):
     assert school.build(model).model == model
     personal, newcomer = school.recommend(history=["algebra1", "algebra2"]), school.recommend("nobody")
