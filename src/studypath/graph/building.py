@@ -89,7 +89,7 @@ def enriched(dataset: Dataset, tables: "Tables", graph: KnowledgeGraph) -> Datas
     closed = [id for id, closed in zip(dataset.catalogue.ids, dataset.catalogue.closed, strict=True) if closed]
     names = {concept.id: concept.name for concept in graph.concepts.values()}
     catalogue = Catalogue().updated(resources, _links(graph, tables), closed, names)
-    return replace(dataset, catalogue=catalogue, resources=resources)
+    return replace(dataset, catalogue=catalogue, resources=resources, segments=segments)
 
 
 def _links(graph: KnowledgeGraph, tables: "Tables") -> list[Link]:
