@@ -54,5 +54,5 @@ def test_rescal_groups_a_subjects_lessons_before_any_activity():
 
 
 def test_a_field_of_neighbours_that_would_not_fit_in_memory_is_refused():
-    with pytest.raises(StudypathError, match="to the power of hops"):
+    with pytest.raises(StudypathError, match="Lower hops, neighbours"):
         KgcnScorer.check_settings({"neighbours": 32, "hops": 3})

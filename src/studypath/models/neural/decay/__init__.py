@@ -32,12 +32,16 @@ class DecaySettings(TripleSettings):
     """Let the mean of the seeds reach the learner's vector directly too."""
     transr: float = 1.0
     """The weight of the graph's loss against that of the recommendations."""
+    l2: float = 1.0
+
+    def __post_init__(self) -> None:
+        self.check_size(self.layers, self.layers * max(self.triples, self.served_triples), "layers, triples")
 
 
 class DecayScorer(TripleScorer):
     name = "decay"
     Settings = DecaySettings
-    click_defaults: ClassVar = CLICK_DEFAULTS
+    click_defaults: ClassVar = CLICK_DEFAULTS | {"transr": 0.1}
     ablations: ClassVar = {
         "graph": {"graph": False},
         "transr": {"transr": 0.0},

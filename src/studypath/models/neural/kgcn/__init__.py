@@ -11,8 +11,6 @@ from studypath.models.neural.triples.settings import CLICK_DEFAULTS, TripleSetti
 if TYPE_CHECKING:
     from studypath.models.neural.kgcn.network import Kgcn
 
-_LARGEST_FIELD = 512
-
 
 @dataclass(frozen=True)
 class KgcnSettings(TripleSettings):
@@ -24,8 +22,7 @@ class KgcnSettings(TripleSettings):
     """Epochs of RESCAL on the graph alone, before any activity is seen."""
 
     def __post_init__(self) -> None:
-        if self.neighbours**self.hops > _LARGEST_FIELD:
-            raise ValueError(f"neighbours to the power of hops must be at most {_LARGEST_FIELD}.")
+        self.check_size(self.neighbours**self.hops, 0, "hops, neighbours")
 
 
 class KgcnScorer(TripleScorer):

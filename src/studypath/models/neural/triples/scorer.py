@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
     from studypath.models.neural.triples.network import TripleNetwork
 
-_CANDIDATES_PER_BATCH = 64
-
 
 @dataclass(frozen=True)
 class TripleScorer(NeuralScorer):
@@ -66,7 +64,7 @@ class TripleScorer(NeuralScorer):
             return super().logits_at(histories, candidates)
         found = np.zeros(candidates.shape, np.float32)
         for rows in batches_of(histories):
-            for part in slices(candidates.shape[1], _CANDIDATES_PER_BATCH):
+            for part in slices(candidates.shape[1], self.settings["shortlist"]):
                 logits = self.network.click_logits(histories.take(rows), candidates[rows, part], self._catalogue)
                 found[rows, part] = logits.cpu().numpy()
         return found

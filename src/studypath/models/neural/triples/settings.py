@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from studypath.models.neural.settings import between
 
+_MOST_NUMBERS = 2**27
+"""In one tensor of a batch. Training holds several such."""
+_SERVED_BATCH = 512
+
 
 @dataclass(frozen=True)
 class TripleSettings:
@@ -41,6 +45,12 @@ class TripleSettings:
     patience: int = 4
     seed: int = 0
 
+    def check_size(self, vectors_per_pair: int, vectors_per_learner: int, names: str) -> None:
+        vectors = max(self.shortlist, self.rivals + 1) * vectors_per_pair + vectors_per_learner
+        vectors = max(self.batch, _SERVED_BATCH) * vectors + self.negatives * vectors_per_pair
+        if vectors * self.width > _MOST_NUMBERS:
+            raise ValueError(f"one batch would take gigabytes. Lower {names}, width, shortlist or batch.")
+
 
 CLICK_DEFAULTS = {
     "width": 32,
@@ -50,6 +60,7 @@ CLICK_DEFAULTS = {
     "negatives": 256,
     "batch": 1024,
     "examples": 16_384,
-    "epochs": 12,
+    "epochs": 20,
+    "l2": 0.6,
 }
 """Where the defaults for clicks differ."""
