@@ -3,7 +3,7 @@
 import argparse
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -21,7 +21,7 @@ from studypath import Workspace
 from studypath.paths.results import LearningPath
 
 CONCEPTS, FIELD, RESOURCES = 100_000, 2000, 140_000
-_GOALS, _DEEP_GOALS, _SOLVED = 200, 10, 3
+_GOALS, _DEEP_GOALS, _SOLVED = 100, 20, 3
 _SOLVER_SECONDS = 5
 
 
@@ -115,24 +115,19 @@ def generate(folder: Path) -> list[str]:
     return concepts.tolist()
 
 
-def cpu_time(function: Callable[..., object], *arguments: str) -> float:
-    started = time.process_time()
-    function(*arguments)
-    return time.process_time() - started
-
-
 def row(name: str, school: Workspace, truth: Truth, goals: Sequence[str], solved: int) -> list[str]:
-    def plan(goal: str) -> LearningPath:
-        return school.path(goal, inferred=False)
-
-    valid, sizes, spent = 0, [], []
+    """The first `solved` goals are compared with the integer program."""
+    school.path(max(goals, key=lambda goal: len(truth.needed(goal))), inferred=False)
+    valid, sizes, spent, times, in_full = 0, [], [], [], []
     for goal in goals:
-        path = plan(goal)
+        started = time.process_time()
+        path = school.path(goal, inferred=False)
+        times.append(time.process_time() - started)
+        path.to_dict()
+        in_full.append(time.process_time() - started)
         valid += truth.is_valid(goal, path)
         sizes.append(len(path.names))
         spent.append(truth.time_of(path))
-    times = [cpu_time(plan, goal) for goal in goals]
-    in_full = [cpu_time(lambda goal: plan(goal).to_dict(), goal) for goal in goals[:solved]]
     pairs = [(own, truth.least_time(goal)) for goal, own in zip(goals[:solved], spent, strict=False)]
     total = sum(own for own, _ in pairs) / sum(least for _, least in pairs)
     worst = max(own / least for own, least in pairs if least)
@@ -173,7 +168,7 @@ def main() -> None:
         "At worst",
         "Median",
         "p99",
-        "p99 as JSON",
+        "p99 with to_dict",
     )
     print_heading("Paths", None)
     if arguments.large:

@@ -1,6 +1,6 @@
 """The curriculum as one learner meets it: what they know, what may teach them the rest, and at what cost."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -87,14 +87,15 @@ class Options:
         latest = dict(zip(steps.resource.tolist(), steps.progress.tolist(), strict=True))
         return {self.count + resource: done for resource, done in latest.items() if 0 < done < FINISHED}
 
-    def prerequisites(self, node: int) -> tuple[list[int], Iterable[list[int]]]:
+    def prerequisites(self, node: int, with_inferred: bool = True) -> tuple[list[int], Iterable[list[int]]]:
         """Those that are all needed, and the groups of which one each is."""
         if self.is_firm(node):
             return [one for one in self.ancestors(node) if one in self.lacking] if self.lacking else [], ()
         needed: list[int] = []
         groups: dict[int, list[int]] = {}
-        for source, group, _ in self.layout.prerequisites.rows(node):
-            (needed if group < 0 else groups.setdefault(group, [])).append(source)
+        for source, group, inferred in self.layout.prerequisites.rows(node):
+            if with_inferred or not inferred:
+                (needed if group < 0 else groups.setdefault(group, [])).append(source)
         return needed, groups.values()
 
     def ancestors(self, node: int) -> Iterator[int]:
@@ -107,10 +108,12 @@ class Options:
                     queue.append(source)
                     yield source
 
-    def assumes(self, resource: int) -> set[int]:
+    def assumes(self, resource: int) -> Collection[int]:
+        """Its nearer prerequisites, at any depth."""
+        if not self.layout.prerequisites[resource]:
+            return ()
         if resource not in self._assumed:
-            needy = self.layout.prerequisites[resource]
-            self._assumed[resource] = set(islice(self.ancestors(resource), NEARBY)) if needy else set()
+            self._assumed[resource] = set(islice(self.ancestors(resource), NEARBY))
         return self._assumed[resource]
 
     def teachers(self, concept: int) -> list[int]:

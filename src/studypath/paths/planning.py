@@ -4,6 +4,7 @@ from functools import partial
 from itertools import groupby
 
 from studypath.engine.standing import Standing
+from studypath.paths.collector import collector_paused
 from studypath.paths.goals import understood, with_narrower
 from studypath.paths.materials import alternatives, described, practice
 from studypath.paths.options import Options
@@ -16,6 +17,7 @@ _Sitting = tuple[int, list[int]]
 """An option, and the nodes that it serves at one place in the path."""
 
 
+@collector_paused()
 def path_to(standing: Standing, goal: str | None, inferred: bool = True) -> LearningPath:
     options = Options(standing, inferred)
     meant = understood(options, goal)

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from studypath.paths.collector import collector_paused
+
 if TYPE_CHECKING:
     from studypath.paths.schedule import Schedule
 
@@ -110,6 +112,7 @@ class LearningPath:
 
         save(Path(file), {".md": self.to_markdown, ".svg": self.to_svg})
 
+    @collector_paused()
     def to_dict(self) -> dict[str, Any]:
         own = {one.name: getattr(self, one.name) for one in fields(self) if one.compare}
         steps, links = [step.to_dict() for step in self.steps], list(map(list, self.links))

@@ -28,6 +28,7 @@ class Selection:
         self.known: list[int] = []
         self.contested: list[int] = []
         """Picks that rest on an estimate."""
+        self._in_courses: set[int] = set()
         self._open: list[int] = []
         self._queue: list[int] = []
         self._groups: list[tuple[int, list[int]]] = []
@@ -61,9 +62,9 @@ class Selection:
             if not self._queue and self._groups:
                 self._pick(*self._groups.pop())
 
-    def _add_prerequisites(self, node: int) -> None:
+    def _add_prerequisites(self, node: int, with_inferred: bool = True) -> None:
         if node not in self.prerequisites:
-            needed, groups = self.options.prerequisites(node)
+            needed, groups = self.options.prerequisites(node, with_inferred)
             self.prerequisites[node] = needed
             self._require(needed, node)
             self._groups += [(node, group) for group in groups]
@@ -76,7 +77,8 @@ class Selection:
         self._require([pick], node)
 
     def _add_concept(self, concept: int) -> None:
-        self._add_prerequisites(concept)
+        # In a course that is taken from end to end, the authors' order outranks any guess.
+        self._add_prerequisites(concept, self.cause[concept] not in self._in_courses)
         if self.options.is_mastered(concept):
             self.known.append(concept)
         elif self.options.teachers(concept):
@@ -97,7 +99,7 @@ class Selection:
             self.known.append(resource)
         else:
             self.chosen[resource] = resource
-            self._add_prerequisites(resource)
+            self._add_prerequisites(resource, resource not in self._in_courses)
             self._require(self.layout.concepts_of(resource), resource)
 
     def _add_whole(self, whole: int) -> None:
@@ -114,6 +116,7 @@ class Selection:
             return
         self._add_prerequisites(whole)
         self._require([*left, *(part for part in parts if layout.is_whole[part])], whole)
+        self._in_courses.update(left)
         self.follows[whole] = left[-1:]
         for earlier, later in pairwise(left):
             self.follows.setdefault(later, []).append(earlier)
@@ -143,7 +146,8 @@ class Selection:
             self.chosen[concept] = option = next(filter(cover.__contains__, listed))
             if len(listed) > 1 and not needy.isdisjoint(listed):
                 self.contested.append(option)
-            self._add_prerequisites(options.resource(option))
+            if self.layout.prerequisites[resource := options.resource(option)]:
+                self._add_prerequisites(resource)
 
     def _cheapest(self, needs: list[list[int]], costs: dict[int, float], taken: set[int]) -> set[int]:
         """A course that is taken whole brings its lessons at no further cost."""
@@ -169,9 +173,10 @@ class Selection:
             if self.chosen.get(one) == one and not layout.is_practice[one] and concept not in options.assumes(one)
             and concept in layout.concepts_of(one)
         ]  # fmt: skip
-        if lessons:
-            return min(lessons, key=lambda one: (len(options.assumes(one)), layout.syllabus_place.get(one, one)))
-        return next(filter(taken.__contains__, options.teachers(concept)), None)
+        fit = lessons or [option for option in options.teachers(concept) if option in taken]
+        if len(fit) > 1:
+            fit.sort(key=lambda one: (len(options.assumes(options.resource(one))), layout.syllabus_place.get(one, one)))
+        return fit[0] if fit else None
 
     def _likely_prerequisites(self, node: int) -> list[int]:
         needed, groups = self.options.prerequisites(node)

@@ -170,7 +170,9 @@ def _lookalikes(
     spellings, key = spellings_of(standing), key_of(subject)
     if not key or not spellings.texts:
         return
-    likeness = process.cdist([key], spellings.keys, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS)[0] / 100
+    likeness = (
+        process.cdist([key], spellings.keys, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS, dtype=np.float64)[0] / 100
+    )
     held = np.zeros(len(likeness))
     for term in (f" {term} " for term in terms):
         held += np.fromiter((term in words for words in spellings.worded), bool, len(held))
