@@ -17,6 +17,8 @@ from tests.schools import CATALOGUE, SUBJECTS, dataset_of, histories_of, lessons
 
 IMPERSONAL = {"popularity", "trend", "starts"}
 """Scorers that do not look at which resources a history holds."""
+FOR_WISHES = {"goal"}
+"""Scorers that say nothing of a learner who has said nothing."""
 
 DATASET = dataset_of(**CATALOGUE, events=walks())
 INDEX = DATASET.catalogue.index
@@ -119,7 +121,8 @@ def test_packing_changes_nothing_and_stores_no_learner(name):
 
 def test_contributions_come_from_the_history_and_sum_to_the_score(name):
     history = histories(route := ROUTES[2])
-    for resource, score in enumerate(fitted(name).scores(history)[0]):
+    with_nothing_met = fitted(name).scores(histories([]))[0] if name == "readiness" else 0
+    for resource, score in enumerate(fitted(name).scores(history)[0] - with_nothing_met):
         given = fitted(name).contributions(history, resource)
         assert given.keys() <= {INDEX[taken] for taken in route}
         assert sum(given.values()) == pytest.approx(0 if name in IMPERSONAL else score, abs=1e-6)
@@ -136,11 +139,14 @@ def test_a_new_resource_is_scored_without_training(name):
     assert_array_equal(fitted(name).scores(histories()), before)
     if updated.uses_activity:
         assert_allclose(updated.scores(histories_of(catalogue, *ROUTES))[:, :number], before, atol=rounding(name))
-    else:
+    elif name not in FOR_WISHES:
         assert updated.scores(histories_of(catalogue, ["history5"]))[0, number] > 0
 
 
 def test_it_knows_the_one_lesson_that_is_left_or_else_the_commonest_resource(name):
+    if name in FOR_WISHES:
+        assert not fitted(name).scores(DATASET.histories).any()
+        return
     if name in IMPERSONAL:
         events = [Event(str(n), "v5" if n % 2 else f"v{n % 9}", n) for n in range(60)]
         dataset = dataset_of(resources=videos(9), events=events)
@@ -154,6 +160,8 @@ def test_it_knows_the_one_lesson_that_is_left_or_else_the_commonest_resource(nam
 
 
 def test_it_finds_the_next_steps_of_learners_it_has_not_seen(name):
+    if name in FOR_WISHES:
+        pytest.skip("these learners state no wishes")
     steps = NextSteps.of(dataset_of(**CATALOGUE, events=walks(150, seed=1)).histories)
     rows = np.flatnonzero((steps.before.lengths == 0) if name in IMPERSONAL else (steps.before.lengths > 0))
     before = steps.before.take(rows)

@@ -48,6 +48,8 @@ class Catalogue:
     """The top of the scale on which each resource's answers are scored. Later resources have no entry."""
     logging_depth: int = 2
     """The most that the platform's events show: 0 for enrolments, 1 for views, 2 for study. See `study.py`."""
+    derived: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """For what several scorers would each work out from it. It is neither stored nor copied."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -102,6 +104,11 @@ class Catalogue:
         nodes = np.ones(len(self.graph.nodes), bool)
         nodes[self.nodes] = passable
         return self.graph.reachable(nodes)[self.nodes]
+
+    def with_spare(self, triples: Iterable[tuple[str, str, str]], labels: Mapping[str, str]) -> "Catalogue":
+        """The catalogue in which mastery also reads what these facts say is taught, though no other scorer does."""
+        teaches = [(source, target) for source, relation, target in triples if relation == "teaches"]
+        return replace(self, graph=self.graph.with_spare(teaches, labels))
 
     def updated(
         self,

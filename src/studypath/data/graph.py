@@ -1,7 +1,7 @@
 """The links between resources, concepts and any other entities, as arrays over numbered nodes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +28,9 @@ class Graph:
     groups: list[str] = field(default_factory=list)
     group: Ints = field(default_factory=_no_ints)
     """For each link, 0 or one more than its place in `groups`. Models of earlier releases have no entries."""
+    spare: Ints = field(default_factory=lambda: np.zeros((2, 0), np.int32))
+    """The sources and targets of `teaches` links that only mastery reads. They are too weak a signal for other
+    scorers, but a learner may still name their concepts."""
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -69,7 +72,14 @@ class Graph:
             weight[kept].astype(np.float32),
             list(groups),
             group[kept].astype(np.int32),
+            self.spare,
         )
+
+    def with_spare(self, teaches: Sequence[Sequence[str]], labels: Mapping[str, str]) -> "Graph":
+        """A graph with these sources and targets as its spare links."""
+        graph = self.updated((end for pair in teaches for end in pair), (), labels)
+        ends = np.array([graph.index[end] for pair in teaches for end in pair], np.int32)
+        return replace(graph, spare=np.ascontiguousarray(ends.reshape(-1, 2).T))
 
     def has(self, *relations: str) -> Flags:
         """Which links are of one of these relations."""

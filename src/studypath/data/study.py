@@ -11,16 +11,16 @@ from studypath.data.feedback import ON_ROSTER, TAKEN
 from studypath.data.learning import Learning
 from studypath.data.rollup import done_share
 
-_JOINS, _OPENS, _STUDIES, _NOTHING = range(4)
+_JOINS, _OPENS, STUDIES, _NOTHING = range(4)
 """How deep an event goes. An action that is not listed opens its resource."""
 _DEPTHS = {
     **dict.fromkeys(("enrol", "purchase", "rate"), _JOINS),
-    **dict.fromkeys(("watch", "complete", "answer", TAKEN), _STUDIES),
+    **dict.fromkeys(("watch", "complete", "answer", TAKEN), STUDIES),
     **dict.fromkeys(("save", "search", "like", "dislike", "dismiss", "share", "preview", "unenrol"), _NOTHING),
     ON_ROSTER: _NOTHING,
 }
-_OPENED = 0.87
-_PRESUMED = np.array([[1, 1, 1, 0], [0, 1, 1, 0], [0, _OPENED, 1, 0]], np.float32)
+OPENED = 0.87
+_PRESUMED = np.array([[1, 1, 1, 0], [0, 1, 1, 0], [0, OPENED, 1, 0]], np.float32)
 """The share that counts as studied, by the deepest that the platform logs and by the event's own depth."""
 _HABITUAL = 0.02
 """A platform logs a depth if this share of its events go so deep."""
@@ -64,7 +64,7 @@ def _depths(catalogue: Catalogue, resource: Ints, actions: Sequence[str], action
     depth = np.array([_DEPTHS.get(name, _OPENS) for name in actions], np.int8)[action]
     # To open a course is to see its front page.
     depth[(depth == _OPENS) & catalogue.containers[resource]] = _JOINS
-    depth[(progress >= 0) & (depth != _NOTHING)] = _STUDIES
+    depth[(progress >= 0) & (depth != _NOTHING)] = STUDIES
     return depth
 
 

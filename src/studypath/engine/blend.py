@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.histories import Histories
 from studypath.data.sparse import Sparse
 from studypath.models import Scorer
+from studypath.models.mastery import MasteryScorer
 from studypath.models.text import TextScorer
 
 SEARCH_WEIGHT = 1.0
@@ -57,8 +59,15 @@ class Blend:
 def fitted_weights(scorers: Sequence[type[Scorer]], chances: Floats) -> dict[str, float]:
     """The mixture that best predicts held-out steps, by expectation maximisation.
 
-    `chances` is steps by scorers: the score that each gave to the resource that the learner went to.
+    `chances` is steps by scorers: the score that each gave to the resource that the learner went to. Scorers
+    that answer to statements stand outside the mixture, with a weight of one.
     """
+    mixed = np.array([not issubclass(scorer, MasteryScorer) for scorer in scorers])
+    fixed = {scorer.name: 1.0 for scorer in compress(scorers, ~mixed)}
+    return _mixture(list(compress(scorers, mixed)), chances[:, mixed]) | fixed
+
+
+def _mixture(scorers: Sequence[type[Scorer]], chances: Floats) -> dict[str, float]:
     prior = np.array([scorer.prior_weight for scorer in scorers])
     prior /= prior.sum()
     chances = np.maximum(chances, 0)

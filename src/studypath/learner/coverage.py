@@ -24,9 +24,9 @@ class Coverage(NamedTuple):
     """Nodes by nodes: all that a resource is part of, and its share of their study time."""
 
     @staticmethod
-    def of(catalogue: Catalogue, nodes: Ints, teaches: Sparse) -> "Coverage":
-        """`teaches` is nodes by nodes."""
-        size, wholes = len(teaches), catalogue.wholes
+    def of(catalogue: Catalogue, nodes: Ints, size: int, teacher: Ints, taught: Ints) -> "Coverage":
+        """Of `size` nodes, where each `teacher` teaches the same place of `taught`."""
+        teaches, wholes = Sparse.from_entries(teacher, taught, 1, (size, size)), catalogue.wholes
         resources = np.full(size, -1, np.int32)
         resources[nodes] = np.arange(len(nodes))
         shares = Sparse.from_entries(nodes[wholes.rows], nodes[wholes.columns], wholes.values, (size, size))
@@ -39,6 +39,13 @@ class Coverage(NamedTuple):
         covers = both.with_values(np.where(both.values == 1, DIRECT, THROUGH_PARTS))
         return Coverage(nodes.astype(np.int32), resources, covers, shares)
 
+    def direct(self) -> Sparse:
+        """Nodes by nodes: each node itself, and the concepts that it teaches and no part of it does."""
+        return self.covers.where(self.covers.values == DIRECT)
+
     @staticmethod
     def of_catalogue(catalogue: Catalogue) -> "Coverage":
-        return Coverage.of(catalogue, catalogue.nodes, catalogue.graph.matrix("teaches"))
+        graph = catalogue.graph
+        chosen = graph.has("teaches") & (graph.weight > 0)
+        ends = np.hstack([[graph.source[chosen], graph.target[chosen]], graph.spare])
+        return Coverage.of(catalogue, catalogue.nodes, len(graph.nodes), *ends)

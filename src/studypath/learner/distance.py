@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints, kernel, padded
+from studypath.data.arrays import Flags, Floats, Ints, kernel, padded
 from studypath.data.catalogue import Catalogue
 from studypath.data.sparse import Sparse
 from studypath.learner.coverage import Coverage
@@ -31,7 +31,7 @@ class ResourceGraphs(NamedTuple):
     after: Ints
     """The row of each entry of `before`."""
     asks: Sparse
-    """Nodes by requirements: what is stated of each node itself."""
+    """Nodes by requirements: what is stated of each node itself, and how surely."""
     needs: Sparse
     """Resources by requirements: what each one, its content, parts and wholes ask for, and it does not supply."""
     meets: Sparse
@@ -41,17 +41,20 @@ class ResourceGraphs(NamedTuple):
     def of(catalogue: Catalogue, coverage: Coverage) -> "ResourceGraphs":
         graph, size = catalogue.graph, len(catalogue.graph.nodes)
         links = graph.has("prerequisite_of") & (graph.weight > 0)
-        source, target = graph.source[links], graph.target[links]
-        group = padded(graph.group, len(links))[links]
+        source, target, group = graph.source[links], graph.target[links], padded(graph.group, len(links))[links]
         requirement, grouped = source.copy(), group > 0
         keys, number = np.unique(group[grouped].astype(np.int64) * size + target[grouped], return_inverse=True)
         requirement[grouped] = size + number
         shape = size, size + len(keys)
-        asks, meets = (Sparse.from_entries(end, requirement, 1, shape).with_values(1) for end in (target, source))
+        asks = _at_most_one(Sparse.from_entries(target, requirement, graph.weight[links], shape))
+        meets = Sparse.from_entries(source, requirement, 1, shape)
 
         covered = coverage.covers.take(coverage.nodes).with_values(1)
-        asked = (covered + coverage.wholes.take(coverage.nodes).with_values(1)).times(asks)
-        needs = asked.where(~_holds(covered.times(meets), asked.rows, asked.columns)).with_values(1)
+        wholes = coverage.wholes.take(coverage.nodes).with_values(1)
+        # What only its course teaches cannot be mastered before a lesson, so the lesson does not need it.
+        supplied = covered.times(meets) + wholes.times(coverage.direct().times(meets))
+        asked = (covered + wholes).times(asks)
+        needs = _at_most_one(asked.where(~_holds(supplied, asked.rows, asked.columns)))
 
         concept = coverage.resources < 0
         content, between = covered.where(concept[covered.columns]), concept[source] & concept[target]
@@ -113,7 +116,11 @@ def distances(graphs: ResourceGraphs, coverage: Coverage, memory: Memory, candid
     return Distances(*out)
 
 
-def _holds(table: Sparse, rows: Ints, columns: Ints) -> np.ndarray:
+def _at_most_one(table: Sparse) -> Sparse:
+    return table.with_values(np.minimum(table.values, 1))
+
+
+def _holds(table: Sparse, rows: Ints, columns: Ints) -> Flags:
     return np.isin(rows * table.width + columns, table.rows * table.width + table.columns)
 
 

@@ -13,7 +13,6 @@ from studypath.data.dataset import history_of
 from studypath.data.feedback import DEFAULT_TOP_RATING
 from studypath.data.histories import Histories, Said
 from studypath.data.records import Event, Statement
-from studypath.data.sparse import Sparse
 from studypath.learner.coverage import Coverage
 from studypath.learner.memory import MASTERED, remembered
 
@@ -52,7 +51,6 @@ def coverage_of(curriculum: Curriculum, catalogue: Catalogue) -> Coverage:
     known = _COVERAGES.get(curriculum)
     if known is None or known[0] is not catalogue:
         ties, size = curriculum.teaches, curriculum.size
-        teaches = Sparse.from_entries(ties.source, ties.target, 1, (size, size))
         nodes = np.arange(len(curriculum.concepts), size)
-        known = _COVERAGES[curriculum] = catalogue, Coverage.of(catalogue, nodes, teaches)
+        known = _COVERAGES[curriculum] = catalogue, Coverage.of(catalogue, nodes, size, ties.source, ties.target)
     return known[1]

@@ -6,6 +6,7 @@ from typing import Any
 from studypath.errors import StudypathError
 from studypath.models.base import Edits, Scorer
 from studypath.models.ease import EaseScorer
+from studypath.models.goal import GoalScorer
 from studypath.models.graph import GraphScorer
 from studypath.models.linear import LinearScorer
 from studypath.models.listing import ListingScorer
@@ -19,6 +20,7 @@ from studypath.models.neural.updsr import UpdsrScorer
 from studypath.models.pairs import PairScorer
 from studypath.models.popularity import PopularityScorer
 from studypath.models.prerequisites import PrerequisiteScorer
+from studypath.models.readiness import ReadinessScorer
 from studypath.models.starts import StartScorer
 from studypath.models.syllabus import SyllabusScorer
 from studypath.models.text import TextScorer
@@ -43,6 +45,8 @@ SCORERS: dict[str, type[Scorer]] = {
         PrerequisiteScorer,
         SyllabusScorer,
         ListingScorer,
+        ReadinessScorer,
+        GoalScorer,
     )
 }
 """The scorers that every build fits."""
