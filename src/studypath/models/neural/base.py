@@ -1,9 +1,8 @@
 """What the networks share as scorers: settings, stored weights, and logits turned into chances and contributions."""
 
 import threading
-import weakref
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
@@ -148,7 +147,8 @@ class NeuralScorer(Scorer):
             return self._chances(only_steps(copies, history.steps.resource[step] != np.array(latest)[row]))
 
         score = float(self.scores_at(history, np.array([[resource]]))[0, 0])
-        lost = score - self._remembered("without each", history, without_each)[:, resource].astype(float)
+        # They are the same for every resource of a list. `self` already stands for the history's own chances.
+        lost = score - history.derived(self.weights, without_each)[:, resource].astype(float)
         return dict(zip(latest, (lost + (score - lost.sum()) / len(latest)).tolist(), strict=True))
 
     def updated(self, edits: Edits) -> Self:
@@ -157,7 +157,8 @@ class NeuralScorer(Scorer):
     def _batched_chances(self, histories: Histories) -> Iterator[tuple[slice, Floats]]:
         batches = batches_of(histories)
         if len(batches) == 1:
-            yield batches[0], self._remembered("chances", histories, lambda: self._chances(histories))
+            # The blend, the ranker and the reasons all ask about the same histories, and the network runs once.
+            yield batches[0], histories.derived(self, lambda: self._chances(histories))
         else:
             yield from ((rows, self._chances(histories.take(rows))) for rows in batches)
 
@@ -169,14 +170,3 @@ class NeuralScorer(Scorer):
         chances: Floats = np.exp(logits - logits.max(1, keepdims=True), dtype=np.float32)
         chances /= chances.sum(1, keepdims=True)
         return chances
-
-    @cached_property
-    def _latest(self) -> threading.local:
-        return threading.local()
-
-    def _remembered(self, key: str, histories: Histories, compute: Callable[[], Floats]) -> Floats:
-        """The blend, the ranker and the reasons all ask about the same histories, and the network runs once."""
-        latest: dict[str, tuple[weakref.ref[Histories], Floats]] = self._latest.__dict__
-        if key not in latest or latest[key][0]() is not histories:
-            latest[key] = weakref.ref(histories), compute()
-        return latest[key][1]
