@@ -132,7 +132,8 @@ def row(name: str, school: Workspace, truth: Truth, goals: Sequence[str], solved
     total = sum(own for own, _ in pairs) / sum(least for _, least in pairs)
     worst = max(own / least for own, least in pairs if least)
     return [
-        name, f"{median(sizes):,.0f}, {max(sizes):,}", f"{valid} of {len(goals)}", f"{total - 1:z.2%}", f"{worst - 1:z.2%}",
+        name, f"{median(sizes):,.0f}, {max(sizes):,}", f"{valid} of {len(goals)}",
+        f"{total - 1:z.2%}", f"{worst - 1:z.2%}",
         *map(milliseconds, (median(times), np.percentile(times, 99), np.percentile(in_full, 99))),
     ]  # fmt: skip
 

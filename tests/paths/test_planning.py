@@ -119,6 +119,14 @@ def test_a_course_is_its_lessons_in_order_after_all_that_they_need():
     assert taken(plan("second", *parts, events=taking("F", "S1", "A", action="complete"))) == ["S2"]
 
 
+def test_a_course_keeps_its_order_where_a_concept_comes_too_early():
+    parts = [lesson("all", None, kind="course"), chain("a b"), chain("a c")]
+    parts += [lesson(f"L{n}", 5, own, course="all", position=n) for n, own in enumerate(["b c", "a", "b"])]
+    steps = [(step.resource, step.concepts) for step in plan("all", *parts).steps]
+    assert steps[:2] == [("L0", []), ("L1", ["a"])]
+    assert sorted(steps[2:]) == [("L0", ["c"]), ("L2", ["b"])]
+
+
 def test_a_broad_concept_stands_for_its_narrower_ones():
     broad = [Link("field", "broader_than", "a"), Link("field", "broader_than", "b")]
     assert (taken(path := plan("field", *ABC, broad)), path.gaps) == (["A", "B"], [])

@@ -21,8 +21,9 @@ HOSTILE = "<script>x</script> [a](javascript:b) *c*; d,\r\nEND:VEVENT\x01 " + "é
 def path():
     return plan(
         "c", lesson("A", 20, "a", title=HOSTILE, url="javascript:alert(1)"), lesson("B", 20, "b", url="http://x.io/b)"),
-        lesson("C", 150, "c"), chain("gap a b c"), lesson("drill", 10, "a", "exercise"), lesson("quiz", 5, "a b", "quiz"),
-        lesson("later", 5, "a unknown", "exercise"), lesson("last", 5, "c", "exercise"),
+        lesson("C", 150, "c"), chain("gap a b c"), lesson("drill", 10, "a", "exercise"),
+        lesson("quiz", 5, "a b", "quiz"), lesson("later", 5, "a unknown", "exercise"),
+        lesson("last", 5, "c", "exercise"),
         lesson("hidden", 1, "a", "quiz", visible=False), concepts=[Concept("c", HOSTILE)],
     )  # fmt: skip
 

@@ -29,6 +29,7 @@ def standing():
         ("I want to understand backpropagation", "bp"), ("teach me backpropogation, please", "bp"),
         ("The chain rule", "rule"), ("CHAIN  RULES", "rule"), ("SVMs", "svm"), ("c++", "cpp"), ("equations", "eq"),
         ("what are support vector machines?", "svm"), ("我想学习反向传播", "zh"), ("我想了解绝句的格律", "poem"),
+        ("我想学绝句", "poem"),
     ],
 )  # fmt: skip
 def test_what_people_type_is_resolved(standing, text, id):

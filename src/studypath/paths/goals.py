@@ -33,7 +33,9 @@ def understood(options: Options, text: str | None) -> Goal:
     if top == STATED:
         meant = [node for node, score in found if score == STATED]
     elif top >= WITHIN:
-        meant = nodes[:1]
+        # Of two concepts with one name, the one that can be learned here.
+        equals = [node for node, score in found if score == top and node < options.count and options.teachers(node)]
+        meant = (equals if nodes[0] < options.count and equals else nodes)[:1]
     elif not (meant := _described(options, text)):
         raise UnknownName(standing, f"Nothing here is called {text!r} or teaches it.", nodes[:_SHOWN])
     others = [node for node, score in found if score >= WITHIN and node not in meant and top < STATED]

@@ -161,5 +161,5 @@ def _trusted_prerequisites(curriculum: Curriculum, catalogue: Catalogue) -> Flag
     only_in_passing = np.zeros(curriculum.size, bool)
     only_in_passing[teaches.target[in_passing]] = True
     only_in_passing[teaches.target[~in_passing]] = False
-    sequenced = [] if curriculum.sequenced is None else curriculum.sequenced
+    sequenced = np.zeros(0, np.int32) if curriculum.sequenced is None else curriculum.sequenced
     return ~np.isin(before.target, sequenced) & ~only_in_passing[before.source]

@@ -15,7 +15,8 @@ def path_as_markdown(path: LearningPath) -> str:
 
 
 def schedule_as_markdown(schedule: Schedule) -> str:
-    path, blocks, first = schedule.path, [], 1
+    path, first = schedule.path, 1
+    blocks: list[str] = []
     for module in schedule.modules:
         blocks += (
             f"## Module {module.number}: {dates(module)}",

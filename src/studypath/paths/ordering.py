@@ -11,21 +11,49 @@ a circle, any node whose prerequisites are met."""
 
 
 def predecessors(selection: Selection) -> dict[int, list[int]]:
-    """For each node, its prerequisites and then all else that should come before it."""
+    """For each node, its prerequisites and then all else that should come before it. A course's concepts may move."""
     layout, chosen, needed, follows = selection.layout, selection.chosen, selection.prerequisites, selection.follows
     before = {node: needed.get(node, []) + follows.get(node, []) for node in selection.cause}
     count = layout.concept_count
     for node in chosen:
         if node >= count:
             before[node] += [one for whole in layout.wholes[node] for one in needed.get(whole, ())]
+    late = _fit_to_syllabus(selection, before) if selection.in_courses else set()
     for node, option in chosen.items():
         if node < count:
             resource = selection.options.resource(option)
             before[node] += [*needed.get(resource, ()), *follows.get(resource, ())]
             if resource in chosen:
                 before[node] += [one for whole in layout.wholes[resource] for one in needed.get(whole, ())]
-                before[resource].append(node)
+                if node in late:
+                    before[node].append(resource)
+                else:
+                    before[resource].append(node)
     return before
+
+
+def _fit_to_syllabus(selection: Selection, before: dict[int, list[int]]) -> set[int]:
+    """Moves each concept of a course to the first lesson that teaches it after its prerequisites.
+
+    Gives those that have no such lesson. The course keeps its order, and the learner comes back for them.
+    """
+    layout, chosen, lessons = selection.layout, selection.chosen, selection.in_courses
+    count = layout.concept_count
+    among_resources = {node: [one for one in own if one >= count] for node, own in before.items() if node >= count}
+    turn = {node: number for number, node in enumerate(_depth_first(among_resources))}
+    late = set()
+    for concept in _depth_first({node: selection.prerequisites.get(node, []) for node in before}):
+        if concept >= count:
+            continue
+        turn[concept] = earliest = max((turn[one] for one in selection.prerequisites[concept]), default=-1)
+        if (lesson := chosen.get(concept)) in lessons:
+            others = (one for one in selection.options.teachers(concept) if one in lessons)
+            if in_time := [one for one in (lesson, *others) if turn[one] >= earliest]:
+                chosen[concept] = min(in_time, key=turn.__getitem__)
+                turn[concept] = turn[chosen[concept]]
+            else:
+                late.add(concept)
+    return late
 
 
 def in_order(selection: Selection, before: dict[int, list[int]]) -> list[int]:

@@ -68,7 +68,8 @@ def _graph(path: LearningPath) -> tuple[list[_Box], set[tuple[int, int]]]:
     for number, step in enumerate(path.steps, 1):
         reaches = not goals.isdisjoint([step.resource, *step.concepts])
         label = f"{'Goal, step' if reaches else 'Step'} {number} · {extent(step)}"
-        heading, detail = (path.named(step.concepts), step.title) if step.concepts else (step.title, step.kind)
+        concepts = sorted(step.concepts, key=lambda id: id not in goals)
+        heading, detail = (path.named(concepts), step.title) if step.concepts else (step.title, step.kind)
         owner |= dict.fromkeys([step.resource, *step.concepts], len(boxes))
         boxes.append(_Box("goal" if reaches else "step", label, heading, detail))
     leaned_on = goals | {source for source, target in path.links if target not in known}
@@ -102,7 +103,7 @@ def _corner(drawing: Drawing, node: int) -> tuple[float, float]:
 
 
 def _arrow(drawing: Drawing, route: list[int]) -> str:
-    parts = []
+    parts: list[str] = []
     for upper, lower in pairwise(route):
         x, to_x = _MARGIN + drawing.x[upper], _MARGIN + drawing.x[lower]
         if lower == route[-1]:

@@ -28,7 +28,8 @@ class Selection:
         self.known: list[int] = []
         self.contested: list[int] = []
         """Picks that rest on an estimate."""
-        self._in_courses: set[int] = set()
+        self.in_courses: set[int] = set()
+        """The lessons of the courses that are taken from end to end."""
         self._open: list[int] = []
         self._queue: list[int] = []
         self._groups: list[tuple[int, list[int]]] = []
@@ -78,7 +79,7 @@ class Selection:
 
     def _add_concept(self, concept: int) -> None:
         # In a course that is taken from end to end, the authors' order outranks any guess.
-        self._add_prerequisites(concept, self.cause[concept] not in self._in_courses)
+        self._add_prerequisites(concept, self.cause[concept] not in self.in_courses)
         if self.options.is_mastered(concept):
             self.known.append(concept)
         elif self.options.teachers(concept):
@@ -99,7 +100,7 @@ class Selection:
             self.known.append(resource)
         else:
             self.chosen[resource] = resource
-            self._add_prerequisites(resource, resource not in self._in_courses)
+            self._add_prerequisites(resource, resource not in self.in_courses)
             self._require(self.layout.concepts_of(resource), resource)
 
     def _add_whole(self, whole: int) -> None:
@@ -116,7 +117,7 @@ class Selection:
             return
         self._add_prerequisites(whole)
         self._require([*left, *(part for part in parts if layout.is_whole[part])], whole)
-        self._in_courses.update(left)
+        self.in_courses.update(left)
         self.follows[whole] = left[-1:]
         for earlier, later in pairwise(left):
             self.follows.setdefault(later, []).append(earlier)
@@ -184,7 +185,8 @@ class Selection:
 
     def _estimate(self, nodes: list[int]) -> float:
         """The time that these nodes and their nearer prerequisites would add."""
-        queue, seen, total = list(nodes), set(), 0.0
+        queue, total = list(nodes), 0.0
+        seen: set[int] = set()
         for node in queue:
             if node not in seen and node not in self.cause and len(seen) < NEARBY:
                 seen.add(node)

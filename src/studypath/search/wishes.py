@@ -1,5 +1,6 @@
 """A learner's sentence, with the words that name a subject told from those that only ask for it."""
 
+import re
 from typing import NamedTuple
 
 _ASKING = frozenset(
@@ -11,6 +12,8 @@ _ASKING = frozenset(
     怎样 怎么样 关于 复习 知识 原理 基础 的 和 与 是
     """.split()  # noqa: SIM905
 )
+_CHINESE_WISH = re.compile("我?们?(?:想要?|要|打算|希望|怎么|如何)(?:自学|学习|学会|学好|学)(?:一下)?|请?教教?我")
+"""Blanked before the text is cut into words, since rjieba may join its last character to the subject's first."""
 _SUBJECT_TAGS = "NULWVvGADnzjk#"
 """Parts of speech that may say what a subject is: see `graph.concepts.lexicon`."""
 
@@ -31,7 +34,7 @@ def words_of(text: str) -> list[Word]:
     from studypath.graph.concepts.lexicon import is_chinese, is_word
     from studypath.graph.concepts.tokens import Tokens
 
-    tokens = Tokens.of([text])
+    tokens = Tokens.of([_CHINESE_WISH.sub(lambda wish: " " * len(wish[0]), text)])
     words = []
     columns = tokens.begin.tolist(), tokens.end.tolist(), tokens.words, tokens.normals, tokens.tags
     for start, end, word, normal, tag in zip(*columns, strict=True):
