@@ -55,6 +55,6 @@ def test_inferred_rows_are_replaced_whole_or_not_at_all(store):
         store.replace_inferred([], [Fact(None, "teaches", "g")])
     assert store.inferred() == (
         [("g", "Gradient", ["grad"], "concept", None, 1.0, "authored")],
-        [("r", "teaches", "g", 0.5, "inferred", [["r", "speech", "梯度", 1.5, 2]])],
+        [("r", "teaches", "g", 0.5, "inferred", [["r", "speech", "梯度", 1.5, 2, None]])],
     )
     assert store.head().revision == 0

@@ -184,6 +184,8 @@ def _place(evidence: "Evidence") -> str:
     where = "" if evidence.page is None else f", page {evidence.page}"
     if evidence.start is not None:
         where = ", {}:{:02}".format(*divmod(int(evidence.start), 60))
+    if evidence.bar is not None:
+        where = f", bar {evidence.bar}"
     return f"{evidence.resource}{where}, {evidence.modality}: "
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from studypath.data.records import Resource
 from studypath.errors import StudypathError
@@ -12,6 +12,12 @@ TITLE, TEXT, SPEECH, SCREEN = "title", "text", "speech", "screen"
 
 FORMULA, CHART, FIGURE, TABLE = "formula", "chart", "figure", "table"
 """Regions of a slide or page. Their text is a caption or what is written in them, and may be empty."""
+
+SCORE, SOUND, LYRICS = "score", "sound", "lyrics"
+"""What was found in notation or in a musical recording, put in words; and sung words. They explain no concept."""
+
+LEVEL = "level"
+"""The trait that gives a resource its level, unless one is stated."""
 
 REQUIREMENTS = "requirements"
 """What a resource says that its learners should already know."""
@@ -44,6 +50,8 @@ class Content:
     duration: float | None = None
     notes: list[str] = field(default_factory=list)
     """What the user should know, such as that a recording is silent."""
+    traits: dict[str, Any] = field(default_factory=dict)
+    """What it holds besides text, such as a melody, as JSON values by name."""
 
 
 class UnreadableLecture(StudypathError):

@@ -62,6 +62,9 @@ SEGMENTS = pl.Schema(
 )
 """A resource's id, then the fields of `Segment`. Segments come from lectures, never from a table."""
 
+TRAITS = pl.Schema({"resource": _TEXT, "name": _TEXT, "value": _TEXT})
+"""What files hold besides text. Each value is JSON."""
+
 STATEMENTS = pl.Schema({"learner": _TEXT, "stance": _TEXT, "subject": _TEXT, "time": _NUMBER})
 """The fields of `Statement`. Statements come from learners, never from a table."""
 
@@ -81,6 +84,7 @@ class Tables:
     events: pl.DataFrame = field(default_factory=lambda: empty("events"))
     segments: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SEGMENTS))
     statements: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=STATEMENTS))
+    traits: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=TRAITS))
 
     def staff(self) -> pl.Series:
         """Members who teach or assist and study nowhere."""

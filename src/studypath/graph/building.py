@@ -14,6 +14,7 @@ from studypath.graph.corpus import Corpus
 from studypath.graph.edits import Verdicts
 from studypath.graph.facts import INFERRED, MENTIONS, Concept
 from studypath.graph.knowledge import KnowledgeGraph, Sources
+from studypath.graph.music import music_graph
 from studypath.graph.relations import infer_relations
 from studypath.graph.stored import authored_concept
 from studypath.progress import Progress, part_of
@@ -54,7 +55,9 @@ def infer(
     links = list(map(Link._make, tables.links.iter_rows()))
     named = {*verdicts.concepts, *verdicts.merged, *(end for link in links for end in (link.source, link.target))}
     kept = [*map(authored_concept, tables.concepts.iter_rows()), *(one for one in earlier if one.id in named)]
-    stated = Sources(dataset.resources, kept, links, [], verdicts)
+    music = music_graph(tables, dataset.resources)
+    kept += [music.nodes[id] for id in sorted(music.nodes.keys() - {concept.id for concept in kept})]
+    stated = Sources(dataset.resources, kept, links, music.facts, verdicts)
     known = KnowledgeGraph.of(stated)
     # Exported links give only a concept's id. It is left to be discovered again, which gives it the same one.
     given = [one for one in known.concepts.values() if one.name != one.id or not one.id.startswith(_DISCOVERED)]
@@ -79,7 +82,7 @@ def infer(
         relations = rescore_relations(corpus, extraction, relations, known.facts, rejected, rescoring, neural.encoder)
     ids = {concept.id for concept in kept}
     found = [concept for concept in extraction.concepts[len(given) :] if concept.id not in ids]
-    return replace(stated, concepts=kept + found, inferred=extraction.facts + relations)
+    return replace(stated, concepts=kept + found, inferred=music.facts + extraction.facts + relations)
 
 
 def enriched(dataset: Dataset, tables: "Tables", graph: KnowledgeGraph) -> Dataset:
@@ -87,7 +90,7 @@ def enriched(dataset: Dataset, tables: "Tables", graph: KnowledgeGraph) -> Datas
     segments = segments_of(tables)
     resources = [with_text(resource, segments.get(resource.id, ())) for resource in dataset.resources]
     closed = [id for id, closed in zip(dataset.catalogue.ids, dataset.catalogue.closed, strict=True) if closed]
-    names = {concept.id: concept.name for concept in graph.concepts.values()}
+    names = {concept.id: concept.name for concept in (*graph.concepts.values(), *graph.entities.values())}
     catalogue = Catalogue().updated(resources, _links(graph, tables), closed, names)
     return replace(dataset, catalogue=catalogue, resources=resources, segments=segments)
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from studypath.data.arrays import Ints
 from studypath.data.records import Resource
-from studypath.data.segments import REQUIREMENTS, TEXT, TITLE, Segment
+from studypath.data.segments import LYRICS, REQUIREMENTS, SCORE, SOUND, TEXT, TITLE, Segment
 from studypath.data.sparse import Sparse
 from studypath.graph.facts import Concept, Evidence, Fact
 
 _QUOTE_MARGIN = 70
+_MUSICAL = (SCORE, SOUND, LYRICS)
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,12 @@ class Corpus:
         passages: list[Segment] = []
         counts = []
         for resource in resources:
-            columns = (TITLE, resource.title), (REQUIREMENTS, resource.requirements), (TEXT, resource.description)
+            content = (segments or {}).get(resource.id, ())
+            # "The Trout" teaches nothing about trout.
+            title = None if any(segment.modality in _MUSICAL for segment in content) else resource.title
+            columns = (TITLE, title), (REQUIREMENTS, resource.requirements), (TEXT, resource.description)
             own = [Segment(modality, text) for modality, text in columns if text]
-            own += (segment for segment in (segments or {}).get(resource.id, ()) if segment.text)
+            own += (segment for segment in content if segment.text and segment.modality not in _MUSICAL)
             passages += own
             counts.append(len(own))
         return Corpus(resources, passages, np.arange(len(resources)).repeat(np.array(counts, int)), syllabuses)

@@ -10,6 +10,8 @@ PREREQUISITE_OF, BROADER_THAN, RELATED_TO = "prerequisite_of", "broader_than", "
 SAME_AS = "same_as"
 """Two concepts that may be one. Such a fact only ever waits for review."""
 
+LEARNABLE = ("concept", "skill")
+
 KEPT = 0.5
 """An inferred fact of at least this confidence is in the graph. A weaker one waits in the review queue."""
 
@@ -22,6 +24,7 @@ class Evidence(NamedTuple):
     """A short quotation, or a sentence that states what was counted."""
     start: float | None = None
     page: int | None = None
+    bar: int | None = None
 
 
 class Concept(NamedTuple):
@@ -29,7 +32,8 @@ class Concept(NamedTuple):
     name: str
     aliases: tuple[str, ...] = ()
     kind: str = "concept"
-    """`concept`, or `skill` for something that a learner can do."""
+    """`concept`, or `skill` for something that a learner can do. Any other kind, such as `person`, makes it an entity:
+    something that resources are linked to, but that nobody learns."""
     description: str | None = None
     confidence: float = 1.0
     origin: str = AUTHORED

@@ -15,6 +15,7 @@ from studypath.graph.facts import (
     CONFIRMED,
     INFERRED,
     KEPT,
+    LEARNABLE,
     MENTIONS,
     PREREQUISITE_OF,
     RELATED_TO,
@@ -58,6 +59,8 @@ class KnowledgeGraph:
     """Concepts that only facts in the review queue speak for. Confirming such a fact admits its concept."""
     groups: dict[Triple, str] = field(default_factory=dict)
     """Prerequisites of one target that share a group are alternatives."""
+    entities: dict[str, Concept] = field(default_factory=dict)
+    """The named things that are neither resources nor concepts, such as composers."""
 
     @staticmethod
     def of(sources: Sources) -> "KnowledgeGraph":
@@ -66,7 +69,8 @@ class KnowledgeGraph:
         verdicts, dropped = sources.verdicts, _rejected(sources)
         for concept in _concepts(sources, resources).values():
             if concept.id not in dropped:
-                (graph.concepts if concept.confidence >= KEPT else graph.proposed)[concept.id] = concept
+                home = graph.concepts if concept.kind in LEARNABLE else graph.entities
+                (home if concept.confidence >= KEPT else graph.proposed)[concept.id] = concept
         ordered = {relation: AcyclicLinks() for relation in ORDERING}
         for fact in _by_authority(sources):
             source, relation, target = fact.triple
@@ -90,8 +94,8 @@ class KnowledgeGraph:
         return {"concepts": len(self.concepts), **dict(relations.most_common()), "to review": len(self.review)}
 
     def concept(self, node: str) -> Concept | None:
-        """Proposed ones included."""
-        return self.concepts.get(node) or self.proposed.get(node)
+        """Proposed ones and entities included."""
+        return self.concepts.get(node) or self.proposed.get(node) or self.entities.get(node)
 
     def name(self, node: str) -> str:
         if concept := self.concept(node):
@@ -130,6 +134,7 @@ class KnowledgeGraph:
         for pairs in (
             [(resource.title, resource.id) for resource in self.resources.values() if resource.title],
             [(concept.name, concept.id) for concept in self.proposed.values()],
+            [(name, one.id) for one in self.entities.values() for name in (one.name, *one.aliases)],
             [(alias, concept.id) for concept in self.concepts.values() for alias in concept.aliases],
             [(concept.name, concept.id) for concept in self.concepts.values()],
         ):

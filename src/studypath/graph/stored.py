@@ -28,7 +28,7 @@ def load(store: Store) -> Sources:
         catalogue.resources,
         [*map(authored_concept, store.concepts()), *inferred_concepts(concepts)],
         catalogue.links,
-        [Fact._make((*fact, tuple(map(Evidence._make, evidence)))) for *fact, evidence in facts],
+        [Fact._make((*fact, tuple(Evidence(*row) for row in evidence))) for *fact, evidence in facts],
         Verdicts.of(store.edits()),
     )
 

@@ -9,12 +9,13 @@ from studypath.data.records import LEARNER_ROLE, Link, Resource
 from studypath.errors import StudypathError
 from studypath.store.database import Connection, Row, quoted
 from studypath.store.merge import Merger
+from studypath.store.traits import with_estimated_level
 from studypath.store.transaction import Transaction
 
 _NUMBER_FIELDS = ("duration", "position", "opens", "closes", "start", "end")
 _VISIBLE, _TAGS = Resource._fields.index("visible"), Resource._fields.index("tags")
 
-_CHANGED_RESOURCES = (
+_CHANGED_RESOURCES = with_estimated_level(
     f"SELECT {quoted(Resource._fields)} FROM resources WHERE revision > ? ORDER BY place NULLS LAST, seq"
 )
 # The unary plus stops SQLite from scanning the whole table to save itself a sort.

@@ -145,6 +145,16 @@ sa.Table(
     sa.Index("segments_by_resource", "resource"),
 )
 
+sa.Table(
+    "traits",
+    metadata,
+    _seq(),
+    sa.Column("resource", sa.BigInteger, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("value", sa.Text, nullable=False),  # JSON
+    sa.Index("traits_by_identity", "resource", "name", unique=True),
+)
+
 # What a folder of lectures last said of each resource, to tell a changed file from a teacher's edit.
 sa.Table(
     "origins",

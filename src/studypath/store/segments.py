@@ -24,6 +24,5 @@ def replace(transaction: Transaction, resource: str, segments: Sequence[Segment]
     connection.rows("DELETE FROM segments WHERE resource = ?", (number,))
     rows = [(seq, number, *segment) for seq, segment in enumerate(segments, connection.next_number("segments"))]
     connection.insert("segments", ("seq", "resource", *Segment._fields), rows)
-    connection.rows("UPDATE resources SET revision = ? WHERE seq = ?", (transaction.revision, number))
-    transaction.changes += 1
+    transaction.touch(number)
     return True

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import polars as pl
 
-from studypath.data.tables import SCHEMAS, SEGMENTS, STATEMENTS, Tables, empty
+from studypath.data.tables import SCHEMAS, SEGMENTS, STATEMENTS, TRAITS, Tables, empty
 from studypath.store import statements
 from studypath.store.database import MISSING_INTEGER, Connection, quoted
 from studypath.store.events import MICROSECONDS
 from studypath.store.merge import LIST_COLUMNS
+from studypath.store.traits import with_estimated_level
 
 ROWS_PER_READ = 250_000
 
@@ -41,6 +42,7 @@ def read_tables(connection: Connection) -> Tables:
     action_ids = _Ids(_read(connection, "actions", {"seq": _NUMBER, "id": _TEXT}))
     members = _read(connection, "members", {"learner": _NUMBER, "resource": _NUMBER, "role": _TEXT})
     segments = _read(connection, "segments", {**SEGMENTS, "resource": _NUMBER})
+    traits = _read(connection, "traits", {**TRAITS, "resource": _NUMBER})
     events = [
         part.with_columns(
             learner=learner_ids.of(part["learner"]),
@@ -58,6 +60,7 @@ def read_tables(connection: Connection) -> Tables:
         ),
         events=pl.concat(events) if events else empty("events"),
         segments=segments.with_columns(resource=resource_ids.of(segments["resource"])),
+        traits=traits.with_columns(resource=resource_ids.of(traits["resource"])),
         statements=pl.DataFrame(statements.read_all(connection), STATEMENTS, orient="row"),
     )
 
@@ -70,7 +73,7 @@ def _ranges(connection: Connection, table: str) -> Iterator[tuple[int, int]]:
 def _read(connection: Connection, table: str, schema: Mapping[str, pl.DataType]) -> pl.DataFrame:
     lists = [name for name in schema if name in LIST_COLUMNS]
     stored = {**schema, **dict.fromkeys(lists, _TEXT)}
-    sql = f"SELECT {quoted(schema)} FROM {table} WHERE {_IN_RANGE} ORDER BY seq"
+    sql = with_estimated_level(f"SELECT {quoted(schema)} FROM {table} WHERE {_IN_RANGE} ORDER BY seq")
     parts = [pl.DataFrame(connection.rows(sql, bounds), stored, orient="row") for bounds in _ranges(connection, table)]
     if not parts:
         return pl.DataFrame(schema=schema)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from studypath.data.records import Edit, Event, Statement
 from studypath.data.segments import Segment
 from studypath.errors import StudypathError
-from studypath.store import catalogue, graph, model_versions, segments, statements
+from studypath.store import catalogue, graph, model_versions, segments, statements, traits
 from studypath.store.catalogue import Changes
 from studypath.store.conversations import Conversations
 from studypath.store.database import Database, Row
@@ -103,6 +103,16 @@ class Store:
         """What a resource's file holds, in reading order; empty for an unknown resource."""
         with self._database.connection() as connection:
             return segments.read(connection, resource)
+
+    def traits(self, resource: str) -> dict[str, Any]:
+        """What a resource's file holds besides text, by name."""
+        with self._database.connection() as connection:
+            return traits.of_resource(connection, resource)
+
+    def trait(self, name: str) -> dict[str, Any]:
+        """One trait's value for each resource that has it."""
+        with self._database.connection() as connection:
+            return traits.by_name(connection, name)
 
     def origins(self) -> dict[str, Any]:
         with self._database.connection() as connection:

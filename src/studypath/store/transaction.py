@@ -15,6 +15,11 @@ class Transaction:
         self.changes = 0
         """How many changes to the catalogue stand. The revision is published only if there are any."""
 
+    def touch(self, resource: int) -> None:
+        """Mark the resource with this row number as changed."""
+        self.connection.rows("UPDATE resources SET revision = ? WHERE seq = ?", (self.revision, resource))
+        self.changes += 1
+
     def numbers(self, table: str, ids: Iterable[str]) -> dict[str, int]:
         """The row numbers of learners, actions or resources. Unknown ones are created, in the order given."""
         distinct = list(dict.fromkeys(ids))

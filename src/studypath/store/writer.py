@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from studypath.data.records import Resource
-from studypath.data.segments import Segment
-from studypath.store import catalogue, segments
+from studypath.data.segments import Content, Segment
+from studypath.store import catalogue, segments, traits
 from studypath.store.database import Connection
 from studypath.store.merge import LAYOUTS, Added, Merger
 from studypath.store.transaction import Transaction
@@ -54,8 +54,13 @@ class Writer:
         """Whether they differ from the stored ones. Only then does the resource's revision move."""
         return segments.replace(self._transaction, resource, content)
 
-    def has_segments(self, resource: str) -> bool:
-        return bool(segments.read(self._connection, resource))
+    def replace_content(self, resource: str, content: Content) -> bool:
+        """Whether its segments or traits differ from the stored ones."""
+        differs = self.replace_segments(resource, content.segments)
+        return traits.replace(self._transaction, resource, content.traits) or differs
+
+    def has_content(self, resource: str) -> bool:
+        return bool(segments.read(self._connection, resource) or traits.of_resource(self._connection, resource))
 
     def resources(self, ids: Sequence[str]) -> dict[str, Resource]:
         """Those of them that are stored."""

@@ -55,7 +55,7 @@ def store_courses(writer: Writer, results: Mapping[Lecture, Result]) -> tuple[di
     changes = {lecture: Change.NONE for _, lecture, _ in readable}
     for branch, lecture, content in {entry[0].node.id: entry for entry in readable}.values():
         node, origin = branch.node, origins.get(branch.node.id)
-        differs = writer.replace_segments(node.id, content.segments)
+        differs = writer.replace_content(node.id, content)
         same = origin and not differs and (origin.file, origin.digest) == (node.file, node.digest)
         changes[lecture] = Change.NONE if same else Change.UPDATED if origin else Change.NEW
     offered = [node.id for node in gone if node.id in before and before[node.id].visible]

@@ -150,7 +150,7 @@ def _attempt(
         content = read()
         segments = [segment._replace(text=_storable(segment.text)) for segment in content.segments]
         outcome = replace(content, segments=with_roles(segments), title=content.title and _storable(content.title))
-        if not segments:
+        if not segments and not content.traits:
             outcome = " ".join(content.notes) or "It holds nothing to read."
     except UnreadableLecture as error:
         outcome = str(error)

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from studypath.data.segments import SPEECH, Segment
+from studypath.data.segments import SPEECH, Content, Segment
 from studypath.ingest.lectures.grouping import Lecture
 from studypath.ingest.lectures.reading import Result
 from studypath.ingest.report import Change
@@ -32,7 +33,7 @@ def forget_former_files(writer: Writer, files: Mapping[str, str | None]) -> None
     """A row that now names another file, or none, must not keep the old one's content."""
     for id, resource in writer.resources(list(files)).items():
         if resource.file and resource.file != files[id]:
-            writer.replace_segments(id, [])
+            writer.replace_content(id, Content([]))
 
 
 def store_rows(writer: Writer, rows: Mapping[str, Lecture], results: Mapping[Lecture, Result]) -> dict[Lecture, Change]:
@@ -40,8 +41,9 @@ def store_rows(writer: Writer, rows: Mapping[str, Lecture], results: Mapping[Lec
     changes: dict[Lecture, Change] = {}
     for id, resource in writer.resources(list(rows)).items():
         if content := results[rows[id]].content:
-            change = Change.UPDATED if writer.has_segments(id) else Change.NEW
-            differs = writer.replace_segments(id, clip(content.segments, resource.start, resource.end))
+            change = Change.UPDATED if writer.has_content(id) else Change.NEW
+            clipped = replace(content, segments=clip(content.segments, resource.start, resource.end))
+            differs = writer.replace_content(id, clipped)
             changes[rows[id]] = max(changes.get(rows[id], Change.NONE), change if differs else Change.NONE)
     return changes
 

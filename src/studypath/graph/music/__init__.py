@@ -1,0 +1,20 @@
+"""What the traits of scores and recordings add to the graph."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from studypath.data.records import Resource
+from studypath.graph.music.findings import add_findings
+from studypath.graph.music.nodes import MusicGraph
+
+if TYPE_CHECKING:
+    from studypath.data.tables import Tables
+
+_STEPS = (add_findings,)
+
+
+def music_graph(tables: "Tables", resources: Sequence[Resource]) -> MusicGraph:
+    graph = MusicGraph(tables, resources)
+    for step in _STEPS if tables.traits.height else ():
+        step(graph)
+    return graph

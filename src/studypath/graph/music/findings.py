@@ -1,0 +1,25 @@
+"""The readers' findings as facts."""
+
+from studypath.graph.facts import INFERRED, PREREQUISITE_OF, Concept, Evidence, Fact
+from studypath.graph.music.nodes import MusicGraph
+from studypath.ingest.lectures.names import slug
+from studypath.music.findings import CONCEPT, FINDINGS, KEY, NEEDS, Finding
+
+
+def add_findings(graph: MusicGraph) -> None:
+    for resource, findings in graph.trait(FINDINGS).items():
+        for finding in (Finding(*row) for row in findings):
+            node = _node(graph, finding)
+            triple = (
+                (node, PREREQUISITE_OF, resource) if finding.relation == NEEDS else (resource, finding.relation, node)
+            )
+            evidence = Evidence(resource, finding.modality, finding.text, finding.start, bar=finding.bar)
+            graph.facts.append(Fact(*triple, finding.confidence, INFERRED, (evidence,)))
+
+
+def _node(graph: MusicGraph, finding: Finding) -> str:
+    if finding.kind not in (CONCEPT, KEY):
+        return graph.entity(finding.kind, finding.name)
+    id = f"music:{slug(finding.name)}"
+    graph.nodes.setdefault(id, Concept(id, finding.name, origin=INFERRED))
+    return id
