@@ -74,7 +74,7 @@ def test_recbole_1314_a_learner_unseen_in_training_gets_a_personal_list(school):
 
 def test_recbole_2215_a_saved_model_ranks_as_it_did_before_saving(school, monkeypatch):
     trained = []
-    monkeypatch.setattr(building, "pack", lambda recommender: trained.append(recommender) or pack(recommender))
+    monkeypatch.setattr(building, "pack", lambda parts: trained.append(parts["recommender"]) or pack(parts))
     school.build()
     dataset = dataset_of(**CATALOGUE, events=walks())
     in_memory = list_table(trained[0], dataset.activity.learners, dataset.histories, Query(), now=0)
