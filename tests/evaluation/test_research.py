@@ -40,7 +40,8 @@ def test_a_click_study_finds_that_the_graph_carries_the_signal(school_of, tmp_pa
 
 def test_an_ablation_of_lists_has_a_row_for_each_cause_and_agrees_with_the_plain_evaluation(school_of):
     school = school_of(build=False, events=walks(40))
-    study = school.research.study(ablate=True, split="last", k=1)
+    study = school.research.study(ablate=True, seeds=2, split="last", k=1)
+    assert study.seeds == 1 and "each ran once" in study.notes[-1]
     rows = study.tables[1].rows
     assert {"Whole model", "Without the ranker", "Without linear, transitions, pairs"} < set(rows)
     assert rows["Whole model"].results["ndcg"] == school.evaluate(split="last", k=1).results["engine"]["ndcg"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from studypath.evaluation.bench import Bench
 from studypath.evaluation.findings import Row
 from studypath.evaluation.terms import label_of, subject_of
+from studypath.evaluation.tuning import Tuning
 from studypath.evaluation.variants import GRAPHS, Variant, network_of, settings_of, with_settings
 
 _WHOLE = "Whole model"
@@ -22,22 +23,27 @@ class Plan:
     """From the measured rows and the reference's label."""
 
 
-def models_plan(bench: Bench, models: Sequence[str]) -> Plan:
+def models_plan(bench: Bench, models: Sequence[str], tunings: Sequence[Tuning]) -> Plan:
     metric = bench.tested[0]
+    asked = {label_of(model): model for model in models}
+    asked |= {f"tuned {tuning.trials[0].model}": tuning.best.model for tuning in tunings}
 
     def finding(rows: Mapping[str, Row], reference: str) -> str:
-        leader = max((rows[label_of(model)] for model in models), key=lambda row: row.results[metric].value or 0)
+        label = max(asked, key=lambda label: rows[label].results[metric].value or 0)
+        leader = rows[label]
+        subject = subject_of(leader.model if leader.model in models else label)
         if not leader.differences:
-            return f"{subject_of(leader.model)} is itself the best of the simple baselines."
-        relation = {"ahead": "beats", "behind": "falls behind", "undecided": "cannot be told from"}
+            return f"{subject} is itself the best of the simple baselines."
+        relation = {"ahead": "beats", "behind": "falls behind", "undecided": "does not clearly differ from"}
         own, theirs = (row.results[metric].value for row in (leader, rows[reference]))
         return (
-            f"{subject_of(leader.model)} {relation[leader.differences[metric].standing]} {reference.lower()}: "
+            f"{subject} {relation[leader.differences[metric].standing]} {reference.lower()}: "
             f"{bench.metrics[metric].label} {own:.3f} against {theirs:.3f}."
         )
 
-    rows = {label_of(model): Variant(model) for model in (*models, *bench.baselines)}
-    return Plan("models", "Models", rows, [label_of(model) for model in bench.baselines], finding)
+    baselines = {label_of(model): model for model in bench.baselines}
+    rows = {label: Variant(model) for label, model in (asked | baselines).items()}
+    return Plan("models", "Models", rows, list(baselines), finding)
 
 
 def ablation_plan(bench: Bench, model: str) -> Plan:

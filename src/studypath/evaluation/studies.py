@@ -68,7 +68,7 @@ def run(bench: Bench, design: Design, progress: Progress) -> Study:
         tune(bench, model, design.trials, part_of(progress, *(share * end / len(tuned) for end in (at, at + 1))))
         for at, model in enumerate(tuned)
     ]
-    plans = [models_plan(bench, [*design.models, *(tuning.best.model for tuning in tunings)])]
+    plans = [models_plan(bench, design.models, tunings)]
     plans += [ablation_plan(bench, model) for model in design.with_parts if design.ablate]
     plans += [graph_plan(bench, model) for model in design.models if design.graph_test]
     runs = _measured(bench, plans, seeds, part_of(progress, share, 1))
@@ -76,6 +76,9 @@ def run(bench: Bench, design: Design, progress: Progress) -> Study:
     notes = bench.notes()
     if design.clicks and tunings and seeds > 1:
         notes.append("Tuning saw the first split's validation rows, and some of those are test rows of the others.")
+    if seeds > 1 and not any(map(bench.varies, runs)):
+        seeds = 1
+        notes.append("None of these models depends on chance, so each ran once.")
     bootstrap = Bootstrap(len(bench.learners))
     tables = [_table(bench, plan, runs, bootstrap) for plan in plans]
     progress("Testing the differences", 1)

@@ -61,8 +61,8 @@ def shares_of(runs: Sequence[tuple[Variant, int]], progress: Progress) -> dict[t
     """For each variant and seed, a callback for its share of the work, which puts its name before each stage."""
 
     def named(variant: Variant, seed: int) -> Progress:
-        details = [variant.without and f"no {variant.without}", variant.graph != "true" and GRAPHS[variant.graph]]
-        name = ", ".join(filter(None, [variant.model, *details, seed and f"seed {seed}"])).lower()
+        name = variant.model + f", without {variant.without}" * bool(variant.without)
+        name += f", {GRAPHS[variant.graph].lower()}" * (variant.graph != "true") + f", seed {seed}" * bool(seed)
         return lambda stage, done: progress(f"{name}: {stage}", done)
 
     efforts = np.cumsum([0, *(1 if variant.model in SCORERS else _TRAINED_EFFORT for variant, _ in runs)])

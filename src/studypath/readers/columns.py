@@ -44,7 +44,7 @@ class Layout:
 
 def header_key(header: str) -> str:
     """A header without letter case, spacing or punctuation, or the type that RecBole puts after it."""
-    header = re.sub(r":\s*(token|float)(_seq)?\s*$", "", header, flags=re.IGNORECASE)
+    header = re.sub(r":\s*(token|float)(.?seq)?\s*$", "", header, flags=re.IGNORECASE)
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold().replace("%", "percent"))
 
 

@@ -51,7 +51,7 @@ class ClickBench(Bench):
         return auc(self._logits(Variant(model), 0, progress)[0], self._split.clicks.validation.clicked)
 
     def engine_parts(self) -> dict[str, str]:
-        return {cause: cause for cause in self._signals.causes}
+        return self._signals.causes
 
     def varies(self, variant: Variant) -> bool:
         return True

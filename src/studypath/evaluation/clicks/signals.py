@@ -39,8 +39,10 @@ class Signals:
         self._entities = links.take(np.flatnonzero(links.lengths > 1))
 
     @property
-    def causes(self) -> list[str]:
-        return ["popularity", *_FROM_ACTIVITY, "walks", "factors", *self._scorers]
+    def causes(self) -> dict[str, str]:
+        """With the words for each. The walks and factors cross the graph even without its scorer."""
+        scorers = {name: f"the {name} scorer" for name in (*_FROM_ACTIVITY, *self._scorers)}
+        return {name: name for name in ("popularity", "walks", "factors")} | scorers
 
     def at(self, dataset: Dataset, learner: Ints, resource: Ints) -> dict[str, Floats]:
         """For pairs that the data set's histories do not hold. NaN is unknown."""

@@ -145,5 +145,6 @@ def _with_sampled(pairs: Pairs, rng: np.random.Generator) -> tuple[Pairs, Ints]:
         drawn, first = np.unique(pairs.history[waiting] * width + rng.choice(used, len(waiting)), return_index=True)
         new = ~np.isin(drawn, keys)
         keys, origin = np.append(keys, drawn[new]), np.append(origin, waiting[first[new]])
-        waiting = np.delete(waiting, first[new])
+        if not len(waiting := np.delete(waiting, first[new])):
+            break
     return Pairs(keys // width, keys % width, np.pad(pairs.clicked, (0, len(keys) - len(pairs.clicked)))), origin

@@ -132,7 +132,7 @@ class _Values(Cleaner):
             numbers = seconds(text)
             others = cells.with_columns(text.set(numbers.is_not_null(), None))
             return numbers.fill_null(super()._parse(others, column, layout))
-        if "_seq" in layout.headers[layout.positions[column]].lower() and column in ("tags", "aliases"):
+        if "seq" in layout.headers[layout.positions[column]].lower() and column in ("tags", "aliases"):
             # Some data sets put commas between phrases, in place of the spaces between words.
             spaced = text.str.contains("[,;|]").not_().fill_null(False)
             listed = super()._parse(cells, column, layout)
