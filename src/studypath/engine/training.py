@@ -67,10 +67,12 @@ def train(
     kinds = sorted({catalogue.kinds[resource] for resource in used} or set(catalogue.kinds) - {"module"})
     has_courses = catalogue.courses[catalogue.wholes.take(used).columns].any()
     main = stages(dataset, catalogue.of_kinds(kinds), part_of(progress, 0.05, 0.8 if has_courses else 1))
+    main = main.counting(histories)
     courses = None
     if has_courses:
         course_histories = rolled_up(histories, catalogue, catalogue.courses)
         courses = stages(dataset.with_histories(course_histories), catalogue.courses, part_of(progress, 0.8, 1))
+        courses = courses.counting(course_histories)
     return Recommender(catalogue, main, courses, kinds, dataset.activity.top_rating, alone)
 
 

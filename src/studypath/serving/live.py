@@ -46,6 +46,7 @@ class Model:
     recommender: Recommender
     _store: Store
     _build: _Build | None = None
+    _graph_changed: bool = False
 
     @property
     def built(self) -> bool:
@@ -62,10 +63,8 @@ class Model:
     @cached_property
     def _curriculum(self) -> Curriculum:
         catalogue, stored_one = self.recommender.catalogue, self.companion(CURRICULUM, (Curriculum, Ties))
-        if stored_one and self._build:
-            manifest = self._build.manifest
-            if not self._store.graph_changed(manifest["revision"], manifest["edits"]):
-                return replace(stored_one, resource_count=len(catalogue))
+        if stored_one and not self._graph_changed:
+            return replace(stored_one, resource_count=len(catalogue))
         from studypath.graph import stored
         from studypath.graph.curriculum import curriculum_of
 
@@ -106,4 +105,5 @@ class LiveModel:
             changes = store.changes(revision)
             resources = [with_text(resource, store.segments(resource.id)) for resource in changes.resources]
             recommender = recommender.updated(resources, changes.links, changes.closed)
-        return Model(head, recommender, store, self._build)
+        graph_changed = store.graph_changed(revision, self._build.manifest.get("edits", 0))
+        return Model(head, recommender, store, self._build, graph_changed)
