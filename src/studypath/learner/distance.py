@@ -6,7 +6,7 @@ own order. Concepts have identities, so the fewest insertions and deletions that
 symmetric differences of their nodes and edges, which take linear time to count.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -107,12 +107,10 @@ def distances(graphs: ResourceGraphs, coverage: Coverage, memory: Memory, candid
     out = np.empty((len(Distances._fields), *candidates.shape), np.float32)
     levels = memory.levels
     tables = graphs.content, graphs.edges, graphs.before, graphs.needs, graphs.meets
-    _count(
-        levels.starts, levels.columns, levels.values, memory.after, coverage.resources,
-        *(array for table in tables for array in (table.starts, table.columns)), graphs.after,
-        np.zeros(levels.width, np.uint8), np.zeros(graphs.meets.width, np.uint8),
-        np.ascontiguousarray(candidates, np.int32), out,
-    )  # fmt: skip
+    arrays: list[Any] = [array for table in tables for array in (table.starts, table.columns)]
+    arrays += graphs.after, np.zeros(levels.width, np.uint8), np.zeros(graphs.meets.width, np.uint8)
+    arrays += np.ascontiguousarray(candidates, np.int32), out
+    _count(levels.starts, levels.columns, levels.values, memory.after, coverage.resources, *arrays)
     return Distances(*out)
 
 
@@ -143,18 +141,18 @@ def _count(
             if known[node] and resources[node] < 0:
                 own_link = previous[entry] >= 0 and previous[entry] != node and known[previous[entry]] == 1
                 for link in range(before_starts[node], before_starts[node + 1]):
-                    size += np.int64(known[before[link]])
+                    size += int(known[before[link]])
                     own_link = own_link and before[link] != previous[entry]
                 size += 2 if own_link else 1
         for column in range(candidates.shape[1]):
             resource, repeated, shared, satisfied = candidates[row, column], 0, 0, 0
             for place in range(np.uint64(content_starts[resource]), np.uint64(content_starts[resource + 1])):
-                repeated += np.int64(known[np.uint32(content[place])])
+                repeated += int(known[np.uint32(content[place])])
             for place in range(np.uint64(edge_starts[resource]), np.uint64(edge_starts[resource + 1])):
                 edge = np.uint32(edges[place])
-                shared += np.int64(known[np.uint32(before[edge])] & known[np.uint32(after[edge])])
+                shared += int(known[np.uint32(before[edge])] & known[np.uint32(after[edge])])
             for place in range(np.uint64(need_starts[resource]), np.uint64(need_starts[resource + 1])):
-                satisfied += np.int64(met[np.uint32(needs[place])])
+                satisfied += int(met[np.uint32(needs[place])])
             out[0, row, column] = content_starts[resource + 1] - content_starts[resource] - repeated
             out[1, row, column] = repeated
             out[2, row, column] = edge_starts[resource + 1] - edge_starts[resource] - shared

@@ -67,7 +67,7 @@ def clues_of(coverage: Coverage, histories: Histories) -> Clues:
     for own in np.split(moment[: len(row)], histories.lengths.cumsum()[:-1]):
         np.fmax.accumulate(own, out=own)
     order = np.lexsort((np.nan_to_num(moment, nan=-np.inf), both.row))
-    return Clues(*(column[order] for column in both))
+    return Clues._make(column[order] for column in both)
 
 
 def remembered(coverage: Coverage, histories: Histories, now: float = np.nan) -> Memory:
@@ -173,7 +173,7 @@ def _add_wholes(
     cover_starts: Ints, covered: Ints, how: Floats, whole_starts: Ints, wholes: Ints, shares: Floats,
 ) -> int:  # fmt: skip
     """Raises wholes, and what they alone teach, to the level of their parts. Gives the new count of nodes."""
-    newest: dict[int, int] = {}
+    newest: dict[Any, Any] = {}
     for slot in range(count):
         mean[slot] = done[slot] = 0
     for slot in range(count):

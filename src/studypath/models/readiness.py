@@ -107,11 +107,17 @@ class ReadinessScorer(MasteryScorer):
         needs = self.graphs.needs
         return by_columns(needs.with_values((_ALL_MET - _NONE_MET) / needs.lengths[needs.rows]))
 
+    @cached_property
+    def _required(self) -> Flags:
+        return self.graphs.meets.lengths > 0
+
     def _met(self, histories: Histories) -> Sparse:
         """Histories by requirements."""
 
         def found() -> Sparse:
             levels, meets = self.memory(histories).levels, self.graphs.meets
-            return levels.where(levels.values >= MASTERED).with_values(1).times(meets).with_values(1)
+            met = levels.where((levels.values >= MASTERED) & self._required.take(levels.columns)).with_values(1)
+            # Without groups of alternatives, the requirements are the nodes themselves.
+            return met if meets.width == levels.width else met.times(meets).with_values(1)
 
         return histories.derived(self._gains, found)
