@@ -53,7 +53,7 @@ class Belief:
 
     def likeliest(self, count: int) -> Ints:
         """Open resources, the likeliest first."""
-        chances, count = self.chances, min(count, np.count_nonzero(self.open))
+        chances, count = self.chances, min(count, int(np.count_nonzero(self.open)))
         best = np.argpartition(-chances, count - 1)[:count]
         return best[np.lexsort((best, -chances[best]))]
 

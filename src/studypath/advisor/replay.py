@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,13 @@ from studypath.data.records import AVOIDS, KNOWS, LACKS, LIKES
 from studypath.engine.standing import Standing
 
 
+class _Result(NamedTuple):
+    start: Dialogue
+    known: list[int]
+    moves: list[Move]
+    dialogue: Dialogue
+
+
 class Replay:
     """It keeps its last result, so that a further move costs only its own work."""
 
@@ -20,24 +28,20 @@ class Replay:
         self._stocks = stocks
         self._basis: tuple[object, ...] = ()
         self._starts: dict[tuple[str, ...], Dialogue] = {}
-        self._last: tuple[Dialogue, list[Move], Dialogue] | None = None
+        self._last: _Result | None = None
 
     def dialogue(self, standing: Standing, log: Log) -> Dialogue:
         # What was wanted in other conversations says little of this one, and this one's words are in its log.
         said = [one for one in standing.statements if one.stance not in (LIKES, AVOIDS) and one.time < log.started]
         standing, moves = replace(standing, statements=said), log.moves
-        start = self._start(standing, log, moves)
-        known = _known(standing, moves)
-        moves = [*known, *moves]
-        done, dialogue = 0, start
-        if self._last and self._last[0] is start and self._last[1] == moves[: len(self._last[1])]:
-            done, dialogue = len(self._last[1]), self._last[2]
-        elif known:
-            concepts = np.array([standing.curriculum.index[move.trait.value] for move in known if move.trait])
-            done, dialogue = len(known), start.knowing(concepts)
-        for move in moves[done:]:
+        start, known = self._start(standing, log, moves), _known(standing, moves)
+        last = self._last
+        if not (last and last.start is start and last.known == known and last.moves == moves[: len(last.moves)]):
+            last = _Result(start, known, [], start.knowing(np.array(known)) if known else start)
+        dialogue = last.dialogue
+        for move in moves[len(last.moves) :]:
             dialogue = _after(dialogue, move, standing)
-        self._last = start, moves, dialogue
+        self._last = _Result(start, known, moves, dialogue)
         return dialogue
 
     def _start(self, standing: Standing, log: Log, moves: list[Move]) -> Dialogue:
@@ -81,11 +85,12 @@ def _choices_of_kinds(standing: Standing, moves: list[Move]) -> Iterator[tuple[s
     yield choice(set(standing.catalogue.kinds) - {"module"})
 
 
-def _known(standing: Standing, moves: list[Move]) -> list[Move]:
+def _known(standing: Standing, moves: list[Move]) -> list[int]:
     """The concepts that the learner has claimed, now or earlier, less those that they have since asked for."""
     latest = {said.subject: said.stance == KNOWS for said in standing.statements if said.stance in (KNOWS, LACKS)}
     latest |= {move.trait.value: move.act == KNOW for move in moves if move.trait and move.trait.facet == CONCEPT}
-    return [Move(KNOW, Trait(CONCEPT, id)) for id, knows in latest.items() if knows and id in standing.curriculum.index]
+    index = standing.curriculum.index
+    return [index[id] for id, knows in latest.items() if knows and id in index]
 
 
 def _after(dialogue: Dialogue, move: Move, standing: Standing) -> Dialogue:

@@ -8,7 +8,7 @@ from torch.nn.functional import softplus
 from studypath.advisor.paper.embeddings import Embeddings
 from studypath.advisor.simulation import Uses
 from studypath.advisor.traits import Traits
-from studypath.data.arrays import Flags, Ints
+from studypath.data.arrays import Flags, Ints, slices
 from studypath.data.histories import RECENT, Histories
 from studypath.data.sparse import Sparse
 from studypath.models.neural.learning import array, tensor
@@ -17,7 +17,8 @@ from studypath.training.batches import shuffled
 from studypath.training.trainer import Schedule, seeded, train
 
 _WIDTH, _BATCH, _MOST_EXAMPLES, _L2 = 64, 512, 60_000, 1e-3
-_SCHEDULE = Schedule(epochs=12, rate=0.02)
+_RATE, _EPOCHS, _FEWEST_STEPS = 0.02, 12, 100
+_OPENING_SHARE = 0.8
 
 
 def factorised(histories: Histories, uses: Uses, traits: Traits, progress: Progress) -> Embeddings:
@@ -33,7 +34,8 @@ def factorised(histories: Histories, uses: Uses, traits: Traits, progress: Progr
         learner = model.learners(histories.prefixes(uses.history[chosen], uses.step[chosen]).weights(RECENT))
         return pairs.loss(model, learner, uses.history[chosen], uses.resource[chosen])
 
-    train(model, lambda random: shuffled(len(examples), _BATCH, random), loss, None, _SCHEDULE, progress)
+    schedule = Schedule(epochs=max(_EPOCHS, _FEWEST_STEPS // len(slices(len(examples), _BATCH))), rate=_RATE)
+    train(model, lambda random: shuffled(len(examples), _BATCH, random), loss, None, schedule, progress)
     return Embeddings(*map(array, (model.newcomer, model.tastes.weight, model.resources.weight, model.concepts.weight)))
 
 
@@ -58,12 +60,17 @@ class _Pairs:
     def __init__(self, uses: Uses, traits: Traits, random: np.random.Generator) -> None:
         self._taught, self._teachers, self._random = traits.taught, traits.teachers, random
         self._resources, self._concepts = np.flatnonzero(self._taught.lengths), np.flatnonzero(traits.breadth)
+        self._commonest = np.zeros(len(self._taught), int)
+        by_breadth = np.argsort(traits.breadth[self._taught.columns], kind="stable")
+        self._commonest[self._taught.rows[by_breadth]] = self._taught.columns[by_breadth]
         self._used = np.sort(_keys(uses.history, uses.resource))
         self._teaches = np.sort(_keys(self._taught.rows, self._taught.columns))
 
     def loss(self, model: _Factors, learner: Tensor, history: Ints, resource: Ints) -> Tensor:
         random, count = self._random, len(resource)
         first, second, inside = (self._drawn(self._taught, resource) for _ in range(3))
+        # Conversations open with the commonest concept. Drawn evenly, it would count against large courses.
+        first = np.where(random.random(count) < _OPENING_SHARE, self._commonest[resource], first)
         both = (random.random(count) < 0.5) & (first != second)
         anything, alike = random.choice(self._resources, count), self._drawn(self._teachers, first)
         outside = random.choice(self._concepts, count)

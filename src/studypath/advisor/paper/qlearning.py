@@ -87,8 +87,8 @@ def _conversation(
     dialogue = rehearsal.start(case)
     options = policy.options(dialogue)
     for turn, wrong in enumerate(mistakes_of(random.choice(_ERROR_RATES), random).tolist(), 1):
-        choice = random.integers(2) if random.random() < exploration else policy.values(options.state).argmax()
-        choice, state = OFFER if options.question is None else int(choice), options.state
+        chosen = random.integers(2) if random.random() < exploration else policy.values(options.state).argmax()
+        choice, state = OFFER if options.question is None else int(chosen), options.state
         if (replied := case.reply(dialogue, options.action(choice), wrong)) is None:
             yield _Step(state, choice, SUCCESS, state, False, False)
             return
