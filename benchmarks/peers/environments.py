@@ -14,6 +14,8 @@ class Peer:
     pins: tuple[str, ...]
     """The dependencies that decide its speed."""
     extras: str = ""
+    pins_alone: bool = False
+    """Whether to leave out the dependencies that it declares, and install only the pins with theirs."""
 
     @property
     def label(self) -> str:
@@ -35,7 +37,10 @@ class Peer:
             return
         print(f"Installing {self.label} in {self._folder}", file=sys.stderr)
         run(sys.executable, "-m", "venv", self._folder)
-        run(self._python, "-m", "pip", "install", *requirements)
+        pip = self._python, "-m", "pip", "install"
+        if self.pins_alone:
+            run(*pip, "--no-deps", requirements[0])
+        run(*pip, *(self.pins if self.pins_alone else requirements))
         receipt.write_text("\n".join(requirements))
 
     def run(self, *arguments: str | Path) -> Run:
@@ -56,6 +61,14 @@ RECTOOLS = Peer(
     ("numpy==1.26.4", _SCIPY, _PANDAS, _TORCH, "pm-implicit==0.7.3", "pytorch-lightning==2.5.2"),
     "[torch]",
 )
+# It declares Ray, which only its tuner uses, and which looks for cloud metadata when it starts.
+RECBOLE = Peer(
+    "RecBole",
+    "1.2.1",
+    ("numpy==1.26.4", _SCIPY, _PANDAS, _TORCH, "scikit-learn", "tensorboard", "colorlog==4.7.2", "colorama==0.4.4",
+     "pyyaml", "texttable", "tqdm", "psutil"),
+    pins_alone=True,
+)  # fmt: skip
 
 YAKE = Peer("YAKE", "0.7.3", (_NUMPY,))
 KEYBERT = Peer("KeyBERT", "0.9.0", (_TORCH, "sentence-transformers==6.2.0", "scikit-learn==1.9.1"))
