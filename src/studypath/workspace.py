@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from studypath.graph.editor import Editor
     from studypath.graph.knowledge import KnowledgeGraph
     from studypath.paths.results import LearningPath
-    from studypath.serving.learners import Knowledge
+    from studypath.serving.learners import Knowledge, Subject
 
 
 class Workspace:
@@ -152,17 +152,17 @@ class Workspace:
 
         return knowledge(self._standing(learner))
 
-    def mark(self, learner: Id, concept: Id, known: bool = True) -> None:
-        """The learner says "I know this", or "I don't". It counts from the next answer on."""
+    def mark(self, learner: Id, concept: Id, known: bool = True) -> Subject:
+        """The learner says "I know this", or "I don't". It counts from the next answer on. Gives what was meant."""
         from studypath.serving.learners import mark
 
-        mark(self._store, self._standing(learner), as_id(concept), known)
+        return mark(self._store, self._standing(learner), as_id(concept), known)
 
-    def set_goal(self, learner: Id, goal: Id | None) -> None:
+    def set_goal(self, learner: Id, goal: Id | None) -> Subject | None:
         """The concept, skill or course that the learner's lists and path lead towards. None drops it."""
         from studypath.serving.learners import set_goal
 
-        set_goal(self._store, self._standing(learner), None if goal is None else as_id(goal))
+        return set_goal(self._store, self._standing(learner), None if goal is None else as_id(goal))
 
     def path(
         self, goal: Id | None = None, learner: Id | None = None, *, history: Names = None, inferred: bool = True

@@ -83,11 +83,11 @@ def goal(
 
 def _mark(learner: str, name: str, known: bool, workspace: "Path | None", as_json: bool) -> None:
     with opened(workspace) as school:
-        school.mark(learner, name, known)
+        subject = school.mark(learner, name, known)
     if as_json:
-        print_json({"learner": learner, "subject": name, "known": known})
+        print_json({"learner": learner, "subject": subject.id, "known": known})
     else:
-        say(f"Recorded that {learner} {'knows' if known else 'does not know'} {name}.")
+        say(f"Recorded that {learner} {'knows' if known else 'does not know'} {subject.name}.")
 
 
 def _print_levels(heading: str, subjects: "list[Mastery]", most: int) -> None:

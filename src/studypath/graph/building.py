@@ -12,7 +12,7 @@ from studypath.data.teaching_order import syllabuses_of
 from studypath.graph.concepts import extract_concepts
 from studypath.graph.corpus import Corpus
 from studypath.graph.edits import Verdicts
-from studypath.graph.facts import INFERRED, MENTIONS, Concept
+from studypath.graph.facts import INFERRED, MENTIONS, Concept, Fact
 from studypath.graph.knowledge import KnowledgeGraph, Sources
 from studypath.graph.music import music_graph
 from studypath.graph.relations import infer_relations
@@ -92,6 +92,7 @@ def enriched(dataset: Dataset, tables: "Tables", graph: KnowledgeGraph) -> Datas
     closed = [id for id, closed in zip(dataset.catalogue.ids, dataset.catalogue.closed, strict=True) if closed]
     names = {concept.id: concept.name for concept in (*graph.concepts.values(), *graph.entities.values())}
     catalogue = Catalogue().updated(resources, _links(graph, tables), closed, names)
+    catalogue = catalogue.with_spare((fact.triple for fact in graph.facts), names)
     return replace(dataset, catalogue=catalogue, resources=resources, segments=segments)
 
 
@@ -100,8 +101,13 @@ def _links(graph: KnowledgeGraph, tables: "Tables") -> list[Link]:
     same source, since mixing it with their links made lists slightly worse."""
     weights = {row[:3]: row[3] for row in tables.links.drop_nulls("weight").iter_rows()}
     stated = {(fact.source, fact.relation) for fact in graph.facts if fact.origin != INFERRED}
+
+    def link(fact: Fact) -> Link:
+        weight = fact.confidence if fact.origin == INFERRED else weights.get(fact.triple)
+        return Link(*fact.triple, weight, graph.groups.get(fact.triple))
+
     return [
-        Link(*fact.triple, fact.confidence if fact.origin == INFERRED else weights.get(fact.triple))
+        link(fact)
         for fact in graph.facts
         if fact.origin != INFERRED or (fact.relation != MENTIONS and (fact.source, fact.relation) not in stated)
     ]

@@ -24,7 +24,8 @@ _NO_HISTORY = "starting points for newcomers, because there is no history to go 
 
 def recommended(standing: Standing, query: Query, cursor: str | None, language: str) -> Recommendations:
     standing = outliving_the_database(standing)
-    cold = not standing.history.lengths[0] and not _search_helps(standing.recommender, standing.history)
+    history = standing.history
+    cold = not (history.lengths[0] or history.statements or _search_helps(standing.recommender, history))
     fallback = _NOT_BUILT if not standing.built else _NO_HISTORY if cold else None
     named = [event.resource for event in standing.events if event.resource is not None]
     return _page(standing, named, query, cursor, language, cold, fallback, alike=False)
