@@ -69,9 +69,9 @@ def ablation_plan(bench: Bench, model: str) -> Plan:
 
 def graph_plan(bench: Bench, model: str) -> Plan:
     def finding(rows: Mapping[str, Row], _: str) -> str:
-        relation = {"behind": "clearly better than", "ahead": "clearly worse than", "undecided": "no clear gain over"}
+        relation = {"behind": "clearly better", "ahead": "clearly worse", "undecided": "not clearly better"}
         shuffled, none = (relation[rows[GRAPHS[one]].differences[bench.tested[0]].standing] for one in list(GRAPHS)[1:])
-        return f"The true graph is {shuffled} a shuffled one, and {none} none."
+        return f"The true graph is {shuffled} than a shuffled one, and {none} than none."
 
     rows = {label: Variant(model, graph=graph) for graph, label in GRAPHS.items()}
     rows[label_of("popularity")] = Variant("popularity")
