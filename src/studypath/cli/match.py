@@ -13,7 +13,7 @@ from studypath.errors import StudypathError
 from studypath.settings import database_url
 
 if TYPE_CHECKING:
-    from studypath.learner.matching.results import CourseMatch, Named
+    from studypath.learner.matching.results import Counterparts, CourseMatch, Named
     from studypath.workspace import Workspace
 
 _MOST_LISTED = 15
@@ -64,13 +64,18 @@ def _show(found: "CourseMatch") -> None:
     _list("In both", [pair.ours for pair in found.pairs if pair.ours.name == pair.theirs.name])
     for pair in found.pairs:
         if pair.ours.name != pair.theirs.name:
-            why = f"names {pair.likeness:.0%} alike" if pair.by == "name" else "a guess from their links"
-            say(f"  {pair.ours.name} ~ {pair.theirs.name} ({why})")
+            say(f"  {pair.ours.name} ~ {pair.theirs.name} ({_why(pair)})")
     _list("Only in the first", found.only_ours)
     _list("Only in the second", found.only_theirs)
     if found.left_out:
         say(f"  The {found.left_out:,} least taught concepts were not compared.")
     say()
+
+
+def _why(pair: "Counterparts") -> str:
+    if pair.by == "place":
+        return "a guess from their links"
+    return "the same name or alias" if pair.likeness == 1 else f"names {pair.likeness:.0%} alike"
 
 
 def _title(course: "Named") -> str:

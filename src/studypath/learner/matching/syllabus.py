@@ -41,7 +41,7 @@ class Syllabuses:
 
     def find(self, text: str) -> int:
         """The resource with this id or title, which must teach something."""
-        from rapidfuzz import process
+        from rapidfuzz import fuzz, process
 
         titles = {number: self.catalogue.name(number) for number in np.flatnonzero(self._shown).tolist()}
         found = [number for number, title in titles.items() if title.casefold() == text.casefold()]
@@ -49,7 +49,8 @@ class Syllabuses:
         if self.catalogue.index.get(text) in titles:
             found = [self.catalogue.index[text]]
         if not found:
-            nearest = ", ".join(repr(title) for title, *_ in process.extract(text, titles, limit=3))
+            close = process.extract(text, titles, scorer=fuzz.ratio, processor=str.casefold, limit=3)
+            nearest = ", ".join(repr(title) for title, *_ in close)
             raise StudypathError(f"There is no course {text!r}.{nearest and f' The nearest: {nearest}.'}{self._hint}")
         if len(found) > 1:
             ids = ", ".join(self.catalogue.ids[number] for number in found[:10])
@@ -84,6 +85,6 @@ class Syllabuses:
     @cached_property
     def _links(self) -> Any:
         ties, size = (self.curriculum.prerequisites, self.curriculum.broader), self.curriculum.size
-        ends = np.concatenate([(one.source, one.target) for one in ties], 1)
-        links = Sparse.from_entries(*ends, 1, (size, size)).without_diagonal().scipy()
+        source, target = np.concatenate([(one.source, one.target) for one in ties], 1)
+        links = Sparse.from_entries(source, target, 1, (size, size)).without_diagonal().scipy()
         return links + links.T

@@ -25,7 +25,7 @@ class Subgraphs(NamedTuple):
     links: Floats
 
     def take(self, rows: Ints) -> "Subgraphs":
-        return Subgraphs(*(part[rows] for part in self))
+        return Subgraphs._make(part[rows] for part in self)
 
 
 def edit_distances(ours: Subgraphs, theirs: Subgraphs) -> Floats:

@@ -36,7 +36,7 @@ def _passages(resource: Resource, segments: Sequence[Segment]) -> tuple[_Passage
         resource.requirements,
         (resource.description or "").removesuffix(lecture),
     )
-    text, video, audio = [(part, 1.0) for part in own if part], [], []
+    text, video, audio = [(part, 1.0) for part in own if part], _Passages(), _Passages()
     for segment in segments:
         if segment.modality == SPEECH:
             audio.append((segment.text, 0.5 + (_USUAL_EMPHASIS if segment.emphasis is None else segment.emphasis)))
@@ -55,7 +55,8 @@ def _weighted_terms(view: Sequence[_Passages]) -> Sparse:
             counts[numbers.setdefault(term, len(numbers))] += weight
         rows.append((np.array(list(counts), np.int32), np.log1p(list(counts.values()), dtype=np.float32)))
     starts = np.cumsum([0, *(len(columns) for columns, _ in rows)])
-    found = Sparse(starts, *map(np.concatenate, zip(*rows, strict=True)), len(numbers))
+    columns, values = map(np.concatenate, zip(*rows, strict=True))
+    found = Sparse(starts, columns, values, len(numbers))
     holders = np.bincount(found.columns, minlength=found.width)
     common = np.argsort(-holders, kind="stable")[: min((holders > 1).sum(), _VOCABULARY)]
     kept = Sparse.from_scipy(found.scipy()[:, common]).resized(len(view), max(len(common), 1))
