@@ -7,12 +7,14 @@ from pathlib import Path, PurePath
 
 from studypath.ingest.lectures.names import captioned, is_format_folder, is_plainly_tagged
 from studypath.media import AUDIO_SUFFIXES, VIDEO_SUFFIXES
+from studypath.music.scores import is_score
 from studypath.readers.base import InputFile
 from studypath.readers.captions import CAPTION_SUFFIXES
 from studypath.readers.documents import DOCUMENT_SUFFIXES
 from studypath.readers.finding import printable
 
-DOCUMENT, CAPTIONS, VIDEO, AUDIO = "document", "captions", "video", "audio"
+DOCUMENT, CAPTIONS, VIDEO, AUDIO, SCORE = "document", "captions", "video", "audio", "score"
+PIECE = "piece"
 RECORDINGS = (VIDEO, AUDIO)
 
 _FORMS = {
@@ -38,7 +40,7 @@ class Lecture:
     @property
     def kind(self) -> str:
         form = form_of(self.file)
-        return VIDEO if form == CAPTIONS else form
+        return {CAPTIONS: VIDEO, SCORE: PIECE}.get(form, form)
 
     @property
     def files(self) -> list[InputFile]:
@@ -47,13 +49,13 @@ class Lecture:
 
 def form_of(file: InputFile) -> str:
     """Empty for a file that no lecture reader takes."""
-    return _FORMS.get(file.path.suffix.lower(), "")
+    return SCORE if is_score(file.path) else _FORMS.get(file.path.suffix.lower(), "")
 
 
 def lectures_of(files: Sequence[InputFile]) -> list[Lecture]:
     """A recording or caption file that the user named brings its companions along."""
     given = {file.path.absolute(): file for file in files}
-    folders = {file.path.parent for file in files if file.named and form_of(file) != DOCUMENT}
+    folders = {file.path.parent for file in files if file.named and form_of(file) in (CAPTIONS, *RECORDINGS)}
     beside = {file.path.absolute(): file for folder in sorted(folders) for file in _timed_files(folder)}
     wanted = set(given.values())
     return [lecture for lecture in _group(list((beside | given).values())) if wanted.intersection(lecture.files)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
-from studypath.ingest.lectures.grouping import DOCUMENT, Lecture
+from studypath.ingest.lectures.grouping import DOCUMENT, PIECE, Lecture
 from studypath.ingest.lectures.names import is_format_folder, is_part_of_course, is_unit, slug
 from studypath.ingest.lectures.namesakes import Course, Courses
 from studypath.readers.finding import printable
@@ -107,8 +107,8 @@ def _courses(
 
 
 def _node(kind: str, place: Place, stem: str, course: str) -> Node:
-    # Documents keep their suffix, so that a deck and a recording of one name never compete for an id.
-    suffix = PurePath(place[-1]).suffix.lower() if kind == DOCUMENT else ""
+    # Documents and scores keep their suffix, so that a deck and a recording of one name never compete for an id.
+    suffix = PurePath(place[-1]).suffix.lower() if kind in (DOCUMENT, PIECE) else ""
     names = [slug(name) for name in (*place[:-1], stem)]
     return Node(kind, "/".join(place), stem, "/".join([course or names[0], *names[1:]]) + suffix, course)
 

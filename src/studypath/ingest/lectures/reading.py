@@ -9,7 +9,7 @@ from pathlib import Path
 from studypath.data.segments import Content, UnreadableLecture
 from studypath.errors import StudypathError
 from studypath.ingest.lectures.cache import Cache, Outcome, key_of
-from studypath.ingest.lectures.grouping import CAPTIONS, DOCUMENT, RECORDINGS, Lecture, form_of
+from studypath.ingest.lectures.grouping import CAPTIONS, DOCUMENT, RECORDINGS, SCORE, Lecture, form_of
 from studypath.media import read_recording
 from studypath.progress import Progress, part_of
 from studypath.readers.base import InputFile
@@ -133,7 +133,14 @@ class _Reader:
 
 
 def _text_reader(file: InputFile) -> Callable[[Path, str | None], Content]:
-    return read_document if form_of(file) == DOCUMENT else read_captions
+    return {DOCUMENT: read_document, CAPTIONS: read_captions, SCORE: _read_score}[form_of(file)]
+
+
+def _read_score(path: Path, encoding: str | None) -> Content:
+    """A score states its own encoding."""
+    from studypath.music.scores.content import read_score
+
+    return read_score(path)
 
 
 def _model_identity(model: str | None) -> str | None:
