@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from studypath.explanations.absence import WhyNot
     from studypath.graph.editor import Editor
     from studypath.graph.knowledge import KnowledgeGraph
+    from studypath.learner.matching.results import CourseMatch
     from studypath.paths.results import LearningPath
     from studypath.serving.learners import Knowledge, Subject
 
@@ -171,6 +172,23 @@ class Workspace:
         from studypath.paths.planning import path_to
 
         return path_to(self._standing(learner, history), None if goal is None else as_id(goal), inferred)
+
+    def match(
+        self,
+        course: Names = None,
+        against: Names = None,
+        *,
+        other: Workspace | None = None,
+        k: int = 3,
+        encoder: str | None = None,
+        hidden: bool = False,
+        progress: Progress = silent,
+    ) -> list[CourseMatch]:
+        """The courses most like `course`, or like each course, here or in `other`, with their concepts paired."""
+        from studypath.learner.matching.courses import match_courses
+
+        theirs = None if other is None or other is self else other._standing()
+        return match_courses(self._standing(), as_ids(course), as_ids(against), theirs, k, encoder, hidden, progress)
 
     @property
     def research(self) -> Research:

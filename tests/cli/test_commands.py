@@ -244,3 +244,10 @@ def test_a_bad_output_path_is_refused_before_the_work(run, school, tmp_path, com
     (tmp_path / "file").touch()
     result = run(f"{command} {path}", school)
     assert result.code == 1 and result.err.startswith(f"Error: {path} cannot be written")
+
+
+def test_match_pairs_the_concepts_of_two_workspaces(run, school, built_folder):
+    (found,) = json.loads(printed(run(f"match chess --other {built_folder} -k 1 --json", school)))
+    assert (found["theirs"]["id"], found["similarity"], found["only_ours"]) == ("chess", 1, [])
+    assert "In both: idea of chess" in run(f"match chess --against chess --other {built_folder}", school).out
+    assert "no course 'chss'" in run("match chss", school).err

@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from studypath.cli import catalogue, demo, evaluation, export, graph, learner, lists, path, pipeline
+from studypath.cli import catalogue, demo, evaluation, export, graph, learner, lists, match, path, pipeline
 from studypath.cli.common import app
 from studypath.errors import StudypathError
 
@@ -14,6 +14,7 @@ for command in (
     lists.recommend,
     lists.similar,
     path.path,
+    match.match,
     catalogue.record,
     catalogue.edit,
     evaluation.evaluate,
