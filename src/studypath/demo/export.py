@@ -7,6 +7,7 @@ from pathlib import Path
 
 from studypath.data.records import Event, Link
 from studypath.demo.catalogue import Course, load_courses
+from studypath.demo.music import write_scores
 from studypath.demo.simulation import simulate
 
 _Row = Mapping[str, object]
@@ -32,9 +33,10 @@ _COLUMNS = {
 
 
 def write_school(folder: Path) -> None:
-    """Write resources.csv, concepts.csv, links.csv and events.csv, with the same bytes on every run.
+    """Write resources.csv, concepts.csv, links.csv and events.csv, and a course of scores in `music/`.
 
-    The folder is created if it is missing, and files with those names are replaced.
+    The bytes are the same on every run. The folder is created if it is missing, and files with those names
+    are replaced.
     """
     courses = load_courses()
     folder.mkdir(parents=True, exist_ok=True)
@@ -42,11 +44,19 @@ def write_school(folder: Path) -> None:
     _write(folder, "concepts", (row for course in courses.values() for row in _concept_rows(course)))
     _write(folder, "links", (_link_row(link) for course in courses.values() for link in _links(course)))
     _write(folder, "events", map(_event_row, simulate(courses)))
+    _write_music(folder / "music")
 
 
-def _write(folder: Path, table: str, rows: Iterable[_Row]) -> None:
+def _write_music(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    course, *parts = write_scores(folder)
+    _write(folder, "resources", [course, *parts], "file")
+    _write(folder, "links", (_link_row(Link(part["id"], "part_of", course["id"])) for part in parts))
+
+
+def _write(folder: Path, table: str, rows: Iterable[_Row], *more_columns: str) -> None:
     with (folder / f"{table}.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, _COLUMNS[table], lineterminator="\n")
+        writer = csv.DictWriter(file, (*_COLUMNS[table], *more_columns), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
 

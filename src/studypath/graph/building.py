@@ -15,6 +15,7 @@ from studypath.graph.edits import Verdicts
 from studypath.graph.facts import INFERRED, MENTIONS, Concept, Fact
 from studypath.graph.knowledge import KnowledgeGraph, Sources
 from studypath.graph.music import music_graph
+from studypath.graph.music.ontology import EVERYDAY_NAMES
 from studypath.graph.relations import infer_relations
 from studypath.graph.stored import authored_concept
 from studypath.progress import Progress, part_of
@@ -61,6 +62,7 @@ def infer(
     known = KnowledgeGraph.of(stated)
     # Exported links give only a concept's id. It is left to be discovered again, which gives it the same one.
     given = [one for one in known.concepts.values() if one.name != one.id or not one.id.startswith(_DISCOVERED)]
+    given = [one for one in given if one.id not in EVERYDAY_NAMES]
     rejected = {triple for triple, confirmed in verdicts.facts.items() if not confirmed}
     resources = dataset.resources
     if neural:

@@ -29,7 +29,7 @@ from studypath.store import Store, Writer
 
 _LECTURES_SHARE = 0.9
 _CLOCK_SLACK = 3600
-_LECTURE_FORMATS = "Lectures are PDF, PPTX, DOCX, HTML, Markdown, text, caption, video or audio files."
+_LECTURE_FORMATS = "Lectures are PDF, PPTX, DOCX, HTML, Markdown, text, caption, video, audio or score files."
 
 
 def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Progress) -> IngestReport:

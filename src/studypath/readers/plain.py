@@ -13,6 +13,7 @@ from studypath.readers.columns import Recogniser
 from studypath.readers.delimited import read_delimited
 from studypath.readers.failures import reading
 from studypath.readers.jsonlines import read_json_lines
+from studypath.readers.ontology import is_ontology, read_ontology
 from studypath.readers.options import ReadOptions
 from studypath.readers.parquet import read_parquet
 from studypath.readers.recbole.files import AtomicFile
@@ -34,6 +35,9 @@ def read_plain(
     """Each table of `file`. Take a reading's batches before asking for the next reading."""
     if atomic := AtomicFile.of(file, options):
         yield from read_atomic(atomic, with_histories=table is None)
+        return
+    if table is None and is_ontology(file):
+        yield from read_ontology(file)
         return
     suffix = PurePath(file.name.lower().removesuffix(".gz")).suffix
     # Excel saves tables as .txt too, but most such files in a folder are prose.

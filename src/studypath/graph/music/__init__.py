@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING
 from studypath.data.records import Resource
 from studypath.graph.music.findings import add_findings
 from studypath.graph.music.nodes import MusicGraph
+from studypath.graph.music.ontology import add_ontology, defer_to_tables
 
 if TYPE_CHECKING:
     from studypath.data.tables import Tables
 
-_STEPS = (add_findings,)
+_STEPS = (add_ontology, add_findings,)
 
 
 def music_graph(tables: "Tables", resources: Sequence[Resource]) -> MusicGraph:
     graph = MusicGraph(tables, resources)
     for step in _STEPS if tables.traits.height else ():
         step(graph)
+    if graph.nodes:
+        defer_to_tables(graph)
     return graph

@@ -1,8 +1,8 @@
 """The readers' findings as facts."""
 
-from studypath.graph.facts import INFERRED, PREREQUISITE_OF, Concept, Evidence, Fact
+from studypath.graph.facts import INFERRED, PREREQUISITE_OF, Evidence, Fact
 from studypath.graph.music.nodes import MusicGraph
-from studypath.ingest.lectures.names import slug
+from studypath.graph.music.ontology import key_concept
 from studypath.music.findings import CONCEPT, FINDINGS, KEY, NEEDS, Finding
 
 
@@ -18,8 +18,6 @@ def add_findings(graph: MusicGraph) -> None:
 
 
 def _node(graph: MusicGraph, finding: Finding) -> str:
-    if finding.kind not in (CONCEPT, KEY):
-        return graph.entity(finding.kind, finding.name)
-    id = f"music:{slug(finding.name)}"
-    graph.nodes.setdefault(id, Concept(id, finding.name, origin=INFERRED))
-    return id
+    if finding.kind == KEY:
+        return key_concept(graph, finding.name)
+    return f"music:{finding.name}" if finding.kind == CONCEPT else graph.entity(finding.kind, finding.name)

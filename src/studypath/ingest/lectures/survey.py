@@ -10,6 +10,7 @@ from studypath.ingest.lectures.names import is_paperwork
 from studypath.ingest.lectures.rows import named_files, real
 from studypath.readers.base import IncompleteTable, InputFile, NotATable, Reading, Skipped
 from studypath.readers.finding import find_files
+from studypath.readers.ontology import is_ontology
 from studypath.readers.options import ReadOptions
 from studypath.readers.plain import read_plain
 from studypath.readers.scratch import Scratch
@@ -46,8 +47,11 @@ def survey(paths: Sequence[Path], options: ReadOptions, scratch: Scratch) -> Sur
     for table in found.tables if lectures else ():
         try:
             for reading in read_plain(table, options, scratch):
-                has_tables |= isinstance(reading, Reading)
-                if isinstance(reading, Reading) and reading.table == "resources":
+                # An ontology describes lectures, and names no files.
+                if not isinstance(reading, Reading) or is_ontology(table):
+                    continue
+                has_tables = True
+                if reading.table == "resources":
                     catalogued.add(table.path.absolute().parent)
                     named = named_files(table, reading, roots)
                     found.rows |= {id: by_path[path] for id, path in named if path in by_path}

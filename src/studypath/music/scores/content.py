@@ -25,6 +25,8 @@ from studypath.music.melody import MELODY
 from studypath.music.melody.tunes import as_trait
 from studypath.music.scores import parse_score
 from studypath.music.scores.analysis import ANALYSIS, Analysis, analyse
+from studypath.music.scores.difficulty import LEVELS
+from studypath.music.scores.instruments import VOICE
 from studypath.music.scores.lines import sung_words, top_lines
 from studypath.music.scores.pitches import chroma_of
 
@@ -33,6 +35,7 @@ WORDS, CHROMA = "words", "chroma"
 _PRACTISED = 0.25
 """A piece teaches what fills this share of its bars. What it has less of, the player must bring along."""
 _ONCE_IS_ENOUGH = ("upbeat", "repeat-signs")
+_KEYBOARDS = frozenset({"piano", "harpsichord", "organ"})
 _MOST_RUNS = 6
 
 
@@ -43,7 +46,10 @@ def read_score(path: Path) -> Content:
     traits = {
         ANALYSIS: analysis.to_dict(),
         LEVEL: analysis.difficulty["level"],
-        FINDINGS: [list(finding) for finding in (*_descriptions(analysis), *_concepts(analysis))],
+        FINDINGS: [
+            list(finding)
+            for finding in (*_descriptions(analysis), *_concepts(analysis), *_skills(analysis, len(lines)))
+        ],
         CHROMA: chroma_of(score.notes),
         MELODY: as_trait(score, lines),
     }
@@ -81,6 +87,18 @@ def _descriptions(analysis: Analysis) -> Iterator[Finding]:
     basis = "the notes" if key["signature"] is None else "the notes and the signature"
     for relation in IN_KEY, TEACHES:
         yield Finding(relation, KEY, key["name"], key["confidence"], SCORE, f"Estimated from {basis}.", first)
+
+
+def _skills(analysis: Analysis, staves: int) -> Iterator[Finding]:
+    keyboard = bool(_KEYBOARDS.intersection(analysis.instruments))
+    for term, holds, text in (
+        ("sight-reading", analysis.difficulty["level"] == LEVELS[0], "It is estimated to be easy."),
+        ("singing-a-melody", VOICE in analysis.instruments, "It has a part for voice."),
+        ("hands-together", keyboard and staves > 1, "It has several staves, and a keyboard part."),
+        ("ensemble-playing", len(analysis.instruments) > 1 or staves > 3, "It has parts for several performers."),
+    ):
+        if holds:
+            yield Finding(TEACHES, CONCEPT, term, 0.6, SCORE, text)
 
 
 def _concepts(analysis: Analysis) -> Iterator[Finding]:

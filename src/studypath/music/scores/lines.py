@@ -1,5 +1,6 @@
 """The tune of each part, and the words that are sung."""
 
+import re
 from collections import defaultdict
 from itertools import groupby
 from statistics import fmean
@@ -10,6 +11,7 @@ from studypath.music.scores.notation import Note, Score, Syllable
 _OVERLAP = 0.2
 """A note that is played legato outlasts the next one's onset by up to this much."""
 _MINOR_PART = 0.2
+_VERSE_NUMBER = re.compile(r"^\d+\.\s*")
 
 
 class Word(NamedTuple):
@@ -56,6 +58,7 @@ def sung_words(score: Score) -> list[Word]:
             held.append(syllable)
             if not (syllable.continues or syllable.text.endswith("-")) or syllable is verses[verse][-1]:
                 text, first = "".join(one.text.strip("-_") for one in held), held[0].onset
+                text = _VERSE_NUMBER.sub("", text)
                 times = score.seconds(first), score.seconds(syllable.onset + syllable.length)
                 words += [Word(text, number, score.bar(first), *times)] if text else []
                 held = []

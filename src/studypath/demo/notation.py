@@ -1,0 +1,66 @@
+"""Tunes in a line of text each, written out as MusicXML."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from lxml import etree
+from lxml.builder import E
+
+_DIVISIONS = 24
+_NOTE = re.compile(r"(?P<pitches>[^:~]+)(:(?P<length>[\d./]+))?(?P<tie>~)?")
+_PITCH = re.compile(r"([A-G])([#b]?)(\d)")
+
+
+def musicxml(
+    staves: Sequence[str], *, title: str = "", composer: str = "", instrument: str = "", metre: str = "4/4",
+    sharps: int = 0, tempo: int | None = None, words: str = "",
+) -> bytes:  # fmt: skip
+    """A staff reads `C4:1 E4+G4 r:2 | F#4:1/3 ...`. A length, in quarter notes, holds until the next; `~` ties.
+
+    `words` go under the first staff, as in `twin- kle`.
+    """
+    beats, unit = metre.split("/")
+    ids = [f"P{number}" for number in range(1, len(staves) + 1)]
+    parts = [_part(id, staff, words if id == ids[0] else "") for id, staff in zip(ids, staves, strict=True)]
+    for part, staff in zip(parts, staves, strict=True):
+        low = sum(octave < "4" for *_, octave in _PITCH.findall(staff)) > len(_PITCH.findall(staff)) / 2
+        clef = E.clef(E.sign("F" if low else "G"), E.line("4" if low else "2"))
+        time = E.time(E.beats(beats), E("beat-type", unit))
+        part[0].insert(0, E.attributes(E.divisions(str(_DIVISIONS)), E.key(E.fifths(str(sharps))), time, clef))
+    if tempo:
+        parts[0][0].insert(1, E.sound(tempo=str(tempo)))
+    if sum(int(length.text or 0) for length in parts[0][0].iter("duration")) < 4 * _DIVISIONS * int(beats) / int(unit):
+        for number, bar in (pair for part in parts for pair in enumerate(part)):
+            bar.set("number", str(number))
+    root = E(
+        "score-partwise",
+        E.work(E("work-title", title)),
+        E.identification(E.creator(composer, type="composer")),
+        E("part-list", *(E("score-part", E("part-name", instrument), id=id) for id in ids)),
+        *parts,
+        version="4.0",
+    )
+    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+def _part(id: str, staff: str, words: str) -> etree._Element:
+    part, syllables = E.part(id=id), iter(words.split())
+    length, tied, within = Fraction(1), False, False
+    for number, bar in enumerate(staff.split("|"), 1):
+        measure = etree.SubElement(part, "measure", number=str(number))
+        for token in filter(None, map(_NOTE.fullmatch, bar.split())):
+            length = Fraction(token["length"] or length)
+            ties = ["stop"] * tied + ["start"] * bool(token["tie"])
+            sounds = [
+                E.pitch(E.step(step), E.alter({"#": "1", "b": "-1"}.get(sign, "0")), E.octave(octave))
+                for step, sign, octave in _PITCH.findall(token["pitches"])
+            ]
+            for place, sound in enumerate(sounds or [E.rest()]):
+                marks = E.duration(str(length * _DIVISIONS)), *(E.tie(type=tie) for tie in ties)
+                measure.append(E.note(*[E.chord()] * bool(place), sound, *marks))
+            if sounds and not tied and (syllable := next(syllables, None)):
+                role = ("single", "begin", "end", "middle")[2 * within + (within := syllable.endswith("-"))]
+                measure[-1].append(E.lyric(E.syllabic(role), E.text(syllable.rstrip("-"))))
+            tied = bool(token["tie"])
+    return part
