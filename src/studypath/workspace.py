@@ -29,6 +29,7 @@ from studypath.store import Store
 if TYPE_CHECKING:
     import polars as pl
 
+    from studypath.advisor.conversation import Conversation
     from studypath.evaluation import Evaluation
     from studypath.evaluation.research import Research
     from studypath.explanations.absence import WhyNot
@@ -172,6 +173,28 @@ class Workspace:
         from studypath.paths.planning import path_to
 
         return path_to(self._standing(learner, history), None if goal is None else as_id(goal), inferred)
+
+    def advise(
+        self,
+        learner: Id | None = None,
+        concepts: Names = None,
+        offers: int = 3,
+        ask: Names = None,
+        *,
+        history: Names = None,
+        kind: str | None = None,
+        language: str = "en",
+    ) -> Conversation:
+        """Start a conversation that finds a course in a few questions. `ask` limits what they may be about."""
+        from studypath.serving.advising import advise
+
+        return advise(self._store, self._live, learner, concepts, offers, ask, history, kind, language)
+
+    def resume(self, id: str | None = None, learner: Id | None = None) -> Conversation:
+        """The stored conversation with this id, or else the learner's latest."""
+        from studypath.serving.advising import resume
+
+        return resume(self._store, self._live, id, learner)
 
     def match(
         self,

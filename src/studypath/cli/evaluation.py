@@ -9,6 +9,7 @@ import typer
 from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened, split_commas
 from studypath.cli.output import print_json, print_table, say, showing_progress, write_csv
 from studypath.data.output import check_writable
+from studypath.errors import StudypathError
 
 if TYPE_CHECKING:
     from studypath.evaluation import Evaluation, Study
@@ -35,6 +36,10 @@ def evaluate(
     seeds: Annotated[
         int | None, typer.Option(help="Runs to average. Else 5 splits for clicks, and otherwise 1.")
     ] = None,
+    advisor: Annotated[bool, typer.Option("--advisor", help="Simulate conversations, in place of lists.")] = False,
+    error_rate: Annotated[
+        list[float] | None, typer.Option(help="With --advisor, the share of wrong answers. Else 0.1. Repeatable.")
+    ] = None,
     output: Annotated[Path | None, typer.Option(help="The HTML report. Else report.html in the workspace.")] = None,
     per_learner: Annotated[Path | None, typer.Option(help="Write each learner's figures to this CSV file.")] = None,
     workspace: Folder = None,
@@ -46,6 +51,11 @@ def evaluate(
     models = [*(model or [ENGINE]), *([THOROUGH_ENGINE] if effort == "high" else [])]
     design: dict[str, Any] = {"clicks": clicks, "ablate": ablate, "graph_test": graph_test, "tune": tune}
     is_study = any(design.values()) or seeds is not None
+    if advisor or error_rate:
+        if is_study or any((model, split, test, kind, only, output, per_learner)):
+            raise StudypathError("--advisor makes no lists and no report. Its only option is --error-rate.")
+        _evaluate_advisor(workspace, error_rate, as_json)
+        return
     found: Evaluation | Study
     with opened(workspace) as school, showing_progress() as progress:
         output = output or school.folder / "report.html"
@@ -69,6 +79,19 @@ def evaluate(
     for note in found.notes:
         say(f"Note: {note}")
     say(f"The report, with {'charts' if is_study else 'slices'} and all intervals, is {output}.")
+
+
+def _evaluate_advisor(workspace: Path | None, error_rates: list[float] | None, as_json: bool) -> None:
+    from studypath.evaluation.advising import ERROR_RATES, HEADER
+
+    with opened(workspace) as school, showing_progress() as progress:
+        found = school.research.advisor(error_rates or ERROR_RATES, progress=progress)
+    if as_json:
+        print_json(found.to_dict())
+        return
+    print_table(HEADER, found.rows())
+    for note in found.notes:
+        say(f"Note: {note}")
 
 
 def _figure(value: float | None, form: str = ".3f") -> str:

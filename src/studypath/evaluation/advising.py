@@ -24,6 +24,7 @@ from studypath.graph.knowledge import KnowledgeGraph
 from studypath.progress import Progress, part_of, silent
 
 TURNS = 5, 10, 15
+ERROR_RATES = (0.1,)
 HEADER = ("Policy", "Learners", "Wrong answers", *(f"By turn {turn}" for turn in TURNS), "Mean turns")
 
 _RULES: dict[str, Policy] = {
@@ -79,7 +80,7 @@ class AdvisorEvaluation:
 
 def evaluate_advisor(
     tables: Tables,
-    error_rates: Sequence[float] = (0.1,),
+    error_rates: Sequence[float] = ERROR_RATES,
     networks: bool = True,
     progress: Progress = silent,
     edits: Sequence[Edit] = (),

@@ -1,6 +1,6 @@
 """A workspace's tools for researchers: click prediction, ablations, the graph test, tuning, and export."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -8,6 +8,7 @@ from typing import Literal
 from studypath.engine.query import Query
 from studypath.errors import StudypathError
 from studypath.evaluation import studies
+from studypath.evaluation.advising import ERROR_RATES, AdvisorEvaluation, evaluate_advisor
 from studypath.evaluation.bench import Bench
 from studypath.evaluation.clicks.bench import ClickBench
 from studypath.evaluation.comparison import read_test
@@ -62,6 +63,12 @@ class Research:
             else ListBench(tables, design.models, split, given, test_share, query, edits, preparing)
         )
         return studies.run(bench, design, part_of(progress, 0.05, 1))
+
+    def advisor(
+        self, error_rates: Sequence[float] = ERROR_RATES, *, networks: bool = True, progress: Progress = silent
+    ) -> AdvisorEvaluation:
+        """Simulate conversations under each policy. With `networks`, SCPR, ACDG and its ablations are trained too."""
+        return evaluate_advisor(self._store.snapshot().tables, error_rates, networks, progress, self._store.edits())
 
     def export(self, folder: str | PathLike[str]) -> dict[Path, int]:
         """Write the stored tables as RecBole's atomic files. Gives each file's number of rows."""
