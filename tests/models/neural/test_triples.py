@@ -49,6 +49,7 @@ def test_pruning_keeps_the_entities_that_join_resources():
     taught = [("v0", "shared"), ("v1", "shared"), ("v0", "leaf"), ("v1", "basics"), ("v2", "advanced")]
     links = [Link(resource, "teaches", concept) for resource, concept in taught]
     links += [Link("basics", "prerequisite_of", "advanced"), Link("far", "broader_than", "shared")]
+    links += [Link("leaf", "taught_in", "v0")]
     assert (triples_of(links).entity_count, len(triples_of(links).facts())) == (6, 5)
     assert triples_of(links, prune=False).entity_count == 8
 

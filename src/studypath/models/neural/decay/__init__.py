@@ -33,6 +33,7 @@ class DecaySettings(TripleSettings):
     transr: float = 1.0
     """The weight of the graph's loss against that of the recommendations."""
     l2: float = 1.0
+    popularity: bool = False
 
     def __post_init__(self) -> None:
         self.check_size(self.layers, self.layers * max(self.triples, self.served_triples), "layers, triples")
@@ -51,7 +52,6 @@ class DecayScorer(TripleScorer):
         "refinement": {"refinement": False},
         "shortcut": {"shortcut": False},
         "pruning": {"prune": False},
-        "popularity": {"popularity": False},
     }
     tunable: ClassVar = {
         "layers": (1, 2, 3, 4),

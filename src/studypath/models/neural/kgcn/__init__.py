@@ -28,7 +28,7 @@ class KgcnSettings(TripleSettings):
 class KgcnScorer(TripleScorer):
     name = "kgcn"
     Settings = KgcnSettings
-    click_defaults: ClassVar = CLICK_DEFAULTS
+    click_defaults: ClassVar = CLICK_DEFAULTS | {"aggregator": "bi-interaction"}
     ablations: ClassVar = {
         "graph": {"graph": False},
         "attention": {"attention": False},

@@ -97,11 +97,14 @@ def _links(catalogue: Catalogue) -> tuple[Ints, Ints, Ints, Floats]:
 
 
 def _informative(head: Ints, tail: Ints, usable: Flags, resources: int) -> Flags:
-    """The links whose ends are each a resource, or an entity with a link to a resource and a second such link."""
-    kept = np.arange(max(head.max(initial=0), tail.max(initial=0), resources) + 1) < resources
+    """The links between kept entities: resources, and those that join a resource to another or to its neighbour."""
+    size = max(head.max(initial=0), tail.max(initial=0), resources) + 1
+    kept = np.arange(size) < resources
     kept[head[usable & (tail < resources)]] = kept[tail[usable & (head < resources)]] = True
     inside = usable & kept[head] & kept[tail]
-    kept[resources:] = np.bincount(np.append(head[inside], tail[inside]), minlength=len(kept))[resources:] > 1
+    # Neighbours are counted and not links, as many graphs state each fact in both directions.
+    pairs = np.unique(np.append(head[inside] * size + tail[inside], tail[inside] * size + head[inside]))
+    kept[resources:] = np.bincount(pairs // size, minlength=size)[resources:] > 1
     return kept[head] & kept[tail]
 
 
