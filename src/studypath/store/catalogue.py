@@ -36,10 +36,14 @@ class Changes(NamedTuple):
 def read_changes(connection: Connection, since: int) -> Changes:
     return Changes(
         connection.value("SELECT revision FROM head"),
-        [_resource(row) for row in connection.rows(_CHANGED_RESOURCES, (since,))],
+        changed(connection, since),
         list(map(Link._make, connection.rows(_CHANGED_LINKS, (since,)))),
         [id for (id,) in connection.rows(_CLOSED, (LEARNER_ROLE,))],
     )
+
+
+def changed(connection: Connection, since: int) -> list[Resource]:
+    return [_resource(row) for row in connection.rows(_CHANGED_RESOURCES, (since,))]
 
 
 def find_resources(connection: Connection, ids: Sequence[str]) -> dict[str, Resource]:

@@ -10,10 +10,21 @@ _READ = f"""
     SELECT {quoted(Segment._fields)} FROM segments
     WHERE resource = (SELECT seq FROM resources WHERE id = ?) ORDER BY seq
 """
+_CHANGED = f"""
+    SELECT (SELECT id FROM resources WHERE resources.seq = segments.resource), {quoted(Segment._fields)} FROM segments
+    WHERE resource IN (SELECT seq FROM resources WHERE revision > ?) ORDER BY seq
+"""
 
 
 def read(connection: Connection, resource: str) -> list[Segment]:
     return list(map(Segment._make, connection.rows(_READ, (resource,))))
+
+
+def changed(connection: Connection, since: int) -> dict[str, list[Segment]]:
+    held: dict[str, list[Segment]] = {}
+    for row in connection.rows(_CHANGED, (since,)):
+        held.setdefault(row[0], []).append(Segment._make(row[1:]))
+    return held
 
 
 def replace(transaction: Transaction, resource: str, segments: Sequence[Segment]) -> bool:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from studypath.data.records import Edit, Event, Statement
+from studypath.data.records import Edit, Event, Resource, Statement
 from studypath.data.segments import Segment
 from studypath.errors import StudypathError
 from studypath.store import catalogue, graph, model_versions, segments, statements, traits
@@ -103,6 +103,12 @@ class Store:
         """What a resource's file holds, in reading order; empty for an unknown resource."""
         with self._database.connection() as connection:
             return segments.read(connection, resource)
+
+    def contents(self, since: int) -> list[tuple[Resource, list[Segment]]]:
+        """The resources that are new or changed after a revision, each with its segments."""
+        with self._database.transaction() as connection:
+            held = segments.changed(connection, since)
+            return [(resource, held.get(resource.id, [])) for resource in catalogue.changed(connection, since)]
 
     def traits(self, resource: str) -> dict[str, Any]:
         """What a resource's file holds besides text, by name."""
