@@ -6,6 +6,7 @@ import os
 import time as clock
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -37,7 +38,10 @@ if TYPE_CHECKING:
     from studypath.graph.knowledge import KnowledgeGraph
     from studypath.learner.matching.results import CourseMatch
     from studypath.paths.results import LearningPath
+    from studypath.search.results import Answer
+    from studypath.search.sparql.results import Solutions
     from studypath.serving.learners import Knowledge, Subject
+    from studypath.serving.searching import Searcher
 
 
 class Workspace:
@@ -53,6 +57,8 @@ class Workspace:
         self._live = LiveModel(self._store)
 
     def close(self) -> None:
+        if "_searcher" in vars(self):
+            self._searcher.close()
         self._store.close()
 
     def __enter__(self) -> Self:
@@ -212,6 +218,30 @@ class Workspace:
 
         theirs = None if other is None or other is self else other._standing()
         return match_courses(self._standing(), as_ids(course), as_ids(against), theirs, k, encoder, hidden, progress)
+
+    def query(
+        self,
+        text: str | None = None,
+        *,
+        sparql: str | None = None,
+        like: PathLike | None = None,
+        k: int = 10,
+        learner: Id | None = None,
+        progress: Progress = silent,
+    ) -> Answer | Solutions:
+        """Search for words, ask a plain question, match an example file, or run SPARQL, which `k` does not limit.
+
+        It covers what the learner may see; without one, what anyone may.
+        """
+        model = self._live.current()
+        standing = standing_of(self._store, model, learner, None, clock.time())
+        return self._searcher.query(model, standing, text, sparql, like, k, progress)
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        from studypath.serving.searching import Searcher
+
+        return Searcher(self._store)
 
     @property
     def research(self) -> Research:

@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from studypath.cli import catalogue, demo, evaluation, export, graph, learner, lists, match, path, pipeline
+from studypath.cli import catalogue, demo, evaluation, export, graph, learner, lists, match, path, pipeline, query
 from studypath.cli.common import app
 from studypath.errors import StudypathError
 
@@ -15,6 +15,7 @@ for command in (
     lists.similar,
     path.path,
     match.match,
+    query.query,
     catalogue.record,
     catalogue.edit,
     evaluation.evaluate,

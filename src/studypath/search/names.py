@@ -81,10 +81,10 @@ def resolve(standing: Standing, text: str) -> int:
 
 def mentioned(standing: Standing, text: str) -> list[Mention]:
     """The names inside a sentence, in order. The longest wins where two overlap."""
-    return _mentions(standing, text, words_of(_checked(text)))
+    return _mentions(standing, text, words_of(checked(text)))
 
 
-def _checked(text: str) -> str:
+def checked(text: str) -> str:
     if len(text) > LONGEST_TEXT:
         raise StudypathError(f"The text has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}.")
     return text
@@ -93,7 +93,7 @@ def _checked(text: str) -> str:
 def _matches(standing: Standing, text: str, count: int) -> dict[int, tuple[float, int]]:
     """Each node's score and the role of the spelling that gave it, the best first."""
     curriculum = standing.curriculum
-    concept, resource = curriculum.index.get(_checked(text)), standing.catalogue.index.get(text)
+    concept, resource = curriculum.index.get(checked(text)), standing.catalogue.index.get(text)
     for node in (concept, None if resource is None else len(curriculum.concepts) + resource):
         if node is not None and nameable(standing, node):
             return {node: (EXACT, 0)}

@@ -1,0 +1,16 @@
+"""Plain questions, in English or Chinese, as queries of the graph. Any other text is searched for."""
+
+from studypath.search.finding import Finder
+from studypath.search.questions.filters import filtered
+from studypath.search.questions.grammar import relation_asked
+from studypath.search.questions.listing import searched
+from studypath.search.questions.relations import related
+from studypath.search.questions.wording import Wording
+from studypath.search.results import Answer
+
+
+def answer(finder: Finder, text: str, k: int) -> Answer:
+    wording = Wording.of(text)
+    if asked := relation_asked(text):
+        return related(finder, *asked, k, wording) or searched(finder, asked[1], k, wording, "unknown")
+    return filtered(finder, text, k, wording) or searched(finder, text, k, wording)

@@ -1,0 +1,1 @@
+"""Search by words and meaning, over a positional index of the text that learners may read."""

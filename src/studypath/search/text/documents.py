@@ -1,0 +1,95 @@
+"""What is searched of a resource or concept, in pieces of about a sentence. Notes and answers are left out here."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from studypath.data.records import Resource
+from studypath.data.segments import REQUIREMENTS, SCREEN, TEXT, TITLE, Segment
+from studypath.search.text.words import initials
+
+NAME, TAGS, DESCRIPTION, INITIALS = "name", "tags", "description", "initials"
+"""Modalities of the pieces that come from a table's columns."""
+
+INITIALS_MARK = "0"
+"""Keeps the initials of "computer-aided translation" apart from the word "cat"."""
+
+TESTS = frozenset({"quiz", "test", "exam", "assessment"})
+_TASKS = TESTS | {"exercise", "problem", "assignment", "homework"}
+_ANSWER = r"(?:(?:correct|model|the)\s+)?answers?(?:\s+key)?|(?:参考|正确|标准)?答案"
+_SOLUTION = rf"{_ANSWER}|(?:worked\s+)?solutions?|解答|解析|答|解"
+_PIECE = re.compile(r"\S.{0,280}?(?:[.!?](?=\s|[A-Z][a-z])|[。！？]|$)|\S.{0,240}(?=\s)|\S.{0,240}", re.MULTILINE)
+
+
+class _Marks(NamedTuple):
+    heading: re.Pattern[str]
+    label: re.Pattern[str]
+
+
+def _marks(words: str) -> _Marks:
+    heading = rf"[\W\d]*(?:{words})(?:\s+(?:to|for)\s.*|[\W\d]*|\s*[:：].*)"
+    label = rf"(?:^|(?<=[.!?。！？(（【]))[ \t]*(?:{words})[ \t\d]*(?:[:：】]|$)"
+    return _Marks(re.compile(heading, re.I), re.compile(label, re.I | re.M))
+
+
+_IN_LESSONS, _IN_TASKS = _marks(_ANSWER), _marks(_SOLUTION)
+
+
+class Document(NamedTuple):
+    id: str
+    pieces: list[Segment]
+    """The first is its name, even if empty."""
+    withheld: bool = False
+    """Some of its text was left out."""
+
+
+def is_deck(resource: Resource) -> bool:
+    """The modality `text` is then its speaker notes."""
+    return (resource.file or "").lower().endswith((".pptx", ".ppsx"))
+
+
+def readable(resource: Resource, segments: Sequence[Segment]) -> Iterator[Segment]:
+    """The segments less speaker notes, sections headed "Answers", and what follows a label such as "Answer:"."""
+    if resource.kind in TESTS:
+        return
+    deck = is_deck(resource) or any(segment.modality == SCREEN for segment in segments)
+    marks = _IN_TASKS if resource.kind in _TASKS else _IN_LESSONS
+    answering, page = False, None
+    for segment in segments:
+        if segment.modality == TITLE:
+            answering = bool(marks.heading.fullmatch(segment.text))
+        elif deck and segment.page != page:
+            answering = False
+        page = segment.page
+        if answering or (deck and segment.modality == TEXT):
+            continue
+        label = marks.label.search(segment.text)
+        yield segment._replace(text=segment.text[: label.start()]) if label else segment
+        # A label that stands alone heads what follows. Speech has no headings to end that.
+        answering = bool(label) and segment.start is None and bool(marks.label.fullmatch(segment.text.strip()))
+
+
+def public_description(resource: Resource) -> str:
+    text = resource.description or ""
+    label = (_IN_TASKS if resource.kind in _TASKS else _IN_LESSONS).label.search(text)
+    return text[: label.start()] if label else text
+
+
+def resource_document(resource: Resource, segments: Sequence[Segment] = ()) -> Document:
+    description, shown = public_description(resource), list(readable(resource, segments))
+    columns = (TAGS, ", ".join(resource.tags)), (DESCRIPTION, description), (REQUIREMENTS, resource.requirements or "")
+    body = [*(Segment(*column) for column in columns), *shown]
+    withheld = shown != list(segments) or description != (resource.description or "")
+    return Document(resource.id, [Segment(NAME, resource.title or ""), *_pieces(body)], withheld)
+
+
+def concept_document(id: str, name: str, aliases: Sequence[str], description: str | None) -> Document:
+    names = [Segment(NAME, spelling) for spelling in (name, *aliases)]
+    short = [Segment(INITIALS, INITIALS_MARK + letters) for letters in [initials(name)] if letters]
+    return Document(id, [*names, *short, *_pieces([Segment(DESCRIPTION, description or "")])])
+
+
+def _pieces(segments: Sequence[Segment]) -> Iterator[Segment]:
+    for modality, text, start, _, page, *_ in segments:
+        for piece in _PIECE.findall(text):
+            yield Segment(modality, piece, start, None, page)

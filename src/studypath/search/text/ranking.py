@@ -1,0 +1,89 @@
+"""Documents scored by their clues: BM25F, the best passage, the share of a name that is matched, and topics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studypath.data.arrays import Floats, Ints
+from studypath.data.segments import Segment
+from studypath.search.text.clues import Clue, Reading
+from studypath.search.text.documents import NAME, TAGS
+
+_SATURATION = 1.2
+_PASSAGE, _NAME, _TOPIC = 0.5, 0.2, 0.15
+"""Beside the document's BM25F. Each part runs from 0 to 1."""
+_ALIKE = 0.6
+"""The cosine at which a document is found though it has none of the words."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    reading: Reading
+    scores: Floats
+    """For each document; 0 for one that is not found."""
+    _clues: list[tuple[Clue, float]]
+    """Those that were found, each with its weight times its rarity."""
+    _passages: Floats
+
+    @staticmethod
+    def of(reading: Reading) -> "Ranking":
+        index, count = reading.index, int(reading.visible.sum())
+        scores, names = np.zeros((2, len(index)), np.float32)
+        passages = np.zeros(index.passage_of[-1] + 1 if len(index) else 0, np.float32)
+        found = []
+        for clue in (clue for clue in reading.clues if len(clue.positions)):
+            pieces = index.piece_of[clue.positions]
+            documents, starts = _runs(index.document_of[pieces])
+            spread = np.maximum.reduceat(clue.strength, starts).sum()
+            weight = clue.weight * float(np.log1p((count - spread + 0.5) / (spread + 0.5)))
+            frequency = np.add.reduceat(clue.strength * index.worth[pieces], starts)
+            scores[documents] += weight * frequency / (frequency + _SATURATION)
+            if clue.term >= 0:
+                names[documents] += np.maximum.reduceat(clue.strength * index.name_share[pieces], starts)
+            own, starts = _runs(index.passage_of[pieces])
+            passages[own] += weight * np.maximum.reduceat(clue.strength, starts)
+            found.append((clue, weight))
+        if found:
+            total = sum(weight for _, weight in found) + reading.missing * float(np.log1p(count))
+            best = np.maximum.reduceat(passages, index.first_passages) / total
+            scores = scores / total + best * (_PASSAGE + _NAME * np.minimum(names, 1))
+            scores += _TOPIC * _topical(reading, [clue for clue, _ in found if clue.term >= 0], scores)
+        return Ranking(reading, scores, found, passages)
+
+    def place(self, document: int) -> Segment | None:
+        """The piece with most of the query in it and around it. Timed or paged ones come first, and names last."""
+        index, texts = self.reading.index, self.reading.index.texts
+        first, stop = texts.piece_bounds[document : document + 2]
+        limits, held = texts.token_bounds[[first, stop]].astype(np.int32), np.zeros(stop - first)
+        for clue, weight in self._clues:
+            inside = slice(*clue.positions.searchsorted(limits))
+            held[index.piece_of[clue.positions[inside]] - first] += weight * clue.strength[inside]
+        if not held.any():
+            return None
+        own = slice(first, stop)
+        placed = (texts.page[own] > 0) | ~np.isnan(texts.start[own])
+        named = (texts.modality[own] == NAME.encode()) | (texts.modality[own] == TAGS.encode())
+        merit = (held + 0.5 * self._passages[index.passage_of[own]]) * (held > 0) * (1 + placed - 0.9 * named)
+        return texts.piece(first + int(merit.argmax()))
+
+
+def top(scores: Floats, count: int) -> list[int]:
+    """The places of the highest scores above zero, the earlier first among equals."""
+    found = np.flatnonzero(scores > 0)
+    if len(found) > count:
+        found = found[scores[found] >= np.partition(scores[found], -count)[-count]]
+    return found[np.argsort(-scores[found], kind="stable")[:count]].tolist()
+
+
+def _topical(reading: Reading, words: list[Clue], scores: Floats) -> Floats:
+    terms, weights = np.array([clue.term for clue in words], int), np.array([clue.weight for clue in words])
+    likeness = reading.index.topics.likeness(terms, weights)
+    return np.maximum(likeness, 0) * ((scores > 0) | ((likeness > _ALIKE) & reading.visible))
+
+
+def _runs(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct ones of sorted values, and where each begins."""
+    begins = np.ones(len(values), bool)
+    begins[1:] = values[1:] != values[:-1]
+    starts = np.flatnonzero(begins)
+    return values[starts], starts
