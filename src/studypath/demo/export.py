@@ -44,11 +44,11 @@ def write_school(folder: Path) -> None:
     _write(folder, "concepts", (row for course in courses.values() for row in _concept_rows(course)))
     _write(folder, "links", (_link_row(link) for course in courses.values() for link in _links(course)))
     _write(folder, "events", map(_event_row, simulate(courses)))
-    _write_music(folder / "music")
+    write_music(folder / "music")
 
 
-def _write_music(folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
+def write_music(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     course, *parts = write_scores(folder)
     _write(folder, "resources", [course, *parts], "file")
     _write(folder, "links", (_link_row(Link(part["id"], "part_of", course["id"])) for part in parts))

@@ -82,6 +82,8 @@ def infer(
     if neural:
         rescoring = part_of(progress, 0.7, 1)
         relations = rescore_relations(corpus, extraction, relations, known.facts, rejected, rescoring, neural.encoder)
+    # The ontology has said how its own concepts relate.
+    relations = [fact for fact in relations if fact.source not in music.nodes or fact.target not in music.nodes]
     ids = {concept.id for concept in kept}
     found = [concept for concept in extraction.concepts[len(given) :] if concept.id not in ids]
     return replace(stated, concepts=kept + found, inferred=music.facts + extraction.facts + relations)

@@ -127,7 +127,7 @@ class _Loader:
         repeats, future, soon = RepeatCounter(), 0, time.time() + _CLOCK_SLACK
         for batch in reading.batches:
             rows = self._reject_cycles(batch.rows) if batch.table == "links" else batch.rows
-            rejected = rows.select(LINE, PROBLEM).drop_nulls()
+            rejected = rows.select(LINE, PROBLEM).drop_nulls(PROBLEM)
             listed = rejected.head(MAX_REJECTIONS - len(report.rejections))
             report.rejections += [Rejection(reading.name, line, cause) for line, cause in listed.iter_rows()]
             report.rejected += rejected.height

@@ -118,7 +118,7 @@ def _range(notes: Sequence[Note], key: Key) -> list[str]:
 def _doubts(score: Score, key: Key, borderline: bool) -> list[str]:
     doubts = {
         f"The key is uncertain: {key.name}, with confidence {key.confidence:.2f}.": key.confidence < _SURE_OF_KEY,
-        f"No tempo is stated, so times and difficulty assume {score.tempo:.0f} quarter notes a minute.": not score.tempi,
+        f"No tempo is stated, so times and difficulty assume {score.tempo:.0f} crotchets a minute.": not score.tempi,
         "No metre is stated.": not any(bar.metre for bar in score.bars),
         "The notes keep to no grid, so the tempo and bars are uncertain and rhythms are not named.": score.played,
         "The difficulty is uncertain: it lies near the border of two levels.": borderline,
