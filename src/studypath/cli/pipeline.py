@@ -11,6 +11,7 @@ from studypath.cli.output import print_counts, print_json, print_table, say, sho
 from studypath.errors import StudypathError
 
 if TYPE_CHECKING:
+    from studypath.engine.trials import Trial
     from studypath.ingest import IngestReport
 
 _COUNTS = ("read", "accepted", "duplicate", "ignored", "rejected")
@@ -68,6 +69,10 @@ def build(
         str | None,
         typer.Option(metavar="NAME[:SETTING=VALUE,...]", help="Serve one scorer alone: linear, or updsr:width=64."),
     ] = None,
+    effort: Annotated[
+        Literal["normal", "high"],
+        typer.Option(help="High takes minutes, to train the networks and add those that help."),
+    ] = "normal",
     neural: Annotated[bool, typer.Option("--neural", help="Add the neural pass to the graph.")] = False,
     encoder: Annotated[str | None, typer.Option(help="Add the neural pass with this transformer or folder.")] = None,
     workspace: Folder = None,
@@ -75,7 +80,7 @@ def build(
 ) -> None:
     """Build the graph, train on everything stored, and serve the result."""
     with opened(workspace) as school, showing_progress() as progress:
-        report = school.build(model, neural=neural, encoder=encoder, progress=progress)
+        report = school.build(model, effort=effort, neural=neural, encoder=encoder, progress=progress)
     if as_json:
         print_json(asdict(report))
         return
@@ -91,3 +96,26 @@ def build(
         say(f"A ranker of {report.trees} trees orders what the scorers propose.")
     else:
         say("It serves a blend of the scorers. A ranker is added once there is enough activity for one to help.")
+    if effort == "high":
+        _print_trials(report.networks)
+
+
+def _print_trials(trials: "list[Trial]") -> None:
+    if not trials:
+        say("No network was tried: there is too little activity to tell whether one helps.")
+        return
+    say("What each network added on held-out steps, on top of those kept before it:")
+    print_table(
+        ("Network", "Measured in", "Chance of the right step", "NDCG@10 without", "with", "Kept"),
+        [
+            (
+                t.name,
+                t.stage,
+                f"{t.gain:+.1%}",
+                f"{t.ndcg_before:.4f}",
+                f"{t.ndcg_after:.4f}",
+                "yes" if t.kept else "no",
+            )
+            for t in trials
+        ],
+    )

@@ -10,7 +10,7 @@ from studypath.engine.forest import MOST_LEAVES, Forest
 from studypath.progress import Progress
 from studypath.training.lightgbm import load_lightgbm
 
-_FEWEST_CASES = 300
+FEWEST_CASES = 300
 _VALIDATION_SHARE = 0.12
 _FEW_CASES = 8000
 _PARAMETERS = {
@@ -58,20 +58,24 @@ class _Outcomes(NamedTuple):
         return _Outcomes(*map(np.concatenate, zip(*((p.start, p.answer, p.weight) for p in parts), strict=True)))
 
 
-def boosted(parts: list[Cases], names: list[str], rng: np.random.Generator, progress: Progress) -> Forest | None:
+def boosted(
+    parts: list[Cases], names: list[str], rng: np.random.Generator, progress: Progress, checked: Ints | None = None,
+    seed: int | None = None,
+) -> Forest | None:  # fmt: skip
     """As many trees as help on learners who were kept out of their training; None if none do.
 
-    `parts` is emptied, since the features are the largest thing that a build holds.
+    `parts` is emptied, since the features are the largest thing that a build holds. `checked` names those learners.
     """
-    learners = rng.permutation(np.unique(np.concatenate([part.learner for part in parts])))
-    checked = learners[: int(np.ceil(_VALIDATION_SHARE * len(learners)))]
+    if checked is None:
+        learners = rng.permutation(np.unique(np.concatenate([part.learner for part in parts])))
+        checked = learners[: int(np.ceil(_VALIDATION_SHARE * len(learners)))]
     to_train, to_check = [], []
     while parts:
         part = parts.pop()
         to_check.append(part.take(kept_out := np.isin(part.learner, checked)))
         to_train.append(part.take(~kept_out))
     training, validation = _Outcomes.of(to_train), _Outcomes.of(to_check)
-    if len(training.answer) < _FEWEST_CASES:
+    if len(training.answer) < FEWEST_CASES or not len(validation.answer):
         return None
 
     def matrices(cases: list[Cases]) -> list[Floats]:
@@ -80,6 +84,7 @@ def boosted(parts: list[Cases], names: list[str], rng: np.random.Generator, prog
     lightgbm = load_lightgbm()
     few = len(training.answer) < _FEW_CASES
     parameters: dict[str, Any] = _PARAMETERS | (_FOR_FEW_CASES if few else _FOR_MANY_CASES)
+    parameters |= {} if seed is None else {"seed": seed}
     most_trees = parameters["num_iterations"]
     rows = lightgbm.Dataset(matrices(to_train), params=parameters)
     booster = lightgbm.Booster(parameters, rows)
@@ -105,6 +110,22 @@ def boosted(parts: list[Cases], names: list[str], rng: np.random.Generator, prog
         losses.append(booster.eval_valid(loss)[0][2])
     trees = int(np.argmin(losses))
     return Forest.from_lightgbm(booster.dump_model(trees)["tree_info"], names) if trees else None
+
+
+def averaged(forests: list[Forest | None]) -> Forest | None:
+    """One forest that predicts their mean, in which None predicts zero."""
+    grown = [forest for forest in forests if forest]
+    if not grown:
+        return None
+    names = list(dict.fromkeys(name for forest in grown for name in forest.names))
+    return Forest(
+        names,
+        np.append(0, np.concatenate([np.diff(forest.starts) for forest in grown]).cumsum()),
+        np.concatenate([np.array([names.index(name) for name in one.names], int)[one.feature] for one in grown]),
+        np.concatenate([forest.threshold for forest in grown]),
+        np.concatenate([forest.survivors for forest in grown]),
+        np.concatenate([forest.leaves for forest in grown]) / len(forests),
+    )
 
 
 def _chances(cases: _Outcomes, added: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """A built model: it ranks any history, follows edits to the catalogue, and is stored as plain arrays."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
 
@@ -22,6 +22,7 @@ from studypath.engine.forest import Forest
 from studypath.engine.lookalikes import lookalikes
 from studypath.engine.query import Query
 from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, Stages, batches
+from studypath.engine.trials import Trial
 from studypath.models import NEURAL_SCORERS, SCORERS, Edits, Scorer
 from studypath.models.popularity import PopularityScorer
 
@@ -38,11 +39,13 @@ class Recommender:
     top_rating: float
     model: str | None
     """The scorer that is served alone, if any."""
+    trials: dict[str, Trial] = field(default_factory=dict)
+    """What each network added, in a build with high effort."""
 
     @staticmethod
     def unpacked(arrays: Mapping[str, NDArray[Any]], layout: Any) -> "Recommender":
         networks = [part for network in NEURAL_SCORERS.values() for part in (network, *network.parts)]
-        parts = Recommender, Catalogue, Graph, Sparse, Stages, Blend, Forest, *SCORERS.values(), *networks
+        parts = Recommender, Catalogue, Graph, Sparse, Stages, Blend, Forest, Trial, *SCORERS.values(), *networks
         recommender: Recommender = unpack(arrays, layout, parts)
         return recommender
 

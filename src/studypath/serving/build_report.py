@@ -1,6 +1,8 @@
 """What `build` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from studypath.engine.trials import Trial
 
 
 @dataclass(frozen=True)
@@ -18,3 +20,5 @@ class BuildReport:
     graph: dict[str, int] | None
     """What the graph holds. None if the scorer that is served alone needs none, and it was left as it was."""
     seconds: float
+    networks: list[Trial] = field(default_factory=list)
+    """What each network added, with high effort. Empty too where there is too little activity to try them."""

@@ -4,6 +4,7 @@ import time
 
 from studypath.data.dataset import Dataset
 from studypath.data.packing import pack
+from studypath.engine.effort import check_effort
 from studypath.engine.training import reads_graph, train
 from studypath.graph import stored
 from studypath.graph.building import NeuralPass, enriched, infer
@@ -14,6 +15,7 @@ from studypath.progress import Progress, part_of
 from studypath.serving.build_report import BuildReport
 from studypath.serving.live import CURRICULUM, FORMAT
 from studypath.store import Store
+from studypath.training.checkpoints import resumable
 
 
 def _neural_pass(store: Store, encoder: str | None) -> NeuralPass:
@@ -27,20 +29,22 @@ def build(
     store: Store, model: str | None, effort: str, neural: bool, encoder: str | None, progress: Progress
 ) -> BuildReport:
     started = time.perf_counter()
+    check_effort(effort, model)
     second_pass = _neural_pass(store, encoder) if neural or encoder else None
     with_graph = reads_graph(model) or second_pass
     progress("Reading the workspace", 0)
     edits = store.edits()
     tables, revision = store.snapshot()
     dataset, sources, graph = Dataset.from_tables(tables), None, None
-    share = 0.7 if second_pass else 0.2
+    share = 0.7 if second_pass else 0.05 if effort == "high" else 0.2
     if with_graph:
         earlier = stored.inferred_concepts(store.inferred_concepts())
         sources = infer(tables, dataset, edits, part_of(progress, 0.03, share), earlier, second_pass)
         graph = KnowledgeGraph.of(sources)
         dataset = enriched(dataset, tables, graph)
     del tables
-    recommender = train(dataset, model, part_of(progress, share, 0.98))
+    with resumable(store.folder / "checkpoints"):
+        recommender = train(dataset, model, part_of(progress, share, 0.98), effort=effort)
     progress("Saving the model", 0.98)
     companions = {CURRICULUM: curriculum_of(graph, dataset.catalogue)} if graph else {}
     arrays, layouts = pack({"recommender": recommender, **companions})
@@ -60,4 +64,5 @@ def build(
         len(recommender.main.forest or ()),
         graph.counts() if graph else None,
         time.perf_counter() - started,
+        list(recommender.trials.values()),
     )

@@ -134,6 +134,13 @@ class NeuralScorer(Scorer):
             found[rows] = np.take_along_axis(chances, np.minimum(candidates[rows], self.known_resources - 1), 1)
         return found * (candidates < self.known_resources)
 
+    def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
+        """How sure it is of its first choice tells the ranker how far to trust it."""
+        surest = np.zeros((len(histories), 1), np.float32)
+        for rows, chances in self._batched_chances(histories):
+            surest[rows, 0] = chances.max(1)
+        return {"confidence": surest, "relative": self.scores_at(histories, candidates) / surest}
+
     def contributions(self, history: Histories, resource: int) -> dict[int, float]:
         """Each resource gets what the score loses without it, and an equal share of what that leaves over."""
         taken = history.steps.resource[history.positions[1]]

@@ -9,7 +9,7 @@ from studypath.data.clicks import Clicks
 from studypath.data.histories import Histories
 from studypath.models.neural.learning import array, learn_clicks, tensor
 from studypath.models.neural.steps import Validation, only_steps
-from studypath.models.neural.updsr.denoising import Likeness, strays
+from studypath.models.neural.updsr.denoising import LIKELY, Likeness, lone_steps
 from studypath.models.neural.updsr.network import Network, Tables
 from studypath.models.neural.updsr.objective import Examples, Objective, renumbered
 from studypath.models.neural.updsr.settings import Settings
@@ -22,7 +22,7 @@ from studypath.training.trainer import Schedule, seeded, train
 
 _FEWEST_BATCHES, _SMALLEST_BATCH = 64, 256
 """With little data the batches are smaller, so that an epoch still makes enough updates."""
-_EXAMPLES_PER_EPOCH = 400_000
+_EXAMPLES_PER_EPOCH = 300_000
 _TAKEN = 30.0
 
 
@@ -31,9 +31,11 @@ def fitted(
 ) -> tuple[Network, Likeness]:
     validation = Validation.of(histories, settings.seed)
     training = histories if clicks else validation.training
-    likeness = Likeness.of(training if settings.denoise or settings.truncate else training.take(slice(0)))
+    blank = Likeness.blank(histories.resource_count)
+    likeness = Likeness.of(training, settings) if settings.denoise or settings.truncate else blank
     reader = Reader.of(training, likeness, settings)
-    stray = strays(training, reader.earlier, likeness.rare, settings.threshold) & settings.denoise
+    lone = lone_steps(training, reader.earlier, settings.threshold) & settings.denoise
+    stray = lone * likeness.doubt[training.steps.resource]
     with seeded(settings.seed):
         network = Network(slots, settings)
     _pretrain(network, training, reader, stray, part_of(progress, 0, 0.05))
@@ -42,7 +44,7 @@ def fitted(
         _learn_clicks(network, histories, likeness, clicks, schedule, part_of(progress, 0.05, 1))
     else:
         _learn_next_steps(network, validation, reader, likeness, stray, schedule, part_of(progress, 0.05, 1))
-    return network, likeness if settings.denoise else Likeness.of(training.take(slice(0)))
+    return network, likeness if settings.denoise else blank
 
 
 def logits_of(network: Network, tables: Tables, likeness: Likeness, histories: Histories) -> Floats:
@@ -60,17 +62,17 @@ def _windows(network: Network, likeness: Likeness, histories: Histories, kept: F
     return Reader.of(own, likeness, network.settings).windows(own)
 
 
-def _pretrain(network: Network, histories: Histories, reader: Reader, stray: Flags, progress: Progress) -> None:
+def _pretrain(network: Network, histories: Histories, reader: Reader, stray: Floats, progress: Progress) -> None:
     settings, steps = network.settings, histories.steps
-    unlike = (reader.earlier.max(1, initial=0) < settings.threshold) & ~reader.rare[steps.resource]
-    counts = transitions(histories, ~stray & (steps.strength > 0), unlike & settings.truncate)
+    unlike = reader.earlier.max(1, initial=0) < settings.threshold
+    counts = transitions(histories, (stray < LIKELY) & (steps.strength > 0), unlike & settings.truncate)
     walks = random_walks(counts, settings.walks, np.random.default_rng(settings.seed))
     if len(walks):
         pretrain(network.vectors, walks, settings.seed, progress)
 
 
 def _learn_next_steps(
-    network: Network, validation: Validation, reader: Reader, likeness: Likeness, stray: Flags, schedule: Schedule,
+    network: Network, validation: Validation, reader: Reader, likeness: Likeness, stray: Floats, schedule: Schedule,
     progress: Progress,
 ) -> None:  # fmt: skip
     examples = Examples.of(validation.training, stray, network.settings.targets)

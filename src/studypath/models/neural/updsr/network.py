@@ -16,6 +16,9 @@ from studypath.training.trainer import mixed_precision
 _KEY_WIDTH = 16
 _SWITCH_AT = 0.5
 _NEVER = -1e4
+_STRAY_PENALTY = 3.0
+_SALIENCE_SCALE = 4.0
+"""Adam moves each weight by about the same amount a step, and these few have far to go."""
 
 
 class Vectors(nn.Module):
@@ -65,12 +68,11 @@ class Interest(nn.Module):
         self.key = nn.Linear(width, _KEY_WIDTH, bias=False)
         self.marked = nn.Linear(MARKS, _KEY_WIDTH, bias=False)
         self.salience = nn.Parameter(torch.zeros(MARKS))
-        self.salience.data[1] = -recency / 4
+        self.salience.data[1:3] = torch.tensor([-recency, -_STRAY_PENALTY]) / _SALIENCE_SCALE
 
     def forward(self, inputs: Tensor, keys: Tensor | None, resources: Tensor, marks: Tensor) -> Tensor:
         filled = resources >= 0
-        # Adam moves each weight by about the same amount a step, and these few have far to go.
-        logits = (4 * marks @ self.salience).masked_fill(~filled, _NEVER)
+        logits = (marks @ (_SALIENCE_SCALE * self.salience)).masked_fill(~filled, _NEVER)
         if keys is None:
             weights = logits.softmax(1)
         else:
@@ -90,6 +92,8 @@ class Network(nn.Module):
         self.short, self.long = Interest(settings.short, width, 2.5), Interest(settings.long, width, 0.3)
         self.gate = nn.Linear(3 * width, width)
         self.direct = nn.Linear(2 * width, width)
+        # It starts as the identity, so that what the walks taught the vectors counts from the first batch.
+        self.direct.weight.data = torch.cat([torch.eye(width), 0.3 * torch.eye(width)], 1)
         self.deep = None
         if hidden := settings.hidden:
             self.deep = nn.Sequential(nn.Linear(3 * width + 2 * MARKS, hidden), nn.ReLU(), nn.Linear(hidden, width))

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.arrays import Floats, Ints
 from studypath.data.histories import Histories
 from studypath.models.counts import NextSteps
 from studypath.models.neural.learning import tensor
+from studypath.models.neural.updsr.denoising import LIKELY
 from studypath.models.neural.updsr.network import Network
 from studypath.models.neural.updsr.windows import Reader, Windows, remembered
 from studypath.training.trainer import mixed_precision
@@ -30,15 +31,16 @@ class Examples(NamedTuple):
     weight: Floats
 
     @staticmethod
-    def of(histories: Histories, stray: Flags, targets: int) -> "Examples":
+    def of(histories: Histories, stray: Floats, targets: int) -> "Examples":
+        """`stray` is each step's chance of being a stray click."""
         steps = NextSteps.of(histories)
-        kept = np.flatnonzero(~stray[steps.before.end])
+        kept = np.flatnonzero((trust := 1 - stray[steps.before.end]) > 1 - LIKELY)
         ahead = np.arange(len(kept))[:, None] + np.arange(targets)
         later = kept[np.minimum(ahead, len(kept) - 1)]
         real = (ahead < len(kept)) & (steps.history[later] == steps.history[kept, None])
         shares = real * _LATER_TARGETS ** np.arange(targets)
         # What newcomers take first is another question, and must not crowd out the steps that follow a history.
-        weight = steps.weight[kept] * np.where(steps.before.lengths[kept] > 0, 1, 0.2)
+        weight = (steps.weight * trust)[kept] * np.where(steps.before.lengths[kept] > 0, 1, 0.2)
         resources = steps.resource[np.where(real, later, kept[:, None])]
         return Examples(steps.before.take(kept), resources, shares / shares.sum(1, keepdims=True), weight)
 

@@ -9,7 +9,9 @@ from studypath.models.neural.settings import between
 @dataclass(frozen=True)
 class Settings:
     denoise: bool = True
+    likeness: Literal["nearby", "learners"] = "nearby"
     threshold: float = between(0.1, 0, 10)
+    spare: bool = True
     truncate: bool = True
     actions: bool = True
     attributes: bool = True
@@ -24,7 +26,7 @@ class Settings:
     loss: Literal["softmax", "binary"] = "softmax"
     negatives: int = between(4096, 1, 65_536)
     width: int = between(128, 2, 1024)
-    dropout: float = 0.25
+    dropout: float = 0.35
     rate: float = between(0.01, 1e-6, 1)
     weight_decay: float = between(0.1, 0, 10)
     batch: int = 1024

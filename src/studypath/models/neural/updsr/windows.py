@@ -8,12 +8,12 @@ import numpy as np
 from studypath.data.arrays import Flags, Floats, Ints, kernel
 from studypath.data.feedback import NORMAL
 from studypath.data.histories import Histories
-from studypath.models.neural.updsr.denoising import REACH, Likeness
+from studypath.models.neural.updsr.denoising import LIKELY, REACH, Likeness
 from studypath.models.neural.updsr.settings import Settings
 
 MEMORY = 128
 """Nothing before a history's latest steps is read."""
-MARKS = 8
+MARKS = 9
 """What the network is told of a step besides its resource: see `_mark`."""
 _BAG = 24
 
@@ -33,12 +33,12 @@ class Reader:
     """Reads any prefixes of one set of histories. A window never depends on a step after its prefix."""
 
     settings: Settings
+    likeness: Likeness
     earlier: Floats
-    rare: Flags
 
     @staticmethod
     def of(histories: Histories, likeness: Likeness, settings: Settings) -> "Reader":
-        return Reader(settings, likeness.to_earlier(histories), likeness.rare)
+        return Reader(settings, likeness, likeness.to_earlier(histories))
 
     def windows(self, histories: Histories, random: np.random.Generator | None = None) -> Windows:
         """The long window's steps are evenly spaced. `random` shifts them, for training."""
@@ -50,7 +50,7 @@ class Reader:
         )  # fmt: skip
         _fill(
             histories.begin, histories.end, steps.resource, steps.time, steps.strength, steps.first, self.earlier,
-            self.rare, random.random(count) if random else np.zeros(count), chosen.short, chosen.denoise,
+            self.likeness.doubt, random.random(count) if random else np.zeros(count), chosen.short, chosen.denoise,
             float(chosen.threshold), chosen.actions, *made,
         )  # fmt: skip
         size = made.bag_starts[-1]
@@ -64,24 +64,21 @@ def remembered(histories: Histories) -> Histories:
 
 @kernel
 def _fill(
-    begin: Ints, end: Ints, resource: Ints, time: Floats, strength: Floats, first: Flags, earlier: Floats, rare: Flags,
-    shift: Floats, short: int, denoise: bool, threshold: float, actions: bool,
+    begin: Ints, end: Ints, resource: Ints, time: Floats, strength: Floats, first: Flags, earlier: Floats,
+    doubt: Floats, shift: Floats, short: int, denoise: bool, threshold: float, actions: bool,
     resources: Ints, marks: Floats, bag: Ints, bag_weights: Floats, bag_starts: Ints,
 ) -> None:  # fmt: skip
-    kept, support = np.empty(MEMORY, np.int64), np.ones(MEMORY, np.float32)
+    kept, support, stray = np.empty(MEMORY, np.int64), np.empty(MEMORY, np.float32), np.empty(MEMORY, np.float32)
     picked, long = np.empty(resources.shape[1], np.int64), resources.shape[1] - short
     falling = np.arange(1.0, _BAG + 1) ** -0.5
     for row in range(len(begin)):
         count, last, oldest = 0, end[row] - 1, max(begin[row], end[row] - MEMORY)
         for step in range(last, oldest - 1, -1):
-            if denoise and last > oldest:
-                support[count] = _support(earlier, step, oldest, last)
-                if support[count] < threshold and step < last and not rare[resource[step]]:
-                    continue
-            else:
-                support[count] = 1
             kept[count] = step
-            count += strength[step] > 0
+            support[count] = _support(earlier, step, oldest, last) if denoise and last > oldest else 1
+            stray[count] = doubt[resource[step]] if denoise and support[count] < threshold else 0
+            # The last two steps may be the start of something new, so the network is left to weigh them.
+            count += strength[step] > 0 and (stray[count] < LIKELY or step >= last - 1)
 
         picked[:] = -1
         _pick_latest(kept[:count], strength, actions, picked[:short])
@@ -91,13 +88,13 @@ def _fill(
             if lag >= 0:
                 step = kept[lag]
                 resources[row, place] = resource[step]
-                power = strength[step] if actions else NORMAL
-                _mark(marks[row, place], lag, support[lag], power, time[last] - time[step], first[step])
+                power, seconds = strength[step] if actions else NORMAL, time[last] - time[step]
+                _mark(marks[row, place], lag, support[lag], stray[lag], power, seconds, first[step])
 
         start, size = bag_starts[row], min(count, _BAG)
         for lag in range(size):
             bag[start + lag] = resource[kept[lag]]
-            bag_weights[start + lag] = falling[lag] * min(0.3 + support[lag], 1) * falling[size - 1] ** 0.5
+            bag_weights[start + lag] = falling[lag] * (1 - stray[lag]) * falling[size - 1] ** 0.5
         bag_starts[row + 1] = start + size
 
 
@@ -128,10 +125,10 @@ def _pick_latest(kept: Ints, strength: Floats, actions: bool, picked: Ints) -> N
 
 
 @kernel
-def _mark(marks: Floats, lag: int, support: float, strength: float, seconds: float, first: bool) -> None:
+def _mark(marks: Floats, lag: int, support: float, stray: float, strength: float, seconds: float, first: bool) -> None:
     fit = np.log(np.float32(0.05 + support))
     marks[0], marks[1] = lag == 0, np.log(np.float32(1 + lag))
-    marks[2], marks[3] = fit, fit * (lag == 0)
-    marks[4], marks[5] = 2 * (strength - NORMAL), not first
+    marks[2], marks[3], marks[4] = stray, fit, fit * (lag == 0)
+    marks[5], marks[6] = 2 * (strength - NORMAL), not first
     if seconds > 0:
-        marks[6], marks[7] = np.log(np.float32(1 + seconds / 600)) / 3, seconds > 3600
+        marks[7], marks[8] = np.log(np.float32(1 + seconds / 600)) / 3, seconds > 3600
