@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from studypath.paths.results import LearningPath
     from studypath.search.results import Answer
     from studypath.search.sparql.results import Solutions
+    from studypath.platform.accounts import Accounts
     from studypath.serving.learners import Knowledge, Subject
     from studypath.serving.searching import Searcher
 
@@ -248,6 +249,13 @@ class Workspace:
         from studypath.evaluation.research import Research
 
         return Research(self._store)
+
+    @property
+    def accounts(self) -> Accounts:
+        """Who may use the server, with their sessions and API keys."""
+        from studypath.platform.accounts import Accounts
+
+        return Accounts(self._store.database)
 
     def recommend_all(
         self,

@@ -3,7 +3,20 @@
 import gc
 import sys
 
-from studypath.cli import catalogue, demo, evaluation, export, graph, learner, lists, match, path, pipeline, query
+from studypath.cli import (
+    catalogue,
+    demo,
+    evaluation,
+    export,
+    graph,
+    learner,
+    lists,
+    match,
+    path,
+    pipeline,
+    query,
+    serve,
+)
 from studypath.cli.common import app
 from studypath.errors import StudypathError
 
@@ -20,6 +33,7 @@ for command in (
     catalogue.edit,
     evaluation.evaluate,
     export.export,
+    serve.serve,
 ):
     app.command()(command)
 app.add_typer(graph.commands, name="graph")

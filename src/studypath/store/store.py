@@ -59,6 +59,11 @@ class Store:
     def close(self) -> None:
         self._database.close()
 
+    @property
+    def database(self) -> Database:
+        """For the parts of the platform that keep tables of their own."""
+        return self._database
+
     @contextmanager
     def writing(self) -> Iterator[Writer]:
         """One transaction for a whole ingest. Unless the block ends normally, nothing changes."""

@@ -1,0 +1,71 @@
+"""Refusals, as JSON for programs and as pages for people."""
+
+import math
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from studypath.errors import StudypathError
+from studypath.platform.errors import Conflict, Forbidden, NotFound, NotSignedIn, TooMany
+from studypath.web.rendering import is_partial, redirect, render
+from studypath.web.routing import API
+
+_STATUS = {NotSignedIn: 401, Forbidden: 403, NotFound: 404, Conflict: 409, TooMany: 429}
+_HEADINGS = {403: "You can't open this", 404: "Nothing here", 429: "Please wait a moment", 500: "Something went wrong"}
+_MESSAGES = {404: "There is nothing at this address.", 413: "What was sent is larger than this server accepts."}
+
+
+class Problem(BaseModel):
+    error: str
+
+
+def status_of(error: StudypathError) -> int:
+    return next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 400)
+
+
+def refusal(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    message = message.encode(errors="replace").decode()
+    path = request.url.path.removeprefix(request.scope.get("root_path", ""))
+    response: Response
+    if path.startswith(API):
+        response = JSONResponse({"error": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+    elif status == 401:
+        wanted = path + (f"?{request.url.query}" if request.url.query else "")
+        returns = request.method == "GET" and not is_partial(request) and wanted != "/"
+        response = redirect(request, "/sign-in", next=wanted if returns else None)
+    elif is_partial(request):
+        response = render(request, "problem.html", status, message=message)
+        response.headers.update({"HX-Retarget": "#problems", "HX-Reswap": "innerHTML"})
+    else:
+        heading = _HEADINGS.get(status, "That didn't work")
+        response = render(request, "error.html", status, heading=heading, message=message, code=status)
+    response.headers.update(headers or {})
+    return response
+
+
+async def _refused(request: Request, error: StudypathError) -> Response:
+    headers = {"Retry-After": str(math.ceil(error.wait))} if isinstance(error, TooMany) else None
+    return refusal(request, status_of(error), str(error), headers)
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    faults = [f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]]
+    return refusal(request, 422, "; ".join(faults) + ".")
+
+
+async def _http(request: Request, error: HTTPException) -> Response:
+    plain = error.detail == HTTPStatus(error.status_code).phrase or error.status_code == 413
+    message = _MESSAGES.get(error.status_code, error.detail) if plain else error.detail
+    return refusal(request, error.status_code, str(message), error.headers)
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    return refusal(request, 500, "The server met a fault of its own. Its log has the details.")
+
+
+HANDLERS = {StudypathError: _refused, RequestValidationError: _invalid, HTTPException: _http, Exception: _failed}

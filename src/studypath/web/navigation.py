@@ -1,0 +1,24 @@
+"""The main menu. A role's first entry is its home."""
+
+from typing import NamedTuple
+
+from studypath.platform.identity import Identity, Role
+
+
+class Entry(NamedTuple):
+    label: str
+    path: str
+    roles: tuple[Role, ...]
+
+
+ENTRIES = [
+    # Learners
+    # Administrators
+    # Teachers
+    # Everyone
+    Entry("Account", "/account", ("learner", "teacher", "admin")),
+]
+
+
+def menu(who: Identity | None) -> list[Entry]:
+    return [entry for entry in ENTRIES if who and who.role in entry.roles]

@@ -1,0 +1,99 @@
+"""Routes that say who may call them. The application takes no other sort."""
+
+from collections.abc import Callable, Coroutine
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partialmethod
+from typing import Any, TypeVar
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import HTMLResponse
+from fastapi.routing import APIRoute
+
+from studypath.web import sessions
+from studypath.web.access import Access, admit
+from studypath.web.site import Site
+
+API = "/api/v1"
+BODY_BYTES = 4 * 2**20
+
+_Endpoint = TypeVar("_Endpoint", bound=Callable[..., Any])
+Service = Callable[[Site], AbstractContextManager[object]]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    method: str
+    path: str
+    endpoint: Callable[..., Any]
+    access: Access
+    upload: bool
+    cross_site: bool
+    options: dict[str, Any]
+
+
+class GuardedRoute(APIRoute):
+    declared: Declaration
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            await guard(request, self.declared)
+            return await handle(request)
+
+        return guarded
+
+
+async def guard(request: Request, declared: Declaration) -> None:
+    who = request.scope["caller"] = None if declared.cross_site else sessions.identify(request)
+    admit(request, who, declared.access)
+    if declared.method == "GET" or declared.cross_site or (who and who.key):
+        return
+    if declared.access is Access.PUBLIC:
+        sessions.require_own_origin(request)
+    else:
+        await sessions.require_csrf_token(request)
+
+
+class Router:
+    """A group of pages, or with `api`, the section of /api/v1 that has that title."""
+
+    def __init__(self, api: str | None = None) -> None:
+        self._section = api
+        self._declared: list[Declaration] = []
+        self.services: list[Service] = []
+        """Each is entered when the server starts, and left when it stops."""
+
+    def route(
+        self, method: str, path: str, access: Access, *, upload: bool = False, cross_site: bool = False, **options: Any
+    ) -> Callable[[_Endpoint], _Endpoint]:
+        """An `upload` may have a large body. A `cross_site` route is public, and checks its requests for itself."""
+        if not isinstance(access, Access) or (cross_site and access is not Access.PUBLIC):
+            raise TypeError(f"{method} {path} must say who may call it.")
+
+        def declare(endpoint: _Endpoint) -> _Endpoint:
+            whole = API + path if self._section else path
+            self._declared.append(Declaration(method, whole, endpoint, access, upload, cross_site, options))
+            return endpoint
+
+        return declare
+
+    get = partialmethod(route, "GET")
+    post = partialmethod(route, "POST")
+    put = partialmethod(route, "PUT")
+    patch = partialmethod(route, "PATCH")
+    delete = partialmethod(route, "DELETE")
+
+    def install(self, app: FastAPI, site: Site) -> None:
+        for declared in self._declared:
+            options: dict[str, Any] = {"max_body_size": site.options.upload_bytes if declared.upload else BODY_BYTES}
+            if self._section:
+                options |= {"tags": [self._section]}
+            else:
+                options |= {"include_in_schema": False, "response_class": HTMLResponse, "response_model": None}
+            route = GuardedRoute(
+                declared.path, declared.endpoint, methods=[declared.method], **options | declared.options
+            )
+            route.declared = declared
+            app.router.routes.append(route)

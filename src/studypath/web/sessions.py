@@ -1,0 +1,87 @@
+"""Finds the caller of a request by key or cookie, and proves that a browser's request came from our own pages."""
+
+import hmac
+
+from fastapi import Request, Response
+
+from studypath.platform.credentials import SESSION_SECONDS
+from studypath.platform.errors import Forbidden, NotSignedIn
+from studypath.platform.identity import Identity
+from studypath.platform.secrets import digest
+from studypath.web.site import Site
+
+CSRF_HEADER, CSRF_FIELD = "X-CSRF-Token", "csrf"
+
+
+def site_of(request: Request) -> Site:
+    return request.scope["app"].state.site
+
+
+def identify(request: Request) -> Identity | None:
+    """A key that is refused is an error. A session that has ended only makes the caller a stranger."""
+    accounts = site_of(request).accounts
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        if who := accounts.keys.identify(secret.strip()):
+            return who
+        raise NotSignedIn("The API key is not known, or has been revoked.")
+    token = session_token(request)
+    return accounts.sessions.identify(token) if token else None
+
+
+def session_token(request: Request) -> str | None:
+    """Middleware that carries a session by other means than the cookie puts it in the scope."""
+    return request.scope.get("session_token") or request.cookies.get(cookie_name(site_of(request)))
+
+
+def cookie_name(site: Site) -> str:
+    # The prefix stops a neighbouring subdomain from planting a session of its own.
+    return "__Host-studypath" if _is_secure(site) else "studypath"
+
+
+def start_session(request: Request, response: Response, account: int, framed: bool = False) -> None:
+    """A `framed` session's cookie is kept apart for each site that frames us, which third-party blocking allows."""
+    site = site_of(request)
+    if earlier := session_token(request):
+        site.accounts.sessions.end(earlier)
+    cookie = f"{cookie_name(site)}={site.accounts.sessions.issue(account)}; Path=/; HttpOnly"
+    if framed:
+        cookie += "; SameSite=None; Secure; Partitioned"
+    else:
+        cookie += f"; SameSite=Lax; Max-Age={SESSION_SECONDS}" + "; Secure" * _is_secure(site)
+    response.headers.append("set-cookie", cookie)
+
+
+def end_session(request: Request, response: Response) -> None:
+    site = site_of(request)
+    if token := session_token(request):
+        site.accounts.sessions.end(token)
+    response.delete_cookie(cookie_name(site), secure=_is_secure(site), httponly=True)
+
+
+def csrf_token(session: str | None) -> str:
+    return digest(f"csrf {session}") if session else ""
+
+
+async def require_csrf_token(request: Request) -> None:
+    given: object = request.headers.get(CSRF_HEADER)
+    if given is None:
+        given = (await request.form()).get(CSRF_FIELD)
+    if not isinstance(given, str) or not hmac.compare_digest(digest(given), digest(csrf_token(session_token(request)))):
+        raise Forbidden("This page is out of date, so nothing was changed. Reload it and try again.")
+
+
+def require_own_origin(request: Request) -> None:
+    """For forms that are sent before there is a session. Programs send neither header."""
+    fetched_from, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+    if fetched_from is not None:
+        own = fetched_from in ("same-origin", "none")
+    else:
+        public_url = site_of(request).options.public_url or ""
+        own = origin in (None, f"{request.url.scheme}://{request.url.netloc}", "/".join(public_url.split("/")[:3]))
+    if not own:
+        raise Forbidden("This form was sent from another site, so nothing was changed.")
+
+
+def _is_secure(site: Site) -> bool:
+    return (site.options.public_url or "").startswith("https://")
