@@ -8,8 +8,13 @@ menuButton?.addEventListener("click", () => (menuButton.ariaExpanded = String(me
 
 document.addEventListener("click", (event) => {
   const question = event.target.closest("[data-confirm]")?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  if (question && !confirm(question)) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  event.target.closest("[data-close]")?.parentElement.remove();
 }, true);
+document.addEventListener("submit", () => document.querySelector("#problems").replaceChildren(), true);
 
 async function startGraphs() {
   for (const frame of document.querySelectorAll("[data-graph]")) {
