@@ -18,7 +18,7 @@ from studypath.search.text.words import initials, stems_of, words_in
 
 _CONCEPTS = 12
 _LEAST_CONCEPT_SCORE = 0.35
-_TAUGHT, _INFERRED = 0.3, 0.3
+_TAUGHT, _INFERRED = 0.3, 0.5
 """The weight of a concept that a resource is stated to teach, and the share of it for one that was inferred."""
 
 

@@ -12,5 +12,7 @@ from studypath.search.results import Answer
 def answer(finder: Finder, text: str, k: int) -> Answer:
     wording = Wording.of(text)
     if asked := relation_asked(text):
-        return related(finder, *asked, k, wording) or searched(finder, asked[1], k, wording, "unknown")
-    return filtered(finder, text, k, wording) or searched(finder, text, k, wording)
+        found = related(finder, *asked, k, wording)
+        return searched(finder, asked[1], k, wording, "unknown") if found is None else found
+    found = filtered(finder, text, k, wording)
+    return searched(finder, text, k, wording) if found is None else found

@@ -9,6 +9,7 @@ import numpy as np
 
 from studypath.data.arrays import Flags
 from studypath.data.catalogue import Catalogue
+from studypath.data.records import UNLISTED_KIND
 from studypath.graph.facts import BROADER_THAN, MENTIONS, PREREQUISITE_OF, RELATED_TO, TEACHES
 from studypath.search.text.words import stems_of, words_in
 
@@ -52,6 +53,7 @@ def _either(names: Iterable[str]) -> str:
 class Facets:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
+        self._of_kind: dict[str, Flags] = {}
 
     @staticmethod
     def of(catalogue: Catalogue) -> "Facets":
@@ -59,17 +61,20 @@ class Facets:
 
     @cached_property
     def kind_words(self) -> dict[str, str]:
-        """For each kind in the catalogue, a pattern of what people call it."""
-        own = {kind: f"{re.escape(kind).replace('_', ' ')}(?:e?s)?" for kind in sorted(set(self._catalogue.kinds))}
+        """For each kind, a pattern of what people call it. The catalogue's own come first."""
+        kinds = [*sorted(set(self._catalogue.kinds)), *_KIND_WORDS]
+        own = {kind: f"{re.escape(kind).replace('_', ' ')}(?:e?s)?" for kind in kinds}
         return {kind: "|".join(filter(None, [words, _KIND_WORDS.get(kind)])) for kind, words in own.items()}
 
     def kind(self, word: str) -> Condition | None:
         """None for a word such as "resources". A kind's own name outranks another's synonym."""
         kinds = [kind for kind, words in self.kind_words.items() if re.fullmatch(words, word, re.IGNORECASE)]
-        if not kinds or re.fullmatch("resources?", word, re.IGNORECASE):
+        if not kinds or kinds == [UNLISTED_KIND]:
             return None
-        kind, codes = min(kinds, key=lambda kind: not word.lower().startswith(kind)), self._catalogue.kind_codes
-        return Condition("kind", kind, ("kind", kind), codes == codes[self._catalogue.kinds.index(kind)])
+        kind = min(kinds, key=lambda kind: not word.lower().startswith(kind))
+        if kind not in self._of_kind:
+            self._of_kind[kind] = self._catalogue.of_kinds([kind])
+        return Condition("kind", kind, ("kind", kind), self._of_kind[kind])
 
     def level(self, word: str, visible: Flags) -> Condition | None:
         group = next((words for words in LEVELS if re.fullmatch(words, word, re.IGNORECASE)), None)

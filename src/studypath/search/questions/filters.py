@@ -5,7 +5,7 @@ only if it has that shape, and what stands before the kind is a level, a length,
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from studypath.data.arrays import Flags
 from studypath.search.finding import Finder
 from studypath.search.questions.facets import ANY_KIND, LEVELS, Condition, Facets
 from studypath.search.questions.grammar import bare
-from studypath.search.questions.listing import best_hits
+from studypath.search.questions.listing import best_hits, searched
 from studypath.search.questions.wording import Wording
 from studypath.search.results import Answer
 
@@ -48,6 +48,10 @@ def filtered(finder: Finder, text: str, k: int, wording: Wording) -> Answer | No
     topic, passes = " ".join(request.topic), request.passing()
     found = finder.find(topic) if topic else None
     hits = best_hits(finder, passes * (found.scores if found else np.float32(1)), found, k, wording)
+    if topic and not hits:
+        asked = wording("and").join(wording(*one.phrase) for one in request.conditions)
+        instead = searched(finder, topic, k, wording)
+        return replace(instead, interpretation=wording("unmet", asked, instead.interpretation))
     conditions = [(one.name, one.value) for one in request.conditions] + [("about", topic)] * bool(topic)
     phrases = [wording(*one.phrase) for one in request.conditions] + [wording("about", topic)] * bool(topic)
     corrections = found.corrections if found else {}

@@ -7,6 +7,7 @@ from studypath.search.text.words import is_character
 _PHRASES = {
     "search": ("Search for “{}”", "搜索“{}”"),
     "unknown": ("Search for “{}”, since the graph has no answer", "图谱中没有答案，改为搜索“{}”"),
+    "unmet": ("Nothing on the topic meets all of: {}. {}", "该主题下没有资源满足：{}。{}"),
     "corrected": (", reading “{}” as “{}”", "，将“{}”理解为“{}”"),
     "aliases": (", also as {}", "，同时搜索{}"),
     "quoted": ("“{}”", "“{}”"),

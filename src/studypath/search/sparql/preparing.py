@@ -1,6 +1,7 @@
 """From the text of a query to one that is safe to run and has its transitive terms spelt as paths."""
 
 import re
+from difflib import get_close_matches
 from string import ascii_lowercase
 
 from pyoxigraph import Store
@@ -19,6 +20,12 @@ _SERVICE = re.compile("(?<=ser)v(?=ice)", re.IGNORECASE)
 _DECLARED = re.compile(r"PREFIX\s*([\w.-]*):\s*<([^>]*)>", re.IGNORECASE)
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 _UPDATES = frozenset({"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy"})
+_KEYWORDS = frozenset(
+    """
+    a all as asc ask base bind by construct desc describe distinct exists false filter from graph group having in limit
+    minus named not offset optional order prefix reduced select separator true undef union values where with
+    """.split()  # noqa: SIM905
+)
 _PATHS = {iri_of(name): f"(<{iri_of(step)}>+)" for name, step in TRANSITIVE.items()}
 
 
@@ -65,14 +72,19 @@ def _explained(query: str, fault: str) -> str:
         if token["local"] is not None and word not in declared and word != "_":
             known = ", ".join(PREFIXES)
             return f"The prefix {word}: {_place(query, token.start())} is not declared. Built in are {known}."
+        called = query[token.end() :].lstrip().startswith("(") or query[: token.start()].endswith("@")
+        if token["local"] is None and word.isalpha() and word.lower() not in _KEYWORDS and not called:
+            near = "".join(f" Did you mean {one.upper()}?" for one in get_close_matches(word.lower(), _KEYWORDS, 1))
+            return f"{word!r} {_place(query, token.start())} is not a SPARQL keyword, and lacks a ? or a prefix.{near}"
     if not (position := _POSITION.match(fault)):
         return f"The query is not valid SPARQL: {fault}."
     offset = sum(len(line) + 1 for line in query.split("\n")[: int(position[1]) - 1]) + int(position[2]) - 1
     cause = " ".join(position[3].split())
+    # The parser's list of what it expected is that of its last attempt, and misleads.
     if query.count("{") != query.count("}"):
         cause = "its braces do not pair up"
-    elif len(cause) > 160:
-        cause = "something is missing or misspelt at or just before that place"
+    elif len(cause) > 160 or cause.startswith("expected one of"):
+        cause = "something is missing or misspelt at or before that place"
     near = " ".join(query[max(offset - 25, 0) : offset + 15].split())
     return f"The query is not valid SPARQL {_place(query, offset)}, near {near!r}: {cause}."
 

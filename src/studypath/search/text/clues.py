@@ -132,7 +132,8 @@ class Reading:
         odds = {
             term: len(places) ** 0.5 * 0.03**distance * (1 if other[0] == word[0] else 0.3)
             for term, (other, distance, places) in options.items()
-            if len(places)
+            # Two slips turn "weaving" into "meaning", so a word of the language is allowed only one.
+            if len(places) and (distance < 2 or not _in_dictionary(word))
         }
         if not odds or min(options[term][1] for term in odds) > 1:
             for halves in ([word[:cut], word[cut:]] for cut in range(2, min(len(word) - 1, 20))):
@@ -144,6 +145,12 @@ class Reading:
         best = max(odds, key=odds.__getitem__)
         self.corrections[word] = options[best][0]
         return best, [(options[term][2], odds[term] / odds[best]) for term in odds if odds[term] > 0.1 * odds[best]]
+
+
+def _in_dictionary(word: str) -> bool:
+    from studypath.graph.concepts.lexicon import is_word
+
+    return is_word(word)
 
 
 def _merged(weight: float, found: Iterable[tuple[Ints, float]], term: int = -1) -> Clue:

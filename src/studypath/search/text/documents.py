@@ -14,9 +14,13 @@ NAME, TAGS, DESCRIPTION, INITIALS = "name", "tags", "description", "initials"
 INITIALS_MARK = "0"
 """Keeps the initials of "computer-aided translation" apart from the word "cat"."""
 
-TESTS = frozenset({"quiz", "test", "exam", "assessment"})
-_TASKS = TESTS | {"exercise", "problem", "assignment", "homework"}
-_ANSWER = r"(?:(?:correct|model|the)\s+)?answers?(?:\s+key)?|(?:参考|正确|标准)?答案"
+_TESTS = frozenset({"quiz", "test", "exam", "assessment"})
+_TASK = re.compile(
+    r"\b(?:quiz|exam|midterm|exercise|problem.?set|assignment|homework|hw|worksheet)s?(?![a-z])|作业|测验|[试习]题|练习",
+    re.I,
+)
+_KEY = re.compile(r"\b(?:answer|solution|key)s?\b|答案|解答", re.I)
+_ANSWER = r"(?:(?:correct|model)\s+)?answers?(?:\s+key)?|(?:参考|正确|标准)?答案"
 _SOLUTION = rf"{_ANSWER}|(?:worked\s+)?solutions?|解答|解析|答|解"
 _PIECE = re.compile(r"\S.{0,280}?(?:[.!?](?=\s|[A-Z][a-z])|[。！？]|$)|\S.{0,240}(?=\s)|\S.{0,240}", re.MULTILINE)
 
@@ -35,6 +39,12 @@ def _marks(words: str) -> _Marks:
 _IN_LESSONS, _IN_TASKS = _marks(_ANSWER), _marks(_SOLUTION)
 
 
+def _marks_of(resource: Resource) -> _Marks:
+    """In a lesson, "Solution" heads a worked example."""
+    task = resource.kind in _TESTS or _TASK.search(f"{resource.kind} {resource.title}")
+    return _IN_TASKS if task else _IN_LESSONS
+
+
 class Document(NamedTuple):
     id: str
     pieces: list[Segment]
@@ -49,11 +59,12 @@ def is_deck(resource: Resource) -> bool:
 
 
 def readable(resource: Resource, segments: Sequence[Segment]) -> Iterator[Segment]:
-    """The segments less speaker notes, sections headed "Answers", and what follows a label such as "Answer:"."""
-    if resource.kind in TESTS:
+    """Nothing of a quiz or answer key. Of others, all but speaker notes and what "Answers" or "Answer:" leads."""
+    title = resource.title or ""
+    if resource.kind in _TESTS or (_TASK.search(title) and _KEY.search(title)) or _IN_LESSONS.heading.fullmatch(title):
         return
     deck = is_deck(resource) or any(segment.modality == SCREEN for segment in segments)
-    marks = _IN_TASKS if resource.kind in _TASKS else _IN_LESSONS
+    marks = _marks_of(resource)
     answering, page = False, None
     for segment in segments:
         if segment.modality == TITLE:
@@ -71,7 +82,7 @@ def readable(resource: Resource, segments: Sequence[Segment]) -> Iterator[Segmen
 
 def public_description(resource: Resource) -> str:
     text = resource.description or ""
-    label = (_IN_TASKS if resource.kind in _TASKS else _IN_LESSONS).label.search(text)
+    label = _marks_of(resource).label.search(text)
     return text[: label.start()] if label else text
 
 

@@ -9,8 +9,8 @@ from studypath.data.segments import Segment
 from studypath.search.text.clues import Clue, Reading
 from studypath.search.text.documents import NAME, TAGS
 
-_SATURATION = 1.2
-_PASSAGE, _NAME, _TOPIC = 0.5, 0.2, 0.15
+_SATURATION = 1.0
+_PASSAGE, _NAME, _TOPIC = 0.7, 0.2, 0.15
 """Beside the document's BM25F. Each part runs from 0 to 1."""
 _ALIKE = 0.6
 """The cosine at which a document is found though it has none of the words."""

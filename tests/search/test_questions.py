@@ -1,0 +1,83 @@
+import pytest
+
+from tests.schools import ids
+
+
+@pytest.mark.parametrize(
+    ("question", "form", "expected"),
+    [
+        ("what comes before PCA?", "before", "eigen vectors"),
+        ("What should I learn before studying principal componant analysis", "before", "eigen vectors"),
+        ("prerequisites of Fewer columns", "before", "eigen vectors"),
+        ("学特征向量之前要先学什么？", "before", "vectors"),
+        ("what comes after vectors?", "after", "eigen pca"),
+        ("学完特征向量之后可以学什么", "after", "pca"),
+        ("what teaches pca", "teaches", "v-pca"),
+        ("哪里讲特征向量？", "teaches", "v-eigen"),
+        ("What does the Machine Learning course cover?", "covers", "vectors eigen pca"),
+        ("Machine Learning讲了什么", "covers", "vectors eigen pca"),
+    ],
+)
+def test_questions_follow_the_graph_in_order(college, question, form, expected):
+    answer = college.query(question)
+    assert (answer.form, [hit.concept or hit.resource for hit in answer]) == (form, expected.split())
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("easy pieces in 3/4 by Schubert", "linden"),
+        ("show me some songs by Shubert in 3/4 time", "erlking linden"),
+        ("difficult Schubert pieces", "erlking"),
+        ("Schubert的简单的3/4拍曲子", "linden"),
+        ("short videos on recursion", "v-quick v-zh"),
+        ("关于递归的短视频", "v-quick v-zh"),
+        ("python videos over half an hour", "v-deep"),
+        ("3分钟以内的视频", "v-quick v-zh"),
+        ("videos for beginners in Machine Learning", "v-vectors"),
+        ("videos tagged maths", "v-pca"),
+        ("hard pieces by Petzold", ""),
+    ],
+)
+def test_requests_become_filters(college, question, expected):
+    answer = college.query(question)
+    assert (answer.form, sorted(ids(answer))) == ("filter", expected.split())
+
+
+def test_the_interpretation_is_shown(college):
+    answer = college.query("easy pieces in 3/4 by Schubert")
+    assert answer.conditions == [
+        ("kind", "piece"), ("level", "beginner or easy"), ("in_metre", "3/4"), ("composed_by", "Franz Schubert")
+    ]  # fmt: skip
+    assert "composed by Franz Schubert" in answer.interpretation
+    assert "principal component analysis" in college.query("what comes before PCA").interpretation
+    assert "先修" in college.query("特征向量的先修知识").interpretation
+
+
+@pytest.mark.parametrize("text", ["video compression", "share documents", "long division"])
+def test_a_search_that_uses_a_request_s_words_stays_a_search(college, text):
+    answer = college.query(text)
+    assert (answer.form, answer[0].resource[:2]) == ("search", "d-")
+
+
+def test_what_the_graph_cannot_answer_is_searched_for_and_said_so(college):
+    unmet, unknown = college.query("exercises on division"), college.query("what comes before compression?")
+    assert ids(unmet) == ["d-singular"] and "kind is exercise" in unmet.interpretation
+    assert ids(unknown) == ["d-recursion"] and "no answer" in unknown.interpretation
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "zeppelin",
+        "zepelin",
+        "kernel trick",
+        "what teaches the kernel trick",
+        "what comes after PCA",
+        "videos by Ferdinand",
+    ],
+)
+def test_nothing_names_what_is_hidden(college, text):
+    answer = college.query(text)
+    assert (answer.hits, answer.corrections) == ([], {})
+    assert "Count" not in answer.interpretation
