@@ -51,6 +51,13 @@ def lists_in(frame: pd.DataFrame) -> Lists:
     return frame.sort_values("rank").groupby("user_id")["item_id"].agg(list).items()
 
 
+def numbered(path: Path) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The events as adapters take them, and the ids of the learners and of the resources."""
+    events = pd.read_csv(path, usecols=["learner", "resource"], dtype=str).drop_duplicates()
+    (users, names), (items, resources) = pd.factorize(events["learner"]), pd.factorize(events["resource"])
+    return pd.DataFrame({"user_id": users, "item_id": items}), names.tolist(), resources.tolist()
+
+
 def main(adapter_type: type[Adapter]) -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("model")
@@ -60,11 +67,9 @@ def main(adapter_type: type[Adapter]) -> None:
     parser.add_argument("--epochs", type=int)
     options = parser.parse_args()
 
-    events = pd.read_csv(options.events, usecols=["learner", "resource"], dtype=str).drop_duplicates()
-    (users, names), (items, resources) = pd.factorize(events["learner"]), pd.factorize(events["resource"])
-    adapter = adapter_type(pd.DataFrame({"user_id": users, "item_id": items}), options)
+    events, names, resources = numbered(options.events)
+    adapter = adapter_type(events, options)
     learners = np.sort(np.random.default_rng(0).permutation(len(names))[: options.sample])
-    del events
     lists = None
 
     def measure() -> dict[str, float]:
@@ -76,11 +81,11 @@ def main(adapter_type: type[Adapter]) -> None:
         return {"fit": fit, "lists": max(listing - start, 0) * len(names) / len(learners)}
 
     figures = medians(measure)
-    _write(adapter.unpacked(lists, learners), names.tolist(), resources.tolist(), options.output)
+    write(adapter.unpacked(lists, learners), names, resources, options.output)
     print(json.dumps(figures | {"sample": len(learners) if len(learners) < len(names) else None}))
 
 
-def _write(lists: Lists, names: list[str], resources: list[str], path: Path) -> None:
+def write(lists: Lists, names: list[str], resources: list[str], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(("learner", "rank", "resource"))

@@ -119,7 +119,6 @@ class NeuralScorer(Scorer):
 
     @cached_property
     def _network(self) -> "nn.Module":
-        require_torch(f"The built model uses the network {self.name}, and so")
         from studypath.training.trainer import restored
 
         return restored(self.blank_network, self.weights)
@@ -170,6 +169,7 @@ class NeuralScorer(Scorer):
             yield from ((rows, self._chances(histories.take(rows))) for rows in batches)
 
     def _chances(self, histories: Histories) -> Floats:
+        require_torch(f"The built model uses the network {self.name}, so serving it")
         if histories.resource_count > self.known_resources:
             known = histories.steps.resource[histories.positions[1]] < self.known_resources
             histories = replace(only_steps(histories, known), resource_count=self.known_resources)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _ABLATIONS = {
     "denoising": {"denoise": False},
+    "sparing": {"spare": False},
     "truncation": {"truncate": False},
     "strong and weak actions": {"actions": False},
     "attributes": {"attributes": False},
@@ -74,7 +75,6 @@ class UpdsrScorer(NeuralScorer):
         return network.tables()
 
     def logits(self, histories: Histories) -> Floats:
-        network = self.network  # First, for its clear message where PyTorch is absent.
         from studypath.models.neural.updsr.fitting import logits_of
 
-        return logits_of(network, self._tables, self.likeness, histories)
+        return logits_of(self.network, self._tables, self.likeness, histories)

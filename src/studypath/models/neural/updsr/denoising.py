@@ -39,9 +39,9 @@ class Likeness:
         resource = histories.steps.resource
         lone = np.bincount(resource[lone_steps(histories, earlier / usual, settings.threshold)], minlength=size)
         by_chance = np.quantile(lone[np.unique(resource[step])], _QUIET_SHARE) if len(step) else 0
-        doubt = (
-            np.minimum((by_chance + np.sqrt(by_chance)) / np.maximum(lone, 1), 1) if settings.spare else lone * 0 + 1
-        )
+        # With a standard deviation to spare, as the counts are Poisson.
+        doubt = np.minimum((by_chance + np.sqrt(by_chance)) / np.maximum(lone, 1), 1)
+        doubt = doubt if settings.spare else np.ones(size)
         return Likeness(cosines.table.with_values(cosines.table.values / usual), doubt.astype(np.float32))
 
     def to_earlier(self, histories: Histories) -> Floats:
