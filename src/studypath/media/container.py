@@ -14,6 +14,9 @@ from studypath.data.segments import UnreadableLecture
 
 Packet: TypeAlias = "av.Packet[Any]"
 
+LONGEST_HOURS = 24
+_MOST_PIXELS = 8192 * 4320
+
 # FFmpeg picks a format by content, so a playlist named `.mp4` could make it read other files or the network.
 _LOCAL_ONLY = {
     "protocol_whitelist": "file",
@@ -42,6 +45,28 @@ def sound_of(container: InputContainer) -> av.AudioStream | None:
     return next((track for track in container.streams.audio if track.codec_context), None)
 
 
+def survey(path: Path) -> tuple[float, bool, bool]:
+    """The length that the file declares, or 0, and whether it has a picture and sound."""
+    with open_recording(path) as container:
+        seconds = (container.duration or 0) / av.time_base
+        picture, sound = picture_of(container), sound_of(container)
+        if picture is None and sound is None:
+            raise UnreadableLecture("The file has no video or audio track in a known encoding.")
+        if seconds > LONGEST_HOURS * 3600:
+            raise UnreadableLecture(f"The recording is longer than {LONGEST_HOURS} hours. Split it.")
+        if picture is not None and picture.width * picture.height > _MOST_PIXELS:
+            raise UnreadableLecture("The picture is larger than 8K. Scale it down.")
+        return seconds, picture is not None, sound is not None
+
+
+def tags_of(path: Path) -> dict[str, str]:
+    """Such as `title` and `composer`. Ogg keeps them with the sound track."""
+    with open_recording(path) as container:
+        sound = sound_of(container)
+        tags = {**(sound.metadata if sound else {}), **container.metadata}
+    return {name.lower(): value.replace("\0", "").strip() for name, value in tags.items()}
+
+
 @dataclass
 class Reading:
     """One track's reading, which another thread may watch or stop."""
@@ -50,6 +75,9 @@ class Reading:
     """How far its packets have reached."""
     damaged: bool = False
     stopped: bool = False
+
+    def falls_short_of(self, declared: float) -> bool:
+        return self.seconds < 0.9 * declared - 2
 
     def packets(self, container: InputContainer, track: Stream) -> Iterator[Packet]:
         try:

@@ -1,13 +1,10 @@
 """A video's slides, each once, with the time at which each of its lines appears."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from io import BytesIO
 from pathlib import Path
-from uuid import uuid4
 
 import numpy as np
 from PIL import Image
@@ -16,9 +13,10 @@ from studypath.media.container import Reading
 from studypath.media.ocr import Line, LineReader, Pixels
 from studypath.media.regions import Region, drawn_regions, has_words
 from studypath.media.stills import Still, is_footage, stills
+from studypath.media.thumbnails import save_thumbnail, shrink_to_jpeg
 
 _LARGEST_PICTURE = 1920
-_THUMBNAIL, _SKETCH = (480, 480), (96, 54)
+_SKETCH = (96, 54)
 _MARGIN = 0.1
 
 
@@ -75,10 +73,9 @@ def _read(still: Still, reader: LineReader) -> Slide | None:
     regions = [] if is_footage(still.moving) else drawn_regions(picture, lines, still.moving)
     if not any(len(gist(line.text)) > 1 for line in lines) and not (regions and still.end - still.start > 2):
         return None
-    picture.thumbnail(_THUMBNAIL)
-    picture.save(jpeg := BytesIO(), "JPEG", quality=80)
+    jpeg = shrink_to_jpeg(picture)
     sketch = np.asarray(picture.convert("L").resize(_SKETCH))
-    return Slide(still.start, still.end, lines, regions, sketch, jpeg.getvalue())
+    return Slide(still.start, still.end, lines, regions, sketch, jpeg)
 
 
 def _merged(earlier: Slide, later: Slide) -> Slide | None:
@@ -119,10 +116,5 @@ def _body(slide: Slide) -> list[str]:
 
 
 def _saved(slide: Slide, thumbnails: Path) -> Slide:
-    slide.thumbnail = f"{hashlib.sha256(slide.jpeg).hexdigest()[:24]}.jpg"
-    thumbnails.mkdir(parents=True, exist_ok=True)
-    draft = thumbnails / f".{uuid4().hex}"
-    draft.write_bytes(slide.jpeg)
-    draft.replace(thumbnails / slide.thumbnail)
-    slide.jpeg = b""
+    slide.thumbnail, slide.jpeg = save_thumbnail(slide.jpeg, thumbnails), b""
     return slide

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-import av
-
 from studypath.data.segments import TITLE, Content, Segment, UnreadableLecture
-from studypath.media.container import Reading, open_recording, picture_of, sound_of
+from studypath.media import PARTLY_DAMAGED
+from studypath.media.container import Reading, survey
 from studypath.media.emphasis import Voice
 from studypath.media.layout import slide_segments
 from studypath.media.slides import Slide, read_slides
@@ -16,14 +15,11 @@ from studypath.media.sound import Samples, blocks
 from studypath.media.speech import recognise
 from studypath.progress import Progress
 
-LONGEST_HOURS = 24
-_MOST_PIXELS = 8192 * 4320
-
 
 def read_timeline(
     path: Path, thumbnails: Path, captions: Sequence[Segment] | None, speech_model: str | None, progress: Progress
 ) -> Content:
-    declared, has_picture, has_sound = _survey(path)
+    declared, has_picture, has_sound = survey(path)
     picture, sound, voice = Reading(), Reading(), Voice()
     heard = 0.0
 
@@ -66,31 +62,17 @@ def read_timeline(
         lacks.append("has no recognisable speech")
     if has_picture and not shown:
         lacks.append("shows no text")
-    is_damaged = picture.damaged or sound.damaged or reached < 0.9 * declared - 2
+    is_damaged = picture.damaged or sound.damaged or all(one.falls_short_of(declared) for one in (picture, sound))
     if not shown and not speech:
         cause = "is corrupt or encrypted" if is_damaged else " and ".join(lacks) or "has empty captions"
         raise UnreadableLecture(f"The recording {cause}, so there is nothing to read.")
     notes = [f"The recording {lack}." for lack in lacks]
     if is_damaged:
-        notes.append("Part of the recording is damaged or missing; the rest was read.")
+        notes.append(PARTLY_DAMAGED)
     segments = sorted(shown + _on_slides(voice.with_emphasis(speech), slides), key=lambda segment: segment.start or 0)
     title = next((segment.text for segment in shown if segment.modality == TITLE and segment.page == 1), None)
     progress("Reading slides" if has_picture else "Measuring emphasis", 1)
     return Content(segments, title, round(reached or declared, 2), notes)
-
-
-def _survey(path: Path) -> tuple[float, bool, bool]:
-    """The length that the file declares, or 0, and whether it has a picture and sound."""
-    with open_recording(path) as container:
-        seconds = (container.duration or 0) / av.time_base
-        picture, sound = picture_of(container), sound_of(container)
-        if picture is None and sound is None:
-            raise UnreadableLecture("The file has no video or audio track in a known encoding.")
-        if seconds > LONGEST_HOURS * 3600:
-            raise UnreadableLecture(f"The recording is longer than {LONGEST_HOURS} hours. Split it.")
-        if picture is not None and picture.width * picture.height > _MOST_PIXELS:
-            raise UnreadableLecture("The picture is larger than 8K. Scale it down.")
-        return seconds, picture is not None, sound is not None
 
 
 def _on_slides(speech: Sequence[Segment], slides: Sequence[Slide]) -> list[Segment]:

@@ -9,6 +9,7 @@ TEACHES, NEEDS = "teaches", "needs"
 """The relations whose `name` is a concept's term in the music ontology, such as `syncopation`."""
 
 COMPOSED_BY, WORDS_BY, IN_KEY, IN_METRE, SCORED_FOR = "composed_by", "words_by", "in_key", "in_metre", "scored_for"
+PERFORMED_BY = "performed_by"
 PERSON, KEY, METRE, INSTRUMENT, CONCEPT = "person", "key", "metre", "instrument", "concept"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from studypath.data.records import Resource
+from studypath.graph.edits import Verdicts
 from studypath.graph.music.findings import add_findings
 from studypath.graph.music.nodes import MusicGraph
 from studypath.graph.music.ontology import add_ontology, defer_to_tables
@@ -11,13 +12,19 @@ from studypath.graph.music.ontology import add_ontology, defer_to_tables
 if TYPE_CHECKING:
     from studypath.data.tables import Tables
 
-_STEPS = (add_ontology, add_findings,)
+_STEPS = (
+    add_ontology,
+    add_findings,
+)
 
 
-def music_graph(tables: "Tables", resources: Sequence[Resource]) -> MusicGraph:
+def music_graph(tables: "Tables", resources: Sequence[Resource], verdicts: Verdicts | None = None) -> MusicGraph:
     graph = MusicGraph(tables, resources)
     for step in _STEPS if tables.traits.height else ():
         step(graph)
     if graph.nodes:
+        from studypath.graph.music.alignment import align
+
+        align(graph, verdicts or Verdicts())
         defer_to_tables(graph)
     return graph

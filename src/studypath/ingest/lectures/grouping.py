@@ -7,6 +7,8 @@ from pathlib import Path, PurePath
 
 from studypath.ingest.lectures.names import captioned, is_format_folder, is_plainly_tagged
 from studypath.media import AUDIO_SUFFIXES, VIDEO_SUFFIXES
+from studypath.media.pictures import PICTURE_SUFFIXES
+from studypath.music.lyrics import is_lyrics
 from studypath.music.scores import is_score
 from studypath.readers.base import InputFile
 from studypath.readers.captions import CAPTION_SUFFIXES
@@ -14,7 +16,7 @@ from studypath.readers.documents import DOCUMENT_SUFFIXES
 from studypath.readers.finding import printable
 
 DOCUMENT, CAPTIONS, VIDEO, AUDIO, SCORE = "document", "captions", "video", "audio", "score"
-PIECE = "piece"
+PIECE, LYRICS, PICTURE = "piece", "lyrics", "picture"
 RECORDINGS = (VIDEO, AUDIO)
 
 _FORMS = {
@@ -35,7 +37,7 @@ class Lecture:
     """A document or recording; without either, the first of the captions."""
     stem: str
     captions: tuple[InputFile, ...] = ()
-    """In order of preference."""
+    """In order of preference. For a picture, the text that describes it."""
 
     @property
     def kind(self) -> str:
@@ -49,6 +51,10 @@ class Lecture:
 
 def form_of(file: InputFile) -> str:
     """Empty for a file that no lecture reader takes."""
+    if file.path.suffix.lower() in PICTURE_SUFFIXES:
+        return PICTURE
+    if is_lyrics(file.path):
+        return LYRICS
     return SCORE if is_score(file.path) else _FORMS.get(file.path.suffix.lower(), "")
 
 

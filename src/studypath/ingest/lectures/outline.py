@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
-from studypath.ingest.lectures.grouping import DOCUMENT, PIECE, Lecture
+from studypath.ingest.lectures.grouping import DOCUMENT, LYRICS, PICTURE, PIECE, Lecture
 from studypath.ingest.lectures.names import is_format_folder, is_part_of_course, is_unit, slug
 from studypath.ingest.lectures.namesakes import Course, Courses
 from studypath.readers.finding import printable
@@ -107,8 +107,8 @@ def _courses(
 
 
 def _node(kind: str, place: Place, stem: str, course: str) -> Node:
-    # Documents and scores keep their suffix, so that a deck and a recording of one name never compete for an id.
-    suffix = PurePath(place[-1]).suffix.lower() if kind in (DOCUMENT, PIECE) else ""
+    # All but recordings keep their suffix, so that a deck and a recording of one name never compete for an id.
+    suffix = PurePath(place[-1]).suffix.lower() if kind in (DOCUMENT, PIECE, LYRICS, PICTURE) else ""
     names = [slug(name) for name in (*place[:-1], stem)]
     return Node(kind, "/".join(place), stem, "/".join([course or names[0], *names[1:]]) + suffix, course)
 
@@ -123,8 +123,11 @@ def _places(lectures: Sequence[Lecture], courses: Sequence[Node]) -> tuple[dict[
     known = {slug(course.stem) for course in courses}
     places = _unwrapped({lecture: lecture.file.place for lecture in lectures})
     roots: dict[str, list[Place]] = defaultdict(list)
-    for place in places.values():
-        roots[place[0]].append(place[1:])
+    # A picture beside a row of courses does not make them one course.
+    taught = {place[0] for lecture, place in places.items() if lecture.kind != PICTURE}
+    for lecture, place in places.items():
+        if lecture.kind != PICTURE or place[0] not in taught:
+            roots[place[0]].append(place[1:])
     shelves = {root for root, below in roots.items() if slug(root) not in known and _holds_courses(below)}
 
     sources = {}
@@ -134,6 +137,8 @@ def _places(lectures: Sequence[Lecture], courses: Sequence[Node]) -> tuple[dict[
         if home := next((folder for folder in path.parents[len(place) - 1 :] if folder in homes), None):
             places[lecture] = tuple(map(printable, path.relative_to(home.parent).parts))
             sources[lecture] = printable(home)
+        elif len(place) == 2 and place[0] in shelves:
+            places[lecture] = place[1:]
         elif len(place) > 1:
             place = places[lecture] = place[1:] if place[0] in shelves else place
             # A file's name leads through its archive, whereas its path differs with each unpacking.

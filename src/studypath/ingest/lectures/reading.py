@@ -9,8 +9,11 @@ from pathlib import Path
 from studypath.data.segments import Content, UnreadableLecture
 from studypath.errors import StudypathError
 from studypath.ingest.lectures.cache import Cache, Outcome, key_of
-from studypath.ingest.lectures.grouping import CAPTIONS, DOCUMENT, RECORDINGS, SCORE, Lecture, form_of
+from studypath.ingest.lectures.grouping import CAPTIONS, DOCUMENT, LYRICS, PICTURE, RECORDINGS, SCORE, Lecture, form_of
+from studypath.ingest.lectures.pictures import with_caption
 from studypath.media import read_recording
+from studypath.media.pictures import picture_readers, read_picture
+from studypath.music.lyrics.content import read_lyrics
 from studypath.progress import Progress, part_of
 from studypath.readers.base import InputFile
 from studypath.readers.captions import read_captions
@@ -18,8 +21,10 @@ from studypath.readers.documents import read_document
 from studypath.readers.options import ReadOptions
 from studypath.readers.roles import with_roles
 
-TEXT_VERSION, RECORDING_VERSION = 1, 1
+TEXT_VERSION, RECORDING_VERSION, MUSIC_VERSION = 1, 1, 1
 """Raise one when its readers, or `with_roles`, give something else for the same file."""
+
+_NOT_MUSIC = "It is not music."
 
 PARALLEL_BYTES = 2_000_000
 """Less than this is read sooner than worker processes start."""
@@ -78,14 +83,14 @@ class _Reader:
     def read_texts(self, files: Sequence[InputFile], progress: Progress) -> None:
         encoding = self._options.encoding
         keys = {
-            file: key_of(TEXT_VERSION, self._digests[file], file.path.suffix.lower(), encoding)
+            file: key_of(TEXT_VERSION, self._digests[file], file.path.suffix.lower(), encoding, *_variant(file))
             for file in files
             if file not in self._outcomes
         }
         outcomes = {key: outcome for key in set(keys.values()) if (outcome := self._cache.get(key)) is not None}
         pending = {key: file for file, key in keys.items() if key not in outcomes}
         jobs = {
-            key: partial(_attempt, self._cache, key, partial(_text_reader(file), file.path.absolute(), encoding))
+            key: partial(_attempt, self._cache, key, partial(self._text_reader(file), file.path.absolute(), encoding))
             for key, file in pending.items()
         }
         parallel = len(jobs) > 1 and sum(file.path.stat().st_size for file in pending.values()) >= PARALLEL_BYTES
@@ -108,18 +113,46 @@ class _Reader:
             if isinstance(outcome, Content) and (form_of(file) != CAPTIONS or file == captions)
         }
         faults = {file: outcome for file, outcome in outcomes.items() if isinstance(outcome, str)}
-        return Result(next(iter(sound.values()), None), self._digests.get(main, ""), list(sound), faults)
+        content = next(iter(sound.values()), None)
+        if captions and form_of(main) == PICTURE and main in sound:
+            content = with_caption(sound[main], sound[captions])
+        return Result(content, self._digests.get(main, ""), list(sound), faults)
+
+    def _text_reader(self, file: InputFile) -> Callable[[Path, str | None], Content]:
+        readers: dict[str, Callable[[Path, str | None], Content]] = {
+            DOCUMENT: read_document,
+            CAPTIONS: read_captions,
+            SCORE: _read_score,
+            LYRICS: read_lyrics,
+            PICTURE: partial(_read_picture, self._cache.thumbnails.absolute()),
+        }
+        return readers[form_of(file)]
+
+    def _music(self, file: InputFile, progress: Progress) -> Content | None:
+        """What is not music, or cannot be opened, is left to the reader of lectures, which names any fault."""
+
+        def read() -> Content:
+            from studypath.music.recordings.content import read_music
+
+            return read_music(file.path, self._cache.thumbnails, progress) or Content([], notes=[_NOT_MUSIC])
+
+        key = key_of("music", MUSIC_VERSION, self._digests[file], picture_readers())
+        outcome = self._cache.get(key) or _attempt(self._cache, key, read)
+        return outcome if isinstance(outcome, Content) else None
 
     def _recording(self, file: InputFile, captions: InputFile | None, progress: Progress) -> Outcome:
         said = self._outcomes[captions] if captions else None
         spoken = said.segments if isinstance(said, Content) else None
         model = self._options.speech_model
         key = key_of(RECORDING_VERSION, self._digests[file], spoken or _model_identity(model))
-        if (known := self._cache.get(key)) is not None:
-            return known
 
         def report(stage: str, done: float) -> None:
             progress(f"{file.name}: {stage}", done)
+
+        if spoken is None and (music := self._music(file, report)):
+            return music
+        if (known := self._cache.get(key)) is not None:
+            return known
 
         def read() -> Content:
             self._cache.thumbnails.mkdir(exist_ok=True)
@@ -132,8 +165,14 @@ class _Reader:
         )
 
 
-def _text_reader(file: InputFile) -> Callable[[Path, str | None], Content]:
-    return {DOCUMENT: read_document, CAPTIONS: read_captions, SCORE: _read_score}[form_of(file)]
+def _variant(file: InputFile) -> tuple[object, ...]:
+    """What its content depends on, besides its bytes and suffix."""
+    form = form_of(file)
+    return picture_readers() if form == PICTURE else (form, MUSIC_VERSION) if form in (SCORE, LYRICS) else ()
+
+
+def _read_picture(thumbnails: Path, path: Path, encoding: str | None) -> Content:
+    return read_picture(path, thumbnails)
 
 
 def _read_score(path: Path, encoding: str | None) -> Content:

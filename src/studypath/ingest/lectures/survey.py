@@ -7,6 +7,7 @@ from pathlib import Path
 from studypath.errors import StudypathError
 from studypath.ingest.lectures.grouping import Lecture, form_of, lectures_of
 from studypath.ingest.lectures.names import is_paperwork
+from studypath.ingest.lectures.pictures import incidental, with_sidecars
 from studypath.ingest.lectures.rows import named_files, real
 from studypath.readers.base import IncompleteTable, InputFile, NotATable, Reading, Skipped
 from studypath.readers.finding import find_files
@@ -38,7 +39,7 @@ def survey(paths: Sequence[Path], options: ReadOptions, scratch: Scratch) -> Sur
     candidates: list[InputFile] = []
     for file in (entry for entry in entries if isinstance(entry, InputFile)):
         (candidates if form_of(file) and not _is_table(file, options, scratch) else found.tables).append(file)
-    lectures = lectures_of(candidates)
+    lectures = with_sidecars(lectures_of(candidates))
     by_path = {real(file.path): lecture for lecture in lectures for file in lecture.captions}
     by_path |= {real(lecture.file.path): lecture for lecture in lectures}
 
@@ -57,7 +58,7 @@ def survey(paths: Sequence[Path], options: ReadOptions, scratch: Scratch) -> Sur
                     found.rows |= {id: by_path[path] for id, path in named if path in by_path}
         except StudypathError as error:
             failures[table] = error
-    _arrange(found, lectures, catalogued)
+    _arrange(found, lectures, catalogued, has_tables)
 
     # Among lectures, a spreadsheet or archive is likely a handout. In an export, losing one would lose data.
     for file, failure in failures.items():
@@ -68,11 +69,13 @@ def survey(paths: Sequence[Path], options: ReadOptions, scratch: Scratch) -> Sur
     return found
 
 
-def _arrange(found: Survey, lectures: Sequence[Lecture], catalogued: set[Path]) -> None:
-    in_rows = set(found.rows.values())
+def _arrange(found: Survey, lectures: Sequence[Lecture], catalogued: set[Path], has_tables: bool) -> None:
+    in_rows, extras = set(found.rows.values()), incidental(lectures, has_tables)
     for lecture in (lecture for lecture in lectures if lecture not in in_rows):
         if is_paperwork(lecture.file.place):
             found.skipped += [Skipped(file.name, "not a lecture by its name") for file in lecture.files]
+        elif lecture in extras:
+            found.skipped.append(Skipped(lecture.file.name, extras[lecture]))
         elif not lecture.file.named and catalogued.intersection(lecture.file.path.absolute().parents):
             found.skipped += [Skipped(file.name, "not named by the resources table") for file in lecture.files]
         else:

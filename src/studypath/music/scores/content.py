@@ -5,6 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from studypath.data.segments import LEVEL, SCORE, Content, Segment
+from studypath.music.chromagram import CHROMAGRAM, chromagram_of, packed
 from studypath.music.findings import (
     COMPOSED_BY,
     CONCEPT,
@@ -21,6 +22,8 @@ from studypath.music.findings import (
     WORDS_BY,
     Finding,
 )
+from studypath.music.lyrics.content import with_lyrics
+from studypath.music.lyrics.sung import stanzas_of
 from studypath.music.melody import MELODY
 from studypath.music.melody.tunes import as_trait
 from studypath.music.scores import parse_score
@@ -51,11 +54,13 @@ def read_score(path: Path) -> Content:
             for finding in (*_descriptions(analysis), *_concepts(analysis), *_skills(analysis, len(lines)))
         ],
         CHROMA: chroma_of(score.notes),
+        CHROMAGRAM: packed(chromagram_of(score)),
         MELODY: as_trait(score, lines),
     }
     if words := sung_words(score):
         traits[WORDS] = list(map(list, words))
-    return Content([Segment(SCORE, summary_of(analysis))], analysis.title, analysis.seconds, traits=traits)
+    content = Content([Segment(SCORE, summary_of(analysis))], analysis.title, analysis.seconds, traits=traits)
+    return with_lyrics(content, stanzas_of(words))
 
 
 def summary_of(analysis: Analysis) -> str:
