@@ -1,17 +1,22 @@
 """One learner's conversation with the advisor. Every turn is stored before it is shown."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from studypath.advisor.dialogue import SKIPPED, Dialogue, Policy
+from studypath.advisor.language.reading import Reading, read
+from studypath.advisor.language.remarks import Remarks
+from studypath.advisor.language.responding import QUESTIONS, aside_of, remarks_on
+from studypath.advisor.language.steps import placed, step_of
 from studypath.advisor.log import NO_TURN, Entry, Log
 from studypath.advisor.moves import KIND, UNSURE, WISH, Move, checked
 from studypath.advisor.replay import Replay, is_met
 from studypath.advisor.stock import Stocks
 from studypath.advisor.turns import Turn, turn_of
-from studypath.advisor.wording import REPLIES, wording_in
+from studypath.advisor.wording import wording_in
+from studypath.data.records import Statement
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
 from studypath.store.conversations import Conversations, Saved
@@ -19,7 +24,6 @@ from studypath.store.conversations import Conversations, Saved
 MOST_MOVES = 500
 _MOST_SKIPPED = 2
 """After this many questions in a row that the learner cannot answer, an offer gives them something to judge."""
-_LONGEST_REPLY = 2000
 
 
 class Scene(NamedTuple):
@@ -36,9 +40,10 @@ class Conversation:
     ) -> None:  # fmt: skip
         """`stored` is the log as the store holds it, or None for a new conversation."""
         self.id, self.learner = id, learner
-        self._log, self._stored, self._words = log, stored, wording_in(log.language)
+        self._log, self._stored = log, stored
         self._scene, self._replay, self._conversations = scene, Replay(stocks), conversations
-        self.turn = self._go_to(log, self._words.greeting, new_moves=() if stored else log.entries[0].moves)
+        greeting = wording_in(log.language).greeting
+        self.turn = self._go_to(log, greeting, new_moves=() if stored else log.entries[0].moves)
 
     @property
     def moves(self) -> list[Move]:
@@ -46,56 +51,81 @@ class Conversation:
         return self._log.moves
 
     @property
+    def language(self) -> str:
+        """The one in which the learner last spoke."""
+        return self._log.language
+
+    @property
     def accepted(self) -> list[str]:
         """The ids of the offer that ended the conversation, if one has."""
         return list(self._log.accepted)
 
     def reply(self, text: str) -> Turn:
-        """Answer "yes", "no", "unsure" or "undo". Anything else gets a hint and the same turn again."""
+        """Take an answer, a wish or a question, in English or Chinese. Nonsense gets a hint and the same turn again."""
         if not isinstance(text, str):
             raise StudypathError(f"A reply must be text, such as 'yes' or 'no', not {text!r}.")
-        answer = REPLIES.get(text[:_LONGEST_REPLY].casefold().strip().rstrip(".!。！"))
-        if answer == "undo":
-            return self.undo()
-        if self.turn.done:
-            return self.repeat(self._words.over)
-        if answer is None:
-            return self.repeat(self._words.not_understood)
-        return self.apply(self._log.pending._replace(act=answer))
+        scene = self._scene()
+        reading = read(scene.standing, text)
+        log = replace(self._log, language=reading.language or self._log.language)
+        if reading.intent == "undo":
+            return self._undo(log)
+        if reading.intent == "bye":
+            self.turn = replace(self._go_to(log, scene=scene), text=Remarks(log.language).say("bye"), farewell=True)
+        else:
+            self.turn = self._answer(reading, log, scene)
+        return self.turn
 
     def apply(self, *moves: Move) -> Turn:
         """Take these moves as one reply, and decide the next turn."""
-        log = self._log
-        entry = Entry(time.time(), tuple(map(checked, moves)), log.pending)
-        return self._go_to(replace(log, entries=(*log.entries, entry), pending=NO_TURN), new_moves=moves)
+        return self._go_to(_with_entry(self._log, moves), new_moves=moves)
 
     def undo(self) -> Turn:
         """Take back the last reply, and return to the turn that it answered."""
-        *earlier, last = self._log.entries
-        if not earlier:
-            return self.repeat(self._words.nothing_to_undo)
-        return self._go_to(replace(self._log, entries=tuple(earlier), pending=last.answering), self._words.undone)
-
-    def repeat(self, *notes: str) -> Turn:
-        """The same turn again, after these remarks."""
-        return self._go_to(self._log, *notes)
+        return self._undo(self._log)
 
     def to_dict(self) -> dict[str, Any]:
         return {"id": self.id, "learner": self.learner, "turn": self.turn.to_dict(), "accepted": self.accepted}
 
-    def _go_to(self, log: Log, *notes: str, new_moves: tuple[Move, ...] = ()) -> Turn:
+    def _undo(self, log: Log) -> Turn:
+        words = wording_in(log.language)
+        if len(log.entries) == 1:
+            return self._go_to(log, words.nothing_to_undo)
+        return self._go_to(log.undone(), words.undone)
+
+    def _answer(self, reading: Reading, log: Log, scene: Scene) -> Turn:
+        offered = log.shown if reading.places else log.accepted or log.shown
+        if log.accepted and reading.intent == "pick" and placed(reading, offered):
+            log = log.undone()
+        step, anew = step_of(reading, log, scene.standing), reading.intent == "restart"
+        if step.moves or anew or step.offering is not None:
+            log = _with_entry(log, step.moves, anew)
+        turn = self._go_to(log, new_moves=tuple(step.moves), offering=step.offering, scene=scene)
+        if log.accepted:
+            turn = Turn(wording_in(log.language).over).after(*[turn.text] * bool(step.moves))
+        if reading.has_wishes or reading.intent in QUESTIONS:
+            # A plan or a reason must follow from what has just been stored.
+            standing = (self._scene() if step.moves and reading.intent in QUESTIONS else scene).standing
+            aside = aside_of(reading, offered, self._log, standing, self._replay.dialogue(standing, self._log))
+            turn = replace(turn.after(*aside.lines), cited=aside.cited)
+        return turn.after(*remarks_on(reading, step, log, scene.standing), *step.notes)
+
+    def _go_to(
+        self, log: Log, *notes: str, new_moves: tuple[Move, ...] = (), offering: list[int] | None = None,
+        scene: Scene | None = None,
+    ) -> Turn:  # fmt: skip
         """If anything fails, the conversation stays as it was."""
+        words = wording_in(log.language)
         if sum(len(entry.moves) or 1 for entry in log.entries) > MOST_MOVES:
             raise StudypathError(f"A conversation holds at most {MOST_MOVES} answers and wishes. Start a new one.")
         if log.accepted:
-            turn = Turn(self._words.accepted)
+            turn = Turn(words.accepted)
         else:
-            standing, policy = self._scene()
+            standing, policy = scene or self._scene()
             dialogue = self._replay.dialogue(standing, log)
             if not _still_stands(log.pending, dialogue, standing):
-                log = replace(log, pending=_decided(dialogue, policy, standing))
-            unmet = map(self._words.unmet.format, _unmet(new_moves, dialogue, standing))
-            turn = turn_of(log.pending, dialogue, standing.catalogue, self._words).after(*unmet)
+                log = replace(log, pending=_decided(dialogue, policy, standing, log, offering))
+            unmet = (words.unmet.format(words.term(one)) for one in _unmet(new_moves, dialogue, standing))
+            turn = turn_of(log.pending, dialogue, standing.catalogue, words).after(*unmet)
         self._save(log)
         self.turn = turn.after(*notes)
         return self.turn
@@ -105,17 +135,34 @@ class Conversation:
         if state != self._stored:
             before = self._log.statements(learner) if learner and self._stored else []
             now = log.statements(learner) if learner else []
-            said, unsaid = now[len(before) :], before[len(now) :]
+            said, unsaid = _without(now, before), _without(before, now)
             self._conversations.save(Saved(self.id, learner, state), self._stored, said, unsaid)
         self._log, self._stored = log, state
 
 
-def _decided(dialogue: Dialogue, policy: Policy, standing: Standing) -> Move:
+def _without(statements: list[Statement], others: list[Statement]) -> list[Statement]:
+    dropped = set(others)
+    return [statement for statement in statements if statement not in dropped]
+
+
+def _with_entry(log: Log, moves: Iterable[Move], anew: bool = False) -> Log:
+    entry = Entry(time.time(), tuple(map(checked, moves)), log.pending, anew)
+    return replace(log, entries=(*log.entries, entry), pending=NO_TURN)
+
+
+def _decided(dialogue: Dialogue, policy: Policy, standing: Standing, log: Log, offering: list[int] | None) -> Move:
+    """`offering` asks for an offer, of those resources if any of them can be offered."""
+    if named := [standing.catalogue.ids[one] for one in dict.fromkeys(offering or ()) if dialogue.belief.open[one]]:
+        return Move(UNSURE, resources=tuple(named[: dialogue.offers]))
     at_a_loss = dialogue.outcomes[-_MOST_SKIPPED:] == (SKIPPED,) * _MOST_SKIPPED
-    action = dialogue.belief.likeliest(dialogue.offers) if at_a_loss else policy(dialogue)
+    action = dialogue.belief.likeliest(dialogue.offers) if at_a_loss or offering is not None else policy(dialogue)
     if isinstance(action, int):
         return Move(UNSURE, dialogue.traits[action])
-    return Move(UNSURE, resources=tuple(standing.catalogue.ids[resource] for resource in action))
+    # Whoever names a topic would rather see one fitting resource than have the offer padded.
+    topics = [number for number in map(dialogue.traits.number, log.topics) if number is not None]
+    fits = [dialogue.belief.fit(number) for number in topics]
+    fitting = [resource for resource in action if any(fit[resource] for fit in fits)]
+    return Move(UNSURE, resources=tuple(standing.catalogue.ids[resource] for resource in fitting or action))
 
 
 def _still_stands(pending: Move, dialogue: Dialogue, standing: Standing) -> bool:

@@ -44,7 +44,7 @@ class Traits:
         seconds = _study_times(catalogue, parts)
         timed = seconds[offered & (seconds > 0)]
         short = float(np.median(timed)) if len(timed) else 0.0
-        fields = list(_fields(catalogue))
+        fields = list(fields_of(catalogue))
         inherited = _joined(curriculum, catalogue, fields)
         own = [*_levels(catalogue, offered), *_lengths(seconds, offered, short)]
         matrix = (inherited + parts.times(inherited)).resized(len(catalogue), inherited.width + len(own))
@@ -145,7 +145,7 @@ def _matrix(columns: list[_Column], height: int, first: int) -> Sparse:
     return Sparse.from_entries(np.concatenate([[], *rows]), numbers, np.concatenate([[], *values]), shape)
 
 
-def _fields(catalogue: Catalogue) -> Iterator[_Column]:
+def fields_of(catalogue: Catalogue) -> Iterator[_Column]:
     """A field is a tag, or the target of a link such as `in_field`."""
     graph = catalogue.graph
     linked = catalogue.node_matrix().times(graph.matrix(*_FIELD_RELATIONS))

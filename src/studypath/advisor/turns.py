@@ -8,6 +8,7 @@ from studypath.advisor.moves import CONCEPT, FIELD, LENGTH, LEVEL, Move, Trait
 from studypath.advisor.traits import LIKELY
 from studypath.advisor.wording import Wording
 from studypath.data.catalogue import Catalogue
+from studypath.paths.wording import one_line
 
 _MOST_CONCEPTS = 3
 
@@ -23,10 +24,27 @@ class Offer:
 
 
 @dataclass(frozen=True)
+class Citation:
+    """Material that the text points to in answer to the learner's own question. It is no offer."""
+
+    resource: str
+    title: str
+    kind: str
+    url: str | None
+    start: float | None
+    end: float | None
+    """With `start`, seconds of a recording."""
+    page: int | None
+
+
+@dataclass(frozen=True)
 class Turn:
     text: str
     question: Trait | None = None
     offers: list[Offer] = field(default_factory=list)
+    cited: list[Citation] = field(default_factory=list)
+    farewell: bool = False
+    """The learner has said goodbye. The question or offer still stands."""
 
     @property
     def concept(self) -> str | None:
@@ -52,7 +70,9 @@ class Turn:
             "concept": self.concept,
             "resources": self.resources,
             "offers": [asdict(offer) for offer in self.offers],
+            "cited": [asdict(citation) for citation in self.cited],
             "done": self.done,
+            "farewell": self.farewell,
         }
 
 
@@ -62,6 +82,7 @@ def turn_of(pending: Move, dialogue: Dialogue, catalogue: Catalogue, words: Word
         facet = pending.trait.facet
         template = {CONCEPT: words.concept, LEVEL: words.level, FIELD: words.field, LENGTH: words.length}[facet]
         subject = words.duration(traits.short_seconds) if facet == LENGTH else traits.name(number)
+        subject = words.term(subject) if facet == LEVEL else subject
         return Turn(template.format(subject), pending.trait)
     resources = catalogue.numbers(pending.resources)
     offers = [_offer(resource, dialogue, catalogue) for resource in resources.tolist()]
@@ -71,7 +92,7 @@ def turn_of(pending: Move, dialogue: Dialogue, catalogue: Catalogue, words: Word
     if dialogue.accepted and not any(dialogue.belief.fit(concept)[resources].any() for concept in dialogue.accepted):
         lines.insert(0, words.off_topic.format(traits.name(dialogue.accepted[-1])))
     for place, offer in enumerate(offers, 1):
-        name = offer.title or offer.resource
+        name = one_line(offer.title or offer.resource)
         described = words.teaches.format(name, words.separator.join(offer.teaches)) if offer.teaches else name
         lines.append(f"{place}. {described}")
     return Turn("\n".join(lines), offers=offers)

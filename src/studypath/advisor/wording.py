@@ -26,6 +26,11 @@ class Wording:
     nothing_to_undo: str
     not_understood: str
     over: str
+    terms: dict[str, str]
+    """For the usual levels, lengths and kinds."""
+
+    def term(self, value: str) -> str:
+        return self.terms.get(value, value)
 
     def duration(self, seconds: float) -> str:
         """Rounded up, since it is spoken of as a limit."""
@@ -52,8 +57,9 @@ _WORDINGS = {
         unmet="I have nothing for you that matches “{}”.",
         undone="I have taken that back.",
         nothing_to_undo="There is nothing to undo.",
-        not_understood="I did not understand that. Please answer yes, no, unsure or undo.",
-        over="This conversation is over. Say undo to go back, or start a new one.",
+        not_understood="I did not understand that. Answer yes, no or unsure, name a topic, or say “help”.",
+        over="Name another topic, or say “make me a plan”, “undo” or “bye”.",
+        terms={},
     ),
     "zh": Wording(
         greeting="我是自动选课助手。",
@@ -73,19 +79,14 @@ _WORDINGS = {
         unmet="我没有找到符合“{}”的内容可以推荐给你。",
         undone="已撤销上一次回答。",
         nothing_to_undo="没有可以撤销的回答。",
-        not_understood="我没有听懂。请回答“是”“不是”“不确定”或“撤销”。",
-        over="这次对话已经结束。说“撤销”可以返回，也可以开始新的对话。",
+        not_understood="我没有听懂。请回答“是”“不是”“不确定”，说出想学的主题，或者输入“帮助”。",
+        over="你可以说出别的主题，也可以说“做个计划”“撤销”或“再见”。",
+        terms={
+            **{"beginner": "入门", "intermediate": "中级", "advanced": "高级", "short": "简短", "long": "较长"},
+            **{"course": "课程", "video": "视频", "document": "文档", "exercise": "练习", "quiz": "测验"},
+        },
     ),
 }
-
-_REPLIES = {
-    "yes": ("yes", "y", "是"),
-    "no": ("no", "n", "不是"),
-    "unsure": ("unsure", "不确定"),
-    "undo": ("undo", "撤销"),
-}
-REPLIES = {word: reply for reply, words in _REPLIES.items() for word in words}
-"""The plain answers, in any of the languages."""
 
 
 def wording_in(language: str) -> Wording:

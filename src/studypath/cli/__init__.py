@@ -5,6 +5,7 @@ import sys
 
 from studypath.cli import (
     catalogue,
+    chat,
     demo,
     evaluation,
     export,
@@ -27,6 +28,7 @@ for command in (
     lists.recommend,
     lists.similar,
     path.path,
+    chat.chat,
     match.match,
     query.query,
     catalogue.record,

@@ -1,0 +1,92 @@
+"""How often free text is read exactly right, and how long a turn takes, on the demo school.
+
+    python -m benchmarks.utterances [FILE.tsv ...] [--misses] [--workspace FOLDER]
+
+A reading is its parts, joined by "; ": an intent, `want:`, `avoid:`, `know:` or `lack:` with a topic's name (after a
+"?" if the demo lacks it), `level:`, `length:` or `kind:` (after a "-" if unwanted), `place:` and `hours:`.
+The utterances are model-labelled. Those held out are for scoring only.
+"""
+
+import argparse
+import csv
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.report import milliseconds, print_heading, print_table
+from studypath import Workspace
+from studypath.advisor.language.reading import Reading, read
+from studypath.demo import write_school
+
+LABELLED = Path(__file__).with_name("utterances_labelled")
+_TURNS_A_CONVERSATION = 8
+
+
+def labelled(file: Path) -> dict[str, set[str]]:
+    with file.open(encoding="utf-8") as lines:
+        rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+    return {row["text"]: set(filter(None, row["reading"].casefold().split("; "))) for row in rows}
+
+
+def parts_of(reading: Reading) -> set[str]:
+    parts = [
+        reading.intent,
+        *(f"{stance}:{'?' * (not topic.found)}{topic.name}" for topic, stance in reading.topics.items()),
+        *(f"{facet}:{'-' * (not wanted)}{value}" for (facet, value), wanted in reading.constraints.items()),
+        *(f"place:{place}" for place in reading.places),
+        reading.hours and f"hours:{reading.hours:g}",
+    ]
+    return {part.casefold() for part in parts if part}
+
+
+def misses(school: Workspace, file: Path) -> Iterator[tuple[str, str, str]]:
+    standing = school._standing()
+    for text, expected in labelled(file).items():
+        if (found := parts_of(read(standing, text))) != expected:
+            yield text, "; ".join(sorted(expected)), "; ".join(sorted(found))
+
+
+def turn_times(school: Workspace, texts: list[str]) -> list[float]:
+    """Processor time of each reply, storing included, on a second pass so that dictionaries are loaded."""
+    times = []
+    for place, text in enumerate(texts * 2):
+        if place % _TURNS_A_CONVERSATION == 0:
+            talk = school.advise()
+        started = time.process_time()
+        talk.reply(text)
+        times.append(time.process_time() - started)
+    return times[len(texts) :]
+
+
+def _row(school: Workspace, file: Path) -> list[str]:
+    texts = list(labelled(file))
+    right = len(texts) - len(list(misses(school, file)))
+    times = np.quantile(turn_times(school, texts), [0.5, 0.95, 1])
+    return [file.stem, f"{right} of {len(texts)}", f"{right / len(texts):.1%}", *map(milliseconds, times)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("files", nargs="*", type=Path, default=sorted(LABELLED.glob("*.tsv")))
+    parser.add_argument("--misses", action="store_true", help="List what was misread, instead of the figures.")
+    parser.add_argument("--workspace", type=Path, help="A demo that is built already. It gains conversations.")
+    options = parser.parse_args()
+    with TemporaryDirectory() as folder, Workspace(options.workspace or folder, database="") as school:
+        if not options.workspace:
+            write_school(Path(folder, "tables"))
+            school.ingest(Path(folder, "tables"))
+            school.build()
+        print_heading("Free text", None)
+        if options.misses:
+            rows = (miss for file in options.files for miss in misses(school, file))
+            print_table("Misread", ("Text", "Expected", "Read"), rows)
+        else:
+            header = "Set", "Read exactly", "Share", "Median turn", "95th percentile", "Slowest"
+            print_table("Model-labelled utterances", header, (_row(school, file) for file in options.files))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Free text in English and Chinese, understood with no language model."""

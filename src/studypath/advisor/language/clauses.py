@@ -1,0 +1,101 @@
+"""Which stance governs which things: the scope of "want", "know" and "not"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from studypath.advisor.language.pieces import LEFT_OVER, TOPIC, Piece
+
+WANT, AVOID, KNOW, LACK, STUCK, EXPLAIN = "want", "avoid", "know", "lack", "stuck", "explain"
+_MILD = ("something", "good", "grasp")
+"""These suggest a wish, and give way to any other verb."""
+_AFFIRMED = {"understand": KNOW, "mind": AVOID}
+_NEGATED = {KNOW: LACK, "understand": STUCK, "grasp": STUCK, AVOID: WANT, "mind": WANT, LACK: KNOW, STUCK: KNOW}
+_VERBS = (WANT, AVOID, KNOW, LACK, STUCK, EXPLAIN, "not", *_AFFIRMED, *_MILD)
+_THINGS = (TOPIC, "level", "length", "kind", "place")
+_BREAKS = ("break", "comma", "subject")
+
+
+@dataclass
+class Clause:
+    """Verbs, and then the things that they govern."""
+
+    opener: str = "break"
+    verbs: list[str] = field(default_factory=list)
+    things: list[Piece] = field(default_factory=list)
+    others: list[Piece] = field(default_factory=list)
+    stance: str = WANT
+
+    @property
+    def is_outspoken(self) -> bool:
+        return any(verb not in _MILD for verb in self.verbs)
+
+    def has(self, *cues: str) -> bool:
+        return any(piece.cue in cues for piece in (*self.things, *self.others))
+
+
+def clauses_of(pieces: list[Piece]) -> list[Clause]:
+    clauses: list[Clause] = []
+    for clause in _cut(pieces):
+        clause.stance = _stance(clause.verbs)
+        last = clauses[-1] if clauses else Clause()
+        if not clause.things and last.things and not last.is_outspoken and _looks_back(clause):
+            # "Loops I already know", and the usual order in Chinese.
+            last.verbs, last.stance = clause.verbs, clause.stance
+            last.others += clause.others
+            continue
+        if last.things and last.stance == KNOW and clause.verbs == ["not"] and clause.has(TOPIC):
+            clause.stance = LACK
+        elif last.things and last.is_outspoken and _goes_on(last, clause):
+            clause.verbs, clause.stance = last.verbs, last.stance
+        clauses.append(clause)
+    return clauses
+
+
+def _cut(pieces: list[Piece]) -> Iterator[Clause]:
+    clause = Clause()
+    for piece in _with_negations(pieces):
+        if piece.cue in _BREAKS or (piece.cue in _VERBS and clause.things):
+            if clause.verbs or clause.things or clause.others:
+                yield clause
+            clause = Clause(piece.cue)
+        if piece.cue in _VERBS:
+            clause.verbs.append(piece.cue)
+        elif piece.cue in _THINGS:
+            clause.things.append(piece)
+        elif piece.cue not in (*_BREAKS, "filler"):
+            clause.others.append(piece)
+    yield clause
+
+
+def _with_negations(pieces: list[Piece]) -> Iterator[Piece]:
+    """Straight before a thing, "no" and "skip" are no answers: "no maths" against "no, maths"."""
+    for place, piece in enumerate(pieces):
+        after = next((one for one in pieces[place + 1 : place + 4] if one.cue not in ("filler", LEFT_OVER)), None)
+        if after and piece.value == "negating" and after.cue in (*_THINGS, KNOW):
+            piece = piece._replace(cue="not" if after.cue == KNOW else AVOID)
+        yield piece
+
+
+def _stance(verbs: list[str]) -> str:
+    """The first verb leads, as in "want to know", unless a later one is a complaint, as in "want to avoid"."""
+    negated = "not" in verbs
+    strong = [verb for verb in verbs if verb != "not" and (verb not in _MILD or (negated and verb == "grasp"))]
+    verb = next((one for one in (STUCK, AVOID) if one in strong), strong[0] if strong else WANT)
+    if verb == WANT and EXPLAIN in strong:
+        verb = EXPLAIN
+    if not negated:
+        return _AFFIRMED.get(verb, verb)
+    # Two complaints do not cancel out, unless the one negates the other.
+    if verb in (STUCK, AVOID) and verbs[verbs.index("not") + 1 :][:1] != [verb]:
+        return verb
+    return _NEGATED.get(verb, AVOID)
+
+
+def _looks_back(clause: Clause) -> bool:
+    return clause.is_outspoken and not clause.has(LEFT_OVER, "unsure", "plan", "why", "offer")
+
+
+def _goes_on(last: Clause, clause: Clause) -> bool:
+    """A list goes on after a comma. What is not wanted needs an "or" too: "not Python, SQL" asks for SQL."""
+    listed = clause.opener == "comma" and not clause.verbs and all(thing.cue == TOPIC for thing in clause.things)
+    return listed and bool(clause.things) and not clause.has("plan") and (last.stance != AVOID or clause.has("and"))

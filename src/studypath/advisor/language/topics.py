@@ -1,0 +1,102 @@
+"""From a few words to the concept, field or resource that they name. Nothing hidden is ever found."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from studypath.advisor.language.phrases import table
+from studypath.advisor.moves import Trait
+from studypath.advisor.traits import fields_of
+from studypath.data.arrays import Ints
+from studypath.engine.standing import Standing
+from studypath.graph.concepts.lexicon import is_chinese
+from studypath.search.names import MISTYPED, WITHIN, mentioned, name_of, nameable, nearest
+from studypath.search.spellings import ALIAS, key_of, spellings_of
+
+_LEAST_LIKENESS = 85
+_SHORTEST_SLIP = 5
+
+
+class Topic(NamedTuple):
+    """With neither a node nor a field, the catalogue lacks it."""
+
+    name: str
+    node: int | None = None
+    field: Trait | None = None
+    instead_of: str | None = None
+    """What was asked for, if this is only the nearest thing."""
+    chinese: str | None = None
+    """What the learner called it, if that was Chinese and its name is not."""
+
+    @property
+    def called(self) -> str:
+        return self.chinese or self.name
+
+    @property
+    def found(self) -> bool:
+        return self.node is not None or self.field is not None
+
+
+def named(standing: Standing, text: str) -> Topic | None:
+    """The concept or field with this name, or with another everyday name of the same subject."""
+    spellings, key = spellings_of(standing), key_of(text)
+    for one in (key, *_synonyms().get(key, ())):
+        concepts = (int(spellings.nodes[entry]) for entry in spellings.by_key[one] if spellings.roles[entry] <= ALIAS)
+        node = next((node for node in concepts if nameable(standing, node)), None)
+        trait, name, holders = _fields(standing).get(one, (None, "", None))
+        field = trait if holders is not None and standing.visible[holders].any() else None
+        if node is not None or field:
+            name = name if node is None else name_of(standing, node)
+            return Topic(name, node, field, chinese=text if is_chinese(text) and not is_chinese(name) else None)
+    return None
+
+
+def titles_in(standing: Standing, text: str) -> Iterator[tuple[Topic, int, int]]:
+    """The names and titles in a sentence, each with its start and end."""
+    for node, start, end in mentioned(standing, text):
+        yield named(standing, text[start:end]) or Topic(name_of(standing, node), node), start, end
+
+
+def respelt_topic(standing: Standing, text: str) -> Topic | None:
+    """A name with a slip in it, even one that makes another word, as "gradient decent" does."""
+    from rapidfuzz import fuzz, process
+
+    if len(key := key_of(text)) < _SHORTEST_SLIP:
+        return None
+    for keys in (spellings_of(standing).keys, [*_fields(standing), *_synonyms()]):
+        for other, *_ in process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS):
+            if other[0] == key[0] and abs(len(other) - len(key)) <= 2 and (topic := named(standing, other)):
+                return topic
+    return None
+
+
+def guessed(standing: Standing, text: str) -> Topic | None:
+    """A mistyped name, or one that holds all the words, as "Bayes' theorem" holds "bayes"."""
+    for node, score in nearest(standing, text, 1):
+        if score >= WITHIN:
+            name = name_of(standing, node)
+            topic = named(standing, name) or Topic(name, node)
+            return topic if score >= MISTYPED else topic._replace(instead_of=text)
+    return None
+
+
+def is_subject(text: str) -> bool:
+    """Whether it is a school subject, here or elsewhere."""
+    return key_of(text) in _synonyms()
+
+
+def _fields(standing: Standing) -> dict[str, tuple[Trait, str, Ints]]:
+    derived = standing.catalogue.derived
+    if __name__ not in derived:
+        derived[__name__] = {key_of(name): (one, name, held) for one, name, held, _ in fields_of(standing.catalogue)}
+    return derived[__name__]
+
+
+@cache
+def _synonyms() -> dict[str, list[str]]:
+    synonyms: dict[str, list[str]] = {}
+    for group in table("subjects")["groups"]:
+        keys = list(map(key_of, group.split("|")))
+        for key in keys:
+            synonyms.setdefault(key, keys)
+    return synonyms
