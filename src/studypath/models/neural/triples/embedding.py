@@ -23,7 +23,8 @@ class RelationMaps(nn.Module):
         """One product for each relation, since gathering a matrix for each vector would move width² numbers."""
         ordered, order = relations.flatten().sort(stable=True)
         sizes = ordered.bincount(minlength=RELATIONS).tolist()
-        groups = zip(vectors.flatten(0, -2).index_select(0, order).split(sizes), self.matrices.unbind(), strict=True)
+        by_relation = torch.split(vectors.flatten(0, -2).index_select(0, order), sizes)
+        groups = zip(by_relation, self.matrices.unbind(), strict=True)
         mapped = torch.cat([group @ matrix for group, matrix in groups if len(group)])
         places = torch.empty_like(order).scatter_(0, order, torch.arange(len(order), device=order.device))
         return mapped.index_select(0, places).view_as(vectors)
