@@ -9,6 +9,8 @@ _REACH = 3
 _RHYTHM = 0.4
 """The share of a matching step's worth that depends on its length."""
 _SKIP, _MISS = 0.35, 0.7
+_SUBSTITUTED = 0.6
+"""A wrong note in place of the right one is the commonest slip."""
 _IN_TUNE, _OUT_OF_TUNE = 0.3, 1.0
 """Semitones by which an interval may be off at no cost, and at which it is simply wrong."""
 
@@ -30,6 +32,7 @@ def fits(pitch: Floats, onset: Floats, pitches: Floats, onsets: Floats, begin: I
                 for a in range(max(i - _REACH, 0), i):
                     for b in range(max(j - _REACH, 0), j):
                         value = worth[a, b] + 1 - _SKIP * (max(i - a, j - b) - 1)
+                        value += _SUBSTITUTED * (i - a == j - b == 2)
                         if value <= best:
                             continue
                         off = abs(pitch[i] - pitch[a] - theirs[j] + theirs[b])

@@ -13,9 +13,11 @@ from studypath.music.melody.tunes import Tune, moves
 _RUN = 3
 _WIDEST = 13
 _QUERY_NOTES = 64
-_STRETCHES, _STRETCHES_A_MATCH = 100, 4
+_CELLS, _STRETCHES_A_MATCH = 400_000, 4
+"""The work allowed for aligning. A short tune has few runs to vote with, but is cheap to try in many places."""
 _BAND = 8
 """How far added and missing notes may shift a tune against the melody."""
+_IN_TIME, _RHYTHM_SAY = 0.05, 6
 _MOST_HITS = 400_000
 _ACCOMPANIMENT = 0.25
 """What a query's other lines count for, beside its main tune."""
@@ -56,7 +58,7 @@ class MelodyIndex:
         lines = [line for lines in melodies.values() for line in lines]
         kept = [moves(line["pitch"]) for line in lines]
 
-        def joined(name: str, kind: type) -> Any:
+        def joined(name: str, kind: type[np.number[Any]]) -> Any:
             parts = (np.array(line[name], kind)[flags] for line, flags in zip(lines, kept, strict=True))
             return np.concatenate([np.zeros(0, kind), *parts])
 
@@ -82,7 +84,8 @@ class MelodyIndex:
 
     def _best_fits(self, tune: Tune, k: int, open_lines: Flags | None) -> dict[int, tuple[float, int]]:
         pitch, onset = tune.pitch[:_QUERY_NOTES], tune.onset[:_QUERY_NOTES]
-        line, start = self._likely(pitch, max(_STRETCHES, _STRETCHES_A_MATCH * k), open_lines)
+        affordable = _CELLS // (len(pitch) * (len(pitch) + 3 * _BAND))
+        line, start = self._likely(Tune(pitch, onset), max(affordable, _STRETCHES_A_MATCH * k), open_lines)
         begin = np.maximum(start - _BAND, self.bounds[line])
         end = np.minimum(start + len(pitch) + 2 * _BAND, self.bounds[line + 1])
         shares, starts = fits(pitch, onset, self.pitch, self.onset, begin, end)
@@ -93,9 +96,12 @@ class MelodyIndex:
                 found.setdefault(int(self.owner[line[at]]), (float(shares[at]), int(self.bar[starts[at]])))
         return found
 
-    def _likely(self, pitch: Floats, count: int, open_lines: Flags | None) -> tuple[Ints, Ints]:
-        """The lines and notes at which the tune may start, by the votes of its runs. A rare run has more say."""
-        runs = _runs(pitch)
+    def _likely(self, tune: Tune, count: int, open_lines: Flags | None) -> tuple[Ints, Ints]:
+        """The lines and notes at which the tune may start, by the votes of its runs.
+
+        A run has more say if it is rare, and if its rhythm agrees too.
+        """
+        runs = _runs(tune.pitch)
         low, high = self.runs.searchsorted(runs), self.runs.searchsorted(runs, "right")
         rarest = (high - low).argsort()
         spare = rarest[1:][(high - low)[rarest].cumsum()[1:] > _MOST_HITS]
@@ -110,11 +116,20 @@ class MelodyIndex:
         # A figure that a piece repeats many times votes once in each band.
         _, once = np.unique(band * _QUERY_NOTES + run, return_index=True)
         bands, first, of_hit = np.unique(band[once], return_index=True, return_inverse=True)
-        votes = np.bincount(of_hit, np.log1p(len(self.runs) / (high - low)[run[once]]), len(bands)).astype(float)
+        run, place = run[once], place[once]
+        in_time = np.abs(_rhythms(tune.onset, run) - _rhythms(self.onset, place)).max(0, initial=0) < _IN_TIME
+        say = np.log1p(len(self.runs) / (high - low)[run]) + _RHYTHM_SAY * in_time
+        votes = np.bincount(of_hit, say, len(bands)).astype(float)
         votes[:-1] += 0.5 * votes[1:] * (np.diff(bands) == 1)
         best = np.argsort(-votes, kind="stable")[:count]
         chosen = line[once[first[best]]]
         return chosen, bands[best] * _BAND - _QUERY_NOTES * (chosen + 1)
+
+
+def _rhythms(onset: Floats, first: Ints) -> Floats:
+    """How far through each run its inner notes come."""
+    times = onset[first + np.arange(1, _RUN + 1)[:, None]] - onset[first]
+    return times[:-1] / np.maximum(np.abs(times[-1]), 1e-6)
 
 
 def _runs(pitch: Floats) -> Ints:

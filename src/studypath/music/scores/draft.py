@@ -12,11 +12,9 @@ MAX_NOTES, MAX_BARS = 200_000, 20_000
 _TEMPI = 5, 2000
 
 
-def check_size(notes: int, bars: float) -> None:
+def check_size(notes: int = 0, bars: float = 0) -> None:
     if notes > MAX_NOTES or bars > MAX_BARS:
         raise over_limit(f"{MAX_NOTES:,} notes or {MAX_BARS:,} bars")
-    if not notes:
-        raise UnreadableLecture("The score has no pitched notes.")
 
 
 def metre_of(beats: float, unit: float) -> Metre | None:
@@ -62,4 +60,6 @@ def laid_out(heading: Heading, drafts: list[DraftBar], played: bool = False) -> 
         bars.append(Bar(draft.number, round(start, 4), round(length, 4), metre))
         start += length
     check_size(len(notes), len(bars))
+    if not notes:
+        raise UnreadableLecture("The score has no pitched notes.")
     return Score(heading, sorted(notes), bars, tempi, syllables, dict(marks), played)

@@ -29,7 +29,7 @@ def read_markup(path: Path) -> Element:
     root = _unzipped(path) if zipped else _parsed(path.read_bytes())
     if root.tag not in _ROOTS:
         raise UnreadableLecture(f"The file is XML, but not MusicXML or MEI: its root is <{root.tag!s:.40}>.")
-    check_size(max(int(root.xpath("count(//note)")), 1), 0)
+    check_size(int(root.xpath("count(//note)")))
     return root
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from studypath.data.segments import UnreadableLecture
-from studypath.music.scores.draft import DraftBar, laid_out, metre_of
+from studypath.music.scores.draft import DraftBar, check_size, laid_out, metre_of
 from studypath.music.scores.markup import STEPS, Element, damaged, number, numbers_in, words_of
 from studypath.music.scores.notation import (
     ARTICULATION,
@@ -112,6 +112,7 @@ class _Reader:
         return self._staves[element.get("n")]
 
     def _measure(self, measure: Element) -> None:
+        check_size(bars=len(self.bars))
         following = self.bars[-1].number + 1 if self.bars else 1
         bar = DraftBar(next(iter(numbers_in(measure.get("n"))), following), self._metre)
         bar.marks.update(_MARKS[str(sign.tag)] for sign in measure.iter(*_MARKS))

@@ -106,7 +106,9 @@ class _Events:
             self.heading.signature = "FCGDAEB".index(name[0]) - 1 + sharps
 
     def score(self) -> Score:
-        end = max((note.onset + note.length for note, _ in self._notes), default=0)
+        if not self._notes:
+            return laid_out(self.heading, [])
+        end = max(note.onset + note.length for note, _ in self._notes)
         shortest = min((metre.length for metre in self._metres.values()), default=COMMON_TIME.length)
         check_size(len(self._notes), end / max(shortest, 1))
         # Half of all places on the grid are a demisemiquaver's or a triplet's.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from studypath.music.scores.draft import DraftBar, laid_out, metre_of
+from studypath.music.scores.draft import DraftBar, check_size, laid_out, metre_of
 from studypath.music.scores.markup import STEPS, Element, damaged, number, numbers_in, words_of
 from studypath.music.scores.notation import (
     ARTICULATION,
@@ -51,6 +51,7 @@ def read_musicxml(root: Element) -> Score:
     parts: dict[str | None, _Part] = {}
     for id, place, printed, content in _measures(root):
         while place >= len(bars):
+            check_size(bars=place)
             bars.append(DraftBar(next(iter(numbers_in(printed)), bars[-1].number if bars else 0)))
         if id not in parts:
             parts[id] = _Part(heading, names.get(id, ""))
