@@ -4,6 +4,7 @@ import gc
 import sys
 
 from studypath.cli import (
+    access,
     catalogue,
     chat,
     demo,
@@ -40,6 +41,8 @@ for command in (
     app.command()(command)
 app.add_typer(graph.commands, name="graph")
 app.add_typer(learner.commands, name="learner")
+app.add_typer(access.accounts, name="account")
+app.add_typer(access.keys, name="key")
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from studypath.errors import StudypathError
+from studypath.platform.audit import AuditLog
 from studypath.platform.credentials import LINK_SECONDS, SESSION_SECONDS, Keys, Tickets, courses_of, require_account
 from studypath.platform.errors import Conflict, NotFound
 from studypath.platform.identity import Role, as_role
@@ -46,6 +47,7 @@ class Accounts:
         self.links = Tickets(database, "link", LINK_SECONDS)
         """One-time links, with which a person chooses a password."""
         self.keys = Keys(database)
+        self.audit = AuditLog(database)
 
     def create(self, name: str, role: str, learner: Id | None = None, courses: Names = None) -> Account:
         """It has no password until its link is used. A learner's id is their name, unless `learner` gives another."""

@@ -19,6 +19,10 @@ class Identity(NamedTuple):
     courses: frozenset[str] = frozenset()
     """A teacher's courses. Administrators have all, and list none."""
 
+    @property
+    def acts_for_all(self) -> bool:
+        return self.role in ("service", "admin")
+
 
 def as_role(text: str) -> Role:
     for role in get_args(Role):

@@ -1,31 +1,35 @@
 """Which learners and resources a caller may reach."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from studypath.data.arrays import Flags
 from studypath.data.catalogue import Catalogue
+from studypath.data.feedback import TAKEN
 from studypath.data.records import LEARNER_ROLE
 from studypath.engine.standing import Standing
 from studypath.platform.errors import Forbidden, NotFound
 from studypath.platform.identity import Identity
 
+_MEMBERS_ONLY = "That course is only for those on its list. Ask its teacher to add you."
+
 
 class Permissions:
     """Refusals never say whether the learner or course exists."""
 
-    def __init__(self, standing: Callable[[str | None], Standing]) -> None:
+    def __init__(self, standing: Callable[..., Standing]) -> None:
         self._standing = standing
 
     def require_self(self, who: Identity, learner: str) -> None:
         """To act as a learner: they themselves, a service or an administrator."""
-        if learner != who.learner and who.role not in ("service", "admin"):
+        if learner != who.learner and not who.acts_for_all:
             raise Forbidden("You may act only for yourself.")
 
     def require_learner(self, who: Identity, learner: str) -> None:
         """To read about a learner: their teachers may too."""
-        if learner == who.learner or who.role in ("service", "admin"):
+        if learner == who.learner or who.acts_for_all:
             return
         if who.role != "teacher":
             raise Forbidden("You may see only your own data.")
@@ -61,6 +65,38 @@ class Permissions:
         for resource in resources:
             if resource not in index or not visible[index[resource]]:
                 raise NotFound(f"There is no resource with the id {resource!r}.")
+
+    def require_joinable(self, who: Identity, courses: Sequence[str]) -> None:
+        """To enrol oneself. A course that keeps a list takes only those who are on it."""
+        standing = self._standing(who.learner)
+        catalogue, own = standing.catalogue, who.courses | {member.resource for member in standing.memberships}
+        if catalogue.closed[catalogue.numbers(set(courses) - own)].any():
+            raise Forbidden(_MEMBERS_ONLY)
+
+    def standing_for(self, who: Identity, learner: str | None, history: Sequence[str] = ()) -> Standing:
+        """A learner's standing as the caller may know it: for their teacher, from the work in that teacher's courses.
+
+        A `history` counts as membership, so it may not open anything that is closed to the caller.
+        """
+        if learner is not None:
+            self.require_learner(who, learner)
+        standing = self._standing(learner, history)
+        if who.acts_for_all:
+            return standing
+        if learner not in (None, who.learner):
+            standing = _within(standing, self.taught(who, standing.catalogue))
+        if history:
+            self.require_visible(who, *history)
+            if (standing.visible & ~self.visible(who, self._standing(who.learner))).any():
+                raise Forbidden(_MEMBERS_ONLY)
+        return standing
+
+
+def _within(standing: Standing, taught: Flags) -> Standing:
+    ids = {standing.catalogue.ids[number] for number in np.flatnonzero(taught).tolist()}
+    events = [event for event in standing.events if event.resource in ids or event.action == TAKEN]
+    memberships = [member for member in standing.memberships if member.resource in ids]
+    return replace(standing, events=events, memberships=memberships, statements=())
 
 
 def _studies(standing: Standing, courses: frozenset[str]) -> bool:

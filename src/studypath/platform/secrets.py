@@ -27,9 +27,13 @@ def digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def hash_password(password: str) -> str:
+def check_length(password: str) -> None:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         raise StudypathError(f"A password needs from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
+
+
+def hash_password(password: str) -> str:
+    check_length(password)
     with _HASHING:
         return _HASHER.hash(_spelt(password))
 

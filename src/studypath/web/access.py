@@ -37,6 +37,8 @@ def admit(request: Request, who: Identity | None, access: Access) -> None:
     if access is Access.PUBLIC:
         return
     if who is None:
+        if request.headers.get("authorization", "").lower().startswith("bearer"):
+            raise NotSignedIn("The API key is not known, or has been revoked.")
         raise NotSignedIn("Sign in, or send an API key in the header `Authorization: Bearer KEY`.")
     if access in _ROLES and who.role not in _ROLES[access]:
         raise Forbidden(f"This is only for {access.value[0].lower()}{access.value[1:]}")

@@ -3,15 +3,18 @@
 import importlib
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from studypath.web.description import describe
+from studypath.web.entrance import Entrance
 from studypath.web.errors import HANDLERS
-from studypath.web.headers import SafeHeaders
 from studypath.web.routers import MODULES
-from studypath.web.routing import API, Router
+from studypath.web.routing import GuardedRoute, Router
 from studypath.web.site import Options, Site
 from studypath.workspace import Workspace
 
@@ -21,7 +24,8 @@ def create_app(workspace: Workspace, options: Options | None = None) -> FastAPI:
     site, routers = Site(workspace, options or Options()), _routers()
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        _refuse_unguarded(app)
         with ExitStack() as running:
             for service in (service for router in routers for service in router.services):
                 running.enter_context(service(site))
@@ -29,18 +33,27 @@ def create_app(workspace: Workspace, options: Options | None = None) -> FastAPI:
 
     app = FastAPI(
         title="studypath",
-        openapi_url=f"{API}/openapi.json",
-        docs_url=None,
-        redoc_url=None,
+        version=version("studypath"),
+        summary="Tells a learner what to learn next, and why.",
+        openapi_url=None,
+        # Its traces would carry addresses, and with them learners' ids, to any collector that the environment names.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         lifespan=lifespan,
         exception_handlers=HANDLERS,  # type: ignore[arg-type]
     )
     app.state.site = site
+    app.openapi = partial(describe, app)  # type: ignore[method-assign]
     for router in routers:
         router.install(app, site)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    app.add_middleware(SafeHeaders, site=site)
+    app.add_middleware(Entrance, site=site)
     return app
+
+
+def _refuse_unguarded(app: FastAPI) -> None:
+    for route in app.routes:
+        if not isinstance(route, GuardedRoute) and getattr(route, "path", None) != "/static":
+            raise TypeError(f"{route} does not say who may call it. Declare it on a `studypath.web.routing.Router`.")
 
 
 def _routers() -> list[Router]:

@@ -1,5 +1,6 @@
 """Refusals, as JSON for programs and as pages for people."""
 
+import logging
 import math
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -7,25 +8,25 @@ from http import HTTPStatus
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from studypath.errors import StudypathError
 from studypath.platform.errors import Conflict, Forbidden, NotFound, NotSignedIn, TooMany
 from studypath.web.rendering import is_partial, redirect, render
 from studypath.web.routing import API
+from studypath.web.sessions import site_of
 
 _STATUS = {NotSignedIn: 401, Forbidden: 403, NotFound: 404, Conflict: 409, TooMany: 429}
 _HEADINGS = {403: "You can't open this", 404: "Nothing here", 429: "Please wait a moment", 500: "Something went wrong"}
 _MESSAGES = {404: "There is nothing at this address.", 413: "What was sent is larger than this server accepts."}
 
 
-class Problem(BaseModel):
-    error: str
-
-
 def status_of(error: StudypathError) -> int:
     return next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 400)
+
+
+def headers_of(error: StudypathError) -> dict[str, str]:
+    return {"Retry-After": str(math.ceil(error.wait))} if isinstance(error, TooMany) else {}
 
 
 def refusal(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -49,8 +50,11 @@ def refusal(request: Request, status: int, message: str, headers: Mapping[str, s
 
 
 async def _refused(request: Request, error: StudypathError) -> Response:
-    headers = {"Retry-After": str(math.ceil(error.wait))} if isinstance(error, TooMany) else None
-    return refusal(request, status_of(error), str(error), headers)
+    # These are no fault of the caller's, who should try again, and they name the server's files.
+    if str(error).startswith((f"The database {site_of(request).store.database.name} ", "The model in ")):
+        logging.getLogger("studypath").error(error)
+        return refusal(request, 503, "The server cannot reach its data just now. Try again soon.", {"Retry-After": "5"})
+    return refusal(request, status_of(error), str(error), headers_of(error))
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:

@@ -1,7 +1,5 @@
 """The headers that tell a browser what our pages may do."""
 
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
-
 from studypath.web.site import Site
 
 _POLICY = {
@@ -13,6 +11,7 @@ _POLICY = {
     "base-uri": "'none'",
     "form-action": "'self'",
 }
+_USUAL = {b"x-content-type-options": b"nosniff", b"referrer-policy": b"same-origin", b"cache-control": b"no-store"}
 
 
 def content_policy(site: Site, **more: str) -> str:
@@ -24,14 +23,13 @@ def content_policy(site: Site, **more: str) -> str:
     return "; ".join(f"{directive} {sources}" for directive, sources in policy.items())
 
 
-class SafeHeaders:
-    def __init__(self, app: ASGIApp, site: Site) -> None:
-        self._app, self._site = app, site
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def sending(message: Message) -> None:
-            if message["type"] == "http.response.start" and b"content-security-policy" not in dict(message["headers"]):
-                message["headers"].append((b"content-security-policy", content_policy(self._site).encode()))
-            await send(message)
-
-        await self._app(scope, receive, sending)
+def add_safe_headers(site: Site, headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+    """What a route has set stands."""
+    given, usual = dict(headers), dict(_USUAL)
+    if b"etag" in given:
+        usual[b"cache-control"] = b"private, no-cache"
+    is_data = given.get(b"content-type") == b"application/json"
+    usual[b"content-security-policy"] = b"default-src 'none'" if is_data else content_policy(site).encode()
+    if site.options.https:
+        usual[b"strict-transport-security"] = b"max-age=31536000"
+    return [*headers, *(header for header in usual.items() if header[0] not in given)]

@@ -69,4 +69,10 @@ def _web_link(address: str | None) -> str:
     return address if address and address.lower().startswith(("http://", "https://")) else ""
 
 
-templates.filters["web_link"] = _web_link
+def _with_code(text: str) -> Markup:
+    """Backticks mark code."""
+    pieces = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(piece) if place % 2 else piece for place, piece in pieces)
+
+
+templates.filters |= {"web_link": _web_link, "with_code": _with_code}

@@ -2,7 +2,12 @@
 
 MODULES = [
     # Core
+    "api.lists",
+    "api.events",
+    "api.catalogue",
+    "api.server",
     "pages.account",
+    "pages.demo",
     # Learners
     # Teachers
     # Administrators

@@ -9,7 +9,10 @@ from typing import Any, TypeVar
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
+from pydantic import BaseModel
 
+from studypath.platform.errors import TooMany
+from studypath.platform.identity import Identity
 from studypath.web import sessions
 from studypath.web.access import Access, admit
 from studypath.web.site import Site
@@ -19,6 +22,14 @@ BODY_BYTES = 4 * 2**20
 
 _Endpoint = TypeVar("_Endpoint", bound=Callable[..., Any])
 Service = Callable[[Site], AbstractContextManager[object]]
+
+
+class Problem(BaseModel):
+    error: str
+
+
+_PAGE: dict[str, Any] = {"include_in_schema": False, "response_class": HTMLResponse, "response_model": None}
+_REFUSALS = {"4XX": {"model": Problem, "description": "A refusal, with its cause."}}
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,7 @@ class GuardedRoute(APIRoute):
 
 async def guard(request: Request, declared: Declaration) -> None:
     who = request.scope["caller"] = None if declared.cross_site else sessions.identify(request)
+    _count(request, who)
     admit(request, who, declared.access)
     if declared.method == "GET" or declared.cross_site or (who and who.key):
         return
@@ -54,6 +66,16 @@ async def guard(request: Request, declared: Declaration) -> None:
         sessions.require_own_origin(request)
     else:
         await sessions.require_csrf_token(request)
+
+
+def _count(request: Request, who: Identity | None) -> None:
+    site = sessions.site_of(request)
+    if who and who.key:
+        wait = site.key_requests.take(who.key)
+    else:
+        wait = site.browser_requests.take(who.account if who else sessions.address_of(request))
+    if wait:
+        raise TooMany("Too many requests. Wait a moment, and try again.", wait)
 
 
 class Router:
@@ -87,13 +109,9 @@ class Router:
 
     def install(self, app: FastAPI, site: Site) -> None:
         for declared in self._declared:
-            options: dict[str, Any] = {"max_body_size": site.options.upload_bytes if declared.upload else BODY_BYTES}
-            if self._section:
-                options |= {"tags": [self._section]}
-            else:
-                options |= {"include_in_schema": False, "response_class": HTMLResponse, "response_model": None}
-            route = GuardedRoute(
-                declared.path, declared.endpoint, methods=[declared.method], **options | declared.options
-            )
+            limit = {"max_body_size": site.options.upload_bytes if declared.upload else BODY_BYTES}
+            options = limit | ({"tags": [self._section]} if self._section else _PAGE) | declared.options
+            options["responses"] = _REFUSALS | options.get("responses", {})
+            route = GuardedRoute(declared.path, declared.endpoint, methods=[declared.method], **options)
             route.declared = declared
             app.router.routes.append(route)

@@ -1,11 +1,13 @@
 """Finds the caller of a request by key or cookie, and proves that a browser's request came from our own pages."""
 
 import hmac
+import ipaddress
+from contextlib import suppress
 
 from fastapi import Request, Response
 
 from studypath.platform.credentials import SESSION_SECONDS
-from studypath.platform.errors import Forbidden, NotSignedIn
+from studypath.platform.errors import Forbidden
 from studypath.platform.identity import Identity
 from studypath.platform.secrets import digest
 from studypath.web.site import Site
@@ -17,14 +19,21 @@ def site_of(request: Request) -> Site:
     return request.scope["app"].state.site
 
 
+def address_of(request: Request) -> str:
+    """One machine may hold a whole IPv6 network, so that counts as one address."""
+    host = request.client.host if request.client else ""
+    with suppress(ValueError):
+        if (address := ipaddress.IPv6Address(host)).ipv4_mapped is None:
+            return str(ipaddress.IPv6Network((int(address), 64), strict=False))
+    return host
+
+
 def identify(request: Request) -> Identity | None:
-    """A key that is refused is an error. A session that has ended only makes the caller a stranger."""
+    """A key that is refused, like a session that has ended, makes the caller a stranger."""
     accounts = site_of(request).accounts
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
-        if who := accounts.keys.identify(secret.strip()):
-            return who
-        raise NotSignedIn("The API key is not known, or has been revoked.")
+        return accounts.keys.identify(secret.strip())
     token = session_token(request)
     return accounts.sessions.identify(token) if token else None
 
@@ -36,7 +45,7 @@ def session_token(request: Request) -> str | None:
 
 def cookie_name(site: Site) -> str:
     # The prefix stops a neighbouring subdomain from planting a session of its own.
-    return "__Host-studypath" if _is_secure(site) else "studypath"
+    return "__Host-studypath" if site.options.https else "studypath"
 
 
 def start_session(request: Request, response: Response, account: int, framed: bool = False) -> None:
@@ -48,7 +57,7 @@ def start_session(request: Request, response: Response, account: int, framed: bo
     if framed:
         cookie += "; SameSite=None; Secure; Partitioned"
     else:
-        cookie += f"; SameSite=Lax; Max-Age={SESSION_SECONDS}" + "; Secure" * _is_secure(site)
+        cookie += f"; SameSite=Lax; Max-Age={SESSION_SECONDS}" + "; Secure" * site.options.https
     response.headers.append("set-cookie", cookie)
 
 
@@ -56,7 +65,7 @@ def end_session(request: Request, response: Response) -> None:
     site = site_of(request)
     if token := session_token(request):
         site.accounts.sessions.end(token)
-    response.delete_cookie(cookie_name(site), secure=_is_secure(site), httponly=True)
+    response.delete_cookie(cookie_name(site), secure=site.options.https, httponly=True)
 
 
 def csrf_token(session: str | None) -> str:
@@ -81,7 +90,3 @@ def require_own_origin(request: Request) -> None:
         own = origin in (None, f"{request.url.scheme}://{request.url.netloc}", "/".join(public_url.split("/")[:3]))
     if not own:
         raise Forbidden("This form was sent from another site, so nothing was changed.")
-
-
-def _is_secure(site: Site) -> bool:
-    return (site.options.public_url or "").startswith("https://")

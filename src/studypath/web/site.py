@@ -1,15 +1,24 @@
 """What one running server holds, for its routes to use."""
 
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from studypath.platform.audit import AuditLog
+from studypath.platform.limits import Allowance
 from studypath.platform.permissions import Permissions
+from studypath.platform.signing_in import SigningIn
+from studypath.serving.results import Recommendations
 from studypath.workspace import Workspace
 
 _Part = TypeVar("_Part")
+_BURST_SECONDS, _BROWSERS_SHARE = 5, 1 / 50
+
+Experiment = Callable[[str, str, dict[str, Any]], tuple[str, Recommendations] | None]
+"""From a learner, where the list is shown, and the arguments of `recommend`: a variant and its list, or None.
+
+It may run on the event loop, so it must not wait for a write.
+"""
 
 
 @dataclass(frozen=True)
@@ -20,9 +29,13 @@ class Options:
     """Whether it listens on this machine alone."""
     upload_bytes: int = 2048 * 2**20
     requests_per_second: float = 5000
-    """For each service or admin key. People, and their keys, get a hundredth of it."""
-    demo: bool = False
-    """Whoever is signed in may try the demo's other accounts."""
+    """For each key. Each signed-in person, and each address without one, gets a fiftieth of it."""
+    demo: Mapping[str, str] = field(default_factory=dict)
+    """Accounts, by name and with a label, whose holders may each become any of the others."""
+
+    @property
+    def https(self) -> bool:
+        return (self.public_url or "").startswith("https://")
 
 
 class Site:
@@ -30,8 +43,13 @@ class Site:
         self.workspace, self.options = workspace, options
         self.store, self.standing, self.live = workspace._store, workspace._standing, workspace._live
         self.accounts = workspace.accounts
-        self.audit = AuditLog(self.store.database)
+        self.audit = self.accounts.audit
         self.permissions = Permissions(self.standing)
+        self.signing_in = SigningIn(self.accounts)
+        rate = options.requests_per_second
+        self.key_requests = Allowance(rate * _BURST_SECONDS, rate)
+        self.browser_requests = Allowance(rate * _BROWSERS_SHARE * _BURST_SECONDS, rate * _BROWSERS_SHARE)
+        self.experiment: Experiment | None = None
         self.frame_ancestors: Callable[[], list[str]] = list
         """The origins that may show these pages in a frame."""
         self._parts: dict[object, Any] = {}
