@@ -15,6 +15,7 @@ from tests.schools import ids
         ("what teaches pca", "teaches", "v-pca"),
         ("哪里讲特征向量？", "teaches", "v-eigen"),
         ("What does the Machine Learning course cover?", "covers", "vectors eigen pca"),
+        ("what does recursion in depth teach", "covers", "recursion"),
         ("Machine Learning讲了什么", "covers", "vectors eigen pca"),
     ],
 )

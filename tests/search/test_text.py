@@ -76,6 +76,10 @@ def test_slips_and_other_spellings_are_found(query, corrections):
     assert ranked(query, "Cats purr.", "Gödel: an eigenvalue, backpropagation, a hash table.") == ([1], corrections)
 
 
+def test_a_dictionary_word_is_corrected_only_where_that_is_plausible():
+    assert ranked("decent pain weaving", "The main meaning of descent.")[1] == {"decent": "descent"}
+
+
 def test_a_word_is_never_corrected_to_a_hidden_one():
     assert ranked("zeppelim", "Cats purr.", "A zeppelin.") == ([1], {"zeppelim": "zeppelin"})
     assert ranked("zeppelim", "Cats purr.", "A zeppelin.", hidden=[1]) == ([], {})

@@ -104,6 +104,6 @@ def _is_recording(path: Path) -> bool:
 _WAYS = (
     _Way(_is_text, _by_text),
     _Way(is_score, _by_melody),
-    _Way(_is_recording, _by_melody, sure=0.5),
+    _Way(_is_recording, _by_melody, sure=0.35),
     _Way(_is_recording, _by_speech),
 )

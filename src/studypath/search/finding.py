@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats
+from studypath.data.segments import Segment
 from studypath.engine.standing import Standing
 from studypath.search.library import Library
 from studypath.search.results import Hit
@@ -68,9 +69,12 @@ class Finder:
         ranking = Ranking.of(Reading(shelf.index, self.standing.visible[shelf.numbers]).add_example(text))
         return Found(ranking.scores[shelf.documents], ranking)
 
+    def place(self, resource: int, found: Found) -> Segment | None:
+        return found.ranking.place(int(self.library.resources.documents[resource]))
+
     def hit(self, resource: int, score: float, found: Found | None = None, **details: Any) -> Hit:
         catalogue = self.library.catalogue
-        place = found and found.ranking.place(int(self.library.resources.documents[resource]))
+        place = found and self.place(resource, found)
         if place and place.modality not in (NAME, TAGS):
             details |= {"text": place.text, "modality": place.modality, "start": place.start, "page": place.page}
         name, kind, url = catalogue.name(resource), catalogue.kinds[resource], catalogue.urls[resource]

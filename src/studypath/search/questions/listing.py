@@ -17,8 +17,9 @@ def searched(finder: Finder, text: str, k: int, wording: Wording, lead: str = "s
 
 
 def best_hits(finder: Finder, scores: Floats, found: Found | None, k: int, wording: Wording) -> list[Hit]:
-    names, taught = finder.library.curriculum.names, found.concepts if found else {}
-    return [
-        finder.hit(one, scores[one], found, why=wording("taught", names[taught[one]]) if one in taught else None)
-        for one in top(scores, k)
-    ]
+    def why(resource: int) -> str | None:
+        if found and resource in found.concepts:
+            return wording("taught", finder.library.curriculum.names[found.concepts[resource]])
+        return wording("alike") if found and not finder.place(resource, found) else None
+
+    return [finder.hit(resource, scores[resource], found, why=why(resource)) for resource in top(scores, k)]

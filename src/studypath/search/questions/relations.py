@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from studypath.search.finding import Finder
 from studypath.search.names import WITHIN, id_of, name_of, nearest
 from studypath.search.questions.wording import Wording
 from studypath.search.results import Answer, Hit
-from studypath.search.spellings import key_of
+from studypath.search.spellings import normal_words
 from studypath.search.text.ranking import top
 
 _CALLED_A_COURSE = re.compile(r"^(?:the )?(?:course|lesson) | (?:course|lesson)$|课程$", re.IGNORECASE)
@@ -37,6 +37,9 @@ def related(finder: Finder, form: str, subject: str, k: int, wording: Wording) -
 
 
 def _subject(finder: Finder, text: str, form: str) -> int | None:
+    # The index answers at once, while `nearest` first reads every name.
+    if form != "covers" and (concept := finder.concept_named(text)) is not None:
+        return concept
     count = len(finder.library.curriculum.concepts)
     spellings = [text, _CALLED_A_COURSE.sub("", text), *(lead + text for lead in _CUT_BY_GRAMMAR if not text.isascii())]
     graded = [pair for spelling in dict.fromkeys(spellings) for pair in nearest(finder.standing, spelling)]
@@ -45,15 +48,17 @@ def _subject(finder: Finder, text: str, form: str) -> int | None:
         node for node, score in sorted(graded, key=lambda pair: -pair[1]) if score >= WITHIN and finder.nameable[node]
     ]
     if form == "covers":
-        return next((node for node in nodes if node >= count), _titled(finder, text))
+        return next(chain((node for node in nodes if node >= count), _titled(finder, text)), None)
     return next((node for node in nodes if form != "teaches" or node < count), None)
 
 
-def _titled(finder: Finder, text: str) -> int | None:
+def _titled(finder: Finder, text: str) -> Iterator[int]:
     """A concept's name hides a resource with the same one from `nearest`."""
-    key, library = key_of(_CALLED_A_COURSE.sub("", text)), finder.library
-    named = (one for one in top(finder.find(text).scores, 20) if key in key_of(library.catalogue.name(one)))
-    return next((len(library.curriculum.concepts) + resource for resource in named), None)
+    words, library = set(normal_words(_CALLED_A_COURSE.sub("", text))), finder.library
+    named = (
+        one for one in top(finder.find(text).scores, 20) if words <= set(normal_words(library.catalogue.name(one)))
+    )
+    yield from (len(library.curriculum.concepts) + resource for resource in named)
 
 
 def _teachers(finder: Finder, concept: int, k: int, wording: Wording) -> list[Hit]:

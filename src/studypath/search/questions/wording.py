@@ -19,6 +19,7 @@ _PHRASES = {
     "needs": ("Builds on “{}”", "以“{}”为基础"),
     "inferred": ("{} (inferred)", "{}（推断）"),
     "taught": ("Teaches “{}”", "讲授“{}”"),
+    "alike": ("Close in topic, with none of the words", "主题相近，但不含这些词"),
     "taught in": ("Taught in “{}”", "见“{}”"),
     "filter": ("Resources where: {}", "筛选资源：{}"),
     "kind": ("kind is {}", "类型为 {}"),

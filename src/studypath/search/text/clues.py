@@ -132,8 +132,7 @@ class Reading:
         odds = {
             term: len(places) ** 0.5 * 0.03**distance * (1 if other[0] == word[0] else 0.3)
             for term, (other, distance, places) in options.items()
-            # Two slips turn "weaving" into "meaning", so a word of the language is allowed only one.
-            if len(places) and (distance < 2 or not _in_dictionary(word))
+            if len(places) and _is_plausible(word, other, distance)
         }
         if not odds or min(options[term][1] for term in odds) > 1:
             for halves in ([word[:cut], word[cut:]] for cut in range(2, min(len(word) - 1, 20))):
@@ -147,10 +146,11 @@ class Reading:
         return best, [(options[term][2], odds[term] / odds[best]) for term in odds if odds[term] > 0.1 * odds[best]]
 
 
-def _in_dictionary(word: str) -> bool:
+def _is_plausible(word: str, other: str, distance: int) -> bool:
+    """A word of the language may be a slip, as "decent" for "descent", but "pain" is not one for "main"."""
     from studypath.graph.concepts.lexicon import is_word
 
-    return is_word(word)
+    return (distance == 1 and len(word) > 5 and word[0] == other[0]) or not is_word(word)
 
 
 def _merged(weight: float, found: Iterable[tuple[Ints, float]], term: int = -1) -> Clue:

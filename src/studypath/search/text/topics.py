@@ -31,7 +31,7 @@ class Topics:
         usable = np.flatnonzero((spread > 1) & (spread < 0.3 * documents))
         terms = np.sort(usable[np.argsort(-spread[usable], kind="stable")[:_MOST_TERMS]])
         width = min(_WIDTH, documents // 3, len(terms) // 3)
-        if width < 4:
+        if width < 8:
             return Topics.none(documents)
         rarity = np.log(documents / spread[terms]).astype(np.float32)
         weights = counts[:, terms].log1p().multiply(rarity).tocsr()
