@@ -11,6 +11,7 @@ from studypath.data.records import Resource
 from studypath.data.segments import Content
 from studypath.errors import StudypathError
 from studypath.media import AUDIO_SUFFIXES, VIDEO_SUFFIXES, read_recording
+from studypath.music.recordings.likeness import SAME_TAKE, clip_in
 from studypath.music.scores import is_score
 from studypath.progress import Progress
 from studypath.readers.captions import CAPTION_SUFFIXES, read_captions
@@ -57,7 +58,7 @@ def like(finder: Finder, example: Example) -> Answer:
         doubtful.append(answer)
     if doubtful:
         return max(doubtful, key=len)
-    message = " ".join(faults)
+    message = " ".join(dict.fromkeys(faults))
     raise StudypathError(message if str(path) in message else f"{path}: {message}")
 
 
@@ -67,6 +68,8 @@ def _by_text(finder: Finder, example: Example) -> Answer:
 
 
 def _by_speech(finder: Finder, example: Example) -> Answer:
+    if clip_in(example.path):
+        raise StudypathError("It is music, so no words were looked for.")
     with TemporaryDirectory() as thumbnails:
         content = read_recording(example.path, Path(thumbnails), progress=example.progress)
     if not any(segment.text for segment in content.segments):
@@ -87,10 +90,23 @@ def _by_melody(finder: Finder, example: Example) -> Answer:
     catalogue, melodies = finder.library.catalogue, finder.library.melodies
     if melodies is None:
         raise StudypathError("There are no scores to compare its melody with.")
-    allowed = {catalogue.ids[resource] for resource in np.flatnonzero(finder.standing.visible).tolist()}
-    matches = melodies.search(melodies_in(example.path), k=example.k, allowed=allowed)
+    matches = melodies.search(melodies_in(example.path), k=example.k, allowed=_visible(finder))
     hits = [finder.hit(catalogue.index[match.resource], match.score, bar=match.bar) for match in matches]
     return Answer("melody", f"Melodies like that of {example.path.name}, in any key or tempo", hits)
+
+
+def _by_sound(finder: Finder, example: Example) -> Answer:
+    if (sounds := finder.library.sounds) is None:
+        raise StudypathError("There are no recordings of music to compare it with.")
+    if not (clip := clip_in(example.path)):
+        raise StudypathError("It does not sound like music.")
+    numbers, matches = finder.library.catalogue.index, sounds.search(clip, example.k, _visible(finder))
+    hits = [finder.hit(numbers[match.resource], match.score, start=match.start) for match in matches]
+    return Answer("sound", f"Recordings that hold {example.path.name}, or sound like it", hits)
+
+
+def _visible(finder: Finder) -> set[str]:
+    return {finder.library.catalogue.ids[resource] for resource in np.flatnonzero(finder.standing.visible).tolist()}
 
 
 def _is_text(path: Path) -> bool:
@@ -104,6 +120,7 @@ def _is_recording(path: Path) -> bool:
 _WAYS = (
     _Way(_is_text, _by_text),
     _Way(is_score, _by_melody),
+    _Way(_is_recording, _by_sound, sure=SAME_TAKE),
     _Way(_is_recording, _by_melody, sure=0.35),
     _Way(_is_recording, _by_speech),
 )

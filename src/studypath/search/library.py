@@ -22,6 +22,7 @@ from studypath.store import Head, Store
 
 if TYPE_CHECKING:
     from studypath.music.melody import MelodyIndex
+    from studypath.music.recordings.likeness import SoundIndex
 
 
 class Shelf:
@@ -56,6 +57,14 @@ class Library:
         from studypath.music.melody import MELODY, MelodyIndex
 
         return MelodyIndex.of(held) if (held := self.store.trait(MELODY)) else None
+
+    @cached_property
+    def sounds(self) -> "SoundIndex | None":
+        from studypath.music.chromagram import CHROMAGRAM
+        from studypath.music.recordings import SOUND_TRAIT
+        from studypath.music.recordings.likeness import SoundIndex
+
+        return SoundIndex(held, self.store.trait(CHROMAGRAM)) if (held := self.store.trait(SOUND_TRAIT)) else None
 
     @cached_property
     def unspoken(self) -> Flags:

@@ -14,7 +14,7 @@ from studypath.music.chromagram import FRAMES_A_SECOND, Chromagram, contrasts, u
 from studypath.music.styles.features import sound_features
 
 _CLIP = 20 * FRAMES_A_SECOND
-_SAME_TAKE, _CHANCE = 0.55, 1.2
+SAME_TAKE, _CHANCE = 0.55, 1.2
 """A short clip needs more, since it can match by chance: this over the root of its frames."""
 _ALIKE = 0.5
 """The most that a recording scores for sounding alike, which keeps it below a clip's source."""
@@ -60,7 +60,7 @@ class SoundIndex:
     def search(self, clip: Clip, k: int = 10, allowed: Container[str] | None = None) -> list[Likeness]:
         first = int(clip.chroma.any(axis=1).argmax())
         changes, sound = _changes(clip.chroma)[first : first + _CLIP], sound_features(clip.sound)
-        least = _SAME_TAKE + _CHANCE / np.sqrt(len(changes))
+        least = SAME_TAKE + _CHANCE / np.sqrt(len(changes))
         found = []
         for id in (id for id in self._sounds if allowed is None or id in allowed):
             fit, frame = _best_place(changes, self._changes[id])
