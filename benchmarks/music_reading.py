@@ -1,6 +1,7 @@
 """How many scores are read, how fast, whether their notes are music21's, and how often the key is right."""
 
 import argparse
+import gc
 import random
 import re
 import time
@@ -59,7 +60,7 @@ def _by_format(corpus: list[Piece], row) -> list[list[str]]:
 
 def _read(group: list[Piece]) -> list[str]:
     read = [piece.seconds for piece in group if piece.score]
-    return [f"{len(read):,} ({len(read) / len(group):.1%})", milliseconds(median(read))]
+    return [f"{len(read):,} ({len(read) / len(group):.2%})", milliseconds(median(read))]
 
 
 def _estimate(piece: Piece) -> Key:
@@ -89,6 +90,8 @@ def _compare(corpus: list[Piece]) -> None:
     import music21
 
     warnings.simplefilter("ignore")
+    # Collections would otherwise walk the whole corpus, and be charged to whichever parser was running.
+    gc.freeze()
     native = [one for one in corpus if one.format == "MusicXML" and one.score]
     rows = []
     for piece in random.Random(0).sample(
