@@ -1,6 +1,6 @@
 """How often free text is read exactly right, and how long a turn takes, on the demo school.
 
-    python -m benchmarks.utterances [FILE.tsv ...] [--misses] [--workspace FOLDER]
+    python -m benchmarks.utterances [FILE.tsv ...] [--misses] [--workspace FOLDER [--time-only] [--learner L]]
 
 A reading is its parts, joined by "; ": an intent, `want:`, `avoid:`, `know:` or `lack:` with a topic's name (after a
 "?" if the demo lacks it), `level:`, `length:` or `kind:` (after a "-" if unwanted), `place:` and `hours:`.
@@ -49,30 +49,38 @@ def misses(school: Workspace, file: Path) -> Iterator[tuple[str, str, str]]:
             yield text, "; ".join(sorted(expected)), "; ".join(sorted(found))
 
 
-def turn_times(school: Workspace, texts: list[str]) -> list[float]:
+def turn_times(school: Workspace, learner: str | None, texts: list[str]) -> list[float]:
     """Processor time of each reply, storing included, on a second pass so that dictionaries are loaded."""
     times = []
     for place, text in enumerate(texts * 2):
         if place % _TURNS_A_CONVERSATION == 0:
-            talk = school.advise()
+            talk = school.advise(learner)
         started = time.process_time()
         talk.reply(text)
         times.append(time.process_time() - started)
     return times[len(texts) :]
 
 
-def _row(school: Workspace, file: Path) -> list[str]:
-    texts = list(labelled(file))
-    right = len(texts) - len(list(misses(school, file)))
-    times = np.quantile(turn_times(school, texts), [0.5, 0.95, 1])
-    return [file.stem, f"{right} of {len(texts)}", f"{right / len(texts):.1%}", *map(milliseconds, times)]
+def _accuracy(school: Workspace, file: Path) -> list[str]:
+    count = len(labelled(file))
+    right = count - len(list(misses(school, file)))
+    return [file.stem, f"{right} of {count}", f"{right / count:.1%}"]
+
+
+def _speed(school: Workspace, learner: str | None, texts: list[str]) -> list[str]:
+    return [
+        learner or "A newcomer",
+        *map(milliseconds, np.quantile(turn_times(school, learner, texts), [0.5, 0.99, 1])),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", nargs="*", type=Path, default=sorted(LABELLED.glob("*.tsv")))
     parser.add_argument("--misses", action="store_true", help="List what was misread, instead of the figures.")
-    parser.add_argument("--workspace", type=Path, help="A demo that is built already. It gains conversations.")
+    parser.add_argument("--workspace", type=Path, help="A built workspace, which gains conversations.")
+    parser.add_argument("--time-only", action="store_true", help="For a workspace that is not the demo.")
+    parser.add_argument("--learner", default="simulated-001", help="Whose turns to time, beside a newcomer's.")
     options = parser.parse_args()
     with TemporaryDirectory() as folder, Workspace(options.workspace or folder, database="") as school:
         if not options.workspace:
@@ -83,9 +91,13 @@ def main() -> None:
         if options.misses:
             rows = (miss for file in options.files for miss in misses(school, file))
             print_table("Misread", ("Text", "Expected", "Read"), rows)
-        else:
-            header = "Set", "Read exactly", "Share", "Median turn", "95th percentile", "Slowest"
-            print_table("Model-labelled utterances", header, (_row(school, file) for file in options.files))
+            return
+        if not options.time_only:
+            rows = (_accuracy(school, file) for file in options.files)
+            print_table("Model-labelled utterances", ("Set", "Read exactly", "Share"), rows)
+        texts = [text for file in options.files for text in labelled(file)]
+        rows = (_speed(school, learner, texts) for learner in (None, options.learner))
+        print_table("Time of a turn", ("Learner", "Median", "99th percentile", "Slowest"), rows)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
 """One learner's conversation with the advisor. Every turn is stored before it is shown."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from studypath.advisor.dialogue import SKIPPED, Dialogue, Policy
-from studypath.advisor.language.reading import Reading, read
+from studypath.advisor.language.reading import QUESTIONS, Reading, read
 from studypath.advisor.language.remarks import Remarks
-from studypath.advisor.language.responding import QUESTIONS, aside_of, remarks_on
+from studypath.advisor.language.responding import aside_of, remarks_on
 from studypath.advisor.language.steps import placed, step_of
 from studypath.advisor.log import NO_TURN, Entry, Log
 from studypath.advisor.moves import KIND, UNSURE, WISH, Move, checked
@@ -122,10 +122,12 @@ class Conversation:
         else:
             standing, policy = scene or self._scene()
             dialogue = self._replay.dialogue(standing, log)
+            unmet = [words.unmet.format(words.term(name)) for name in _unmet(new_moves, dialogue, standing)]
+            wanted: Sequence[int] = ()
             if not _still_stands(log.pending, dialogue, standing):
                 log = replace(log, pending=_decided(dialogue, policy, standing, log, offering))
-            unmet = (words.unmet.format(words.term(one)) for one in _unmet(new_moves, dialogue, standing))
-            turn = turn_of(log.pending, dialogue, standing.catalogue, words).after(*unmet)
+                wanted = () if unmet else _topics(log, dialogue) or dialogue.accepted
+            turn = turn_of(log.pending, dialogue, standing.catalogue, words, wanted).after(*unmet)
         self._save(log)
         self.turn = turn.after(*notes)
         return self.turn
@@ -159,10 +161,13 @@ def _decided(dialogue: Dialogue, policy: Policy, standing: Standing, log: Log, o
     if isinstance(action, int):
         return Move(UNSURE, dialogue.traits[action])
     # Whoever names a topic would rather see one fitting resource than have the offer padded.
-    topics = [number for number in map(dialogue.traits.number, log.topics) if number is not None]
-    fits = [dialogue.belief.fit(number) for number in topics]
+    fits = [dialogue.belief.fit(number) for number in _topics(log, dialogue)]
     fitting = [resource for resource in action if any(fit[resource] for fit in fits)]
     return Move(UNSURE, resources=tuple(standing.catalogue.ids[resource] for resource in fitting or action))
+
+
+def _topics(log: Log, dialogue: Dialogue) -> list[int]:
+    return [number for number in map(dialogue.traits.number, log.topics) if number is not None]
 
 
 def _still_stands(pending: Move, dialogue: Dialogue, standing: Standing) -> bool:
@@ -174,11 +179,15 @@ def _still_stands(pending: Move, dialogue: Dialogue, standing: Standing) -> bool
     return 0 < len(pending.resources) == int(dialogue.belief.open[offered].sum())
 
 
-def _unmet(moves: tuple[Move, ...], dialogue: Dialogue, standing: Standing) -> Iterator[str]:
+def _unmet(moves: tuple[Move, ...], dialogue: Dialogue, standing: Standing) -> list[str]:
+    """The names of the wishes that nothing meets. Of a concept and a field with one name, either will do."""
+    met: dict[str, bool] = {}
     for trait in (move.trait for move in moves if move.act == WISH and move.trait):
         if trait.facet == KIND:
-            if not (dialogue.belief.open & standing.recommender.eligibility.of_kinds((trait.value,))).any():
-                yield trait.value
-        elif not is_met(dialogue, trait):
+            of_kind = standing.recommender.eligibility.of_kinds((trait.value,))
+            met[trait.value] = bool((dialogue.belief.open & of_kind).any())
+        else:
             number = dialogue.traits.number(trait)
-            yield trait.value if number is None else dialogue.traits.name(number)
+            met[trait.value if number is None else dialogue.traits.name(number)] = is_met(dialogue, trait)
+    served = {name.casefold() for name in met if met[name]}
+    return list({name.casefold(): name for name in met if name.casefold() not in served}.values())

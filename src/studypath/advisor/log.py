@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from studypath.advisor.moves import CONCEPT, FIELD, KNOW, UNSURE, WISH, Move, Trait, in_force, statements_of
+from studypath.advisor.moves import CONCEPT, FIELD, KNOW, NO, UNSURE, WISH, Move, Trait, in_force, statements_of
 from studypath.data.records import Statement
 
 NO_TURN = Move(UNSURE)
@@ -56,6 +56,9 @@ class Log:
         for entry in self.entries:
             if entry.anew:
                 moves = [move for move in in_force(moves) if move.act == KNOW]
+            elif any(map(_names_topic, entry.moves)):
+                # What was refused before the learner said what they want may be just that.
+                moves = [move._replace(act=UNSURE) if move.act == NO and move.resources else move for move in moves]
             moves += entry.moves
         return in_force(moves)
 
@@ -72,10 +75,9 @@ class Log:
     @property
     def topics(self) -> list[Trait]:
         """The concepts and fields of the latest reply to ask for any, unless they have been overruled."""
-        standing = {move for move in self.moves if move.act == WISH}
+        standing = set(filter(_names_topic, self.moves))
         for entry in reversed(self.entries[1:]):
-            wished = (move.trait for move in entry.moves if move in standing)
-            if topics := [trait for trait in wished if trait and trait.facet in (CONCEPT, FIELD)]:
+            if topics := [move.trait for move in entry.moves if move.trait and move in standing]:
                 return topics
         return []
 
@@ -85,3 +87,7 @@ class Log:
 
     def statements(self, learner: str) -> list[Statement]:
         return [said for entry in self.entries for said in statements_of(entry.moves, learner, entry.time)]
+
+
+def _names_topic(move: Move) -> bool:
+    return move.act == WISH and move.trait is not None and move.trait.facet in (CONCEPT, FIELD)

@@ -1,5 +1,6 @@
 """The advisor's side of a conversation: a question, an offer or the end."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -76,7 +77,8 @@ class Turn:
         }
 
 
-def turn_of(pending: Move, dialogue: Dialogue, catalogue: Catalogue, words: Wording) -> Turn:
+def turn_of(pending: Move, dialogue: Dialogue, catalogue: Catalogue, words: Wording, wanted: Sequence[int]) -> Turn:
+    """An offer that has none of the `wanted` traits says so."""
     traits = dialogue.traits
     if pending.trait and (number := traits.number(pending.trait)) is not None:
         facet = pending.trait.facet
@@ -89,8 +91,8 @@ def turn_of(pending: Move, dialogue: Dialogue, catalogue: Catalogue, words: Word
     if not offers:
         return Turn(words.exhausted)
     lines = [words.offer_of_several if len(offers) > 1 else words.offer_of_one]
-    if dialogue.accepted and not any(dialogue.belief.fit(concept)[resources].any() for concept in dialogue.accepted):
-        lines.insert(0, words.off_topic.format(traits.name(dialogue.accepted[-1])))
+    if wanted and not any(dialogue.belief.fit(trait)[resources].any() for trait in wanted):
+        lines.insert(0, words.off_topic.format(traits.name(wanted[-1])))
     for place, offer in enumerate(offers, 1):
         name = one_line(offer.title or offer.resource)
         described = words.teaches.format(name, words.separator.join(offer.teaches)) if offer.teaches else name

@@ -82,8 +82,16 @@ _WORDINGS = {
         not_understood="我没有听懂。请回答“是”“不是”“不确定”，说出想学的主题，或者输入“帮助”。",
         over="你可以说出别的主题，也可以说“做个计划”“撤销”或“再见”。",
         terms={
-            **{"beginner": "入门", "intermediate": "中级", "advanced": "高级", "short": "简短", "long": "较长"},
-            **{"course": "课程", "video": "视频", "document": "文档", "exercise": "练习", "quiz": "测验"},
+            "beginner": "入门",
+            "intermediate": "中级",
+            "advanced": "高级",
+            "short": "简短",
+            "long": "较长",
+            "course": "课程",
+            "video": "视频",
+            "document": "文档",
+            "exercise": "练习",
+            "quiz": "测验",
         },
     ),
 }

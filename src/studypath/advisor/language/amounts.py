@@ -7,21 +7,38 @@ _ENGLISH = "one two three four five six seven eight nine ten eleven twelve".spli
 _NUMBERS = {
     **{word: number for number, word in enumerate(_ENGLISH, 1)},
     **{digit: number for number, digit in enumerate("一二三四五六七八九", 1)},
-    **{"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "a couple of": 2, "a couple": 2, "a few": 3},
-    **{"half an": 0.5, "half a": 0.5, "half": 0.5, "an": 1, "a": 1, "两": 2, "俩": 2, "几": 3, "半": 0.5},
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "forty": 40,
+    "a couple of": 2,
+    "a couple": 2,
+    "a few": 3,
+    "half an": 0.5,
+    "half a": 0.5,
+    "half": 0.5,
+    "an": 1,
+    "a": 1,
+    "两": 2,
+    "俩": 2,
+    "几": 3,
+    "半": 0.5,
 }
+_SPELT = "|".join(map(re.escape, _NUMBERS))
 _TIMES_A_WEEK = {"weekday": 5, "week|wk|周|星期|礼拜": 1, "da|night|evening|morning|天|日|晚": 7, "month|月": 0.23}
-_PERIOD = r"(?:\b(?:an?|per|each|every|on)\s+|/\s*)(?:week(?:end|day)?s?|wk|day|night|evening|morning|month)\b|\b(?:weekly|daily)"
+_UNIT = "week(?:end|day)?s?|wk|day|night|evening|morning|month"
+_PERIOD = rf"(?:\b(?:an?|per|each|every|on)\s+|/\s*)(?:{_UNIT})\b|\b(?:weekly|daily)"
 _AMOUNT = re.compile(
     rf"""(?:(?P<before>[每一]个?(?:周末?|星期|礼拜|天|日|晚|月)|{_PERIOD})[^\d,.;!?。]{{0,12}}?)??
     (?:(?P<most>no\ more\ than|no\ longer\ than|less\ than|under|at\ most|within|不超过|最多)\s*
       |(?P<least>at\ least|more\ than|longer\ than|over|至少|超过)\s*)?
-    (?P<number>(?<![\d.])\d{{1,4}}(?:\.\d+)?|[二三四五六]?十[一二三四五六七八九]?|(?<![a-z])(?:{"|".join(_NUMBERS)}))
+    (?P<number>(?<![\d.])\d{{1,4}}(?:\.\d+)?|[二三四五六]?十[一二三四五六七八九]?|(?<![a-z])(?:{_SPELT}))
     (?:\s*(?:-|to|or|到|~)\s*\d{{1,3}})?个?(?P<half>半|\ and\ a\ half)?[\s-]*
     (?:(?P<hours>小时|钟头|hours?|hrs?|(?<![a-z])h)|分钟|min(?:ute)?s?)(?![a-z])
     (?:\s*(?P<after>{_PERIOD}|每[周天]))?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SPAN = re.compile(rf"(?:\d{{1,3}}|{_SPELT})\s*个?(?:(?:day|week|month|year)s?|天|周|月|年)", re.IGNORECASE)
 _SHORT_HOURS = 2
 
 
@@ -35,6 +52,8 @@ def amounts_in(text: str) -> Iterator[tuple[str, str, int, int]]:
         else:
             short = found["most"] or (hours <= _SHORT_HOURS and not found["least"])
             yield "length", "short" if short else "long", *found.span()
+    # A number of weeks is neither, but must not be taken for a place in the offer.
+    yield from (("filler", "", *found.span()) for found in _SPAN.finditer(text))
 
 
 def _number(text: str) -> float:

@@ -48,7 +48,8 @@ class Aside:
         if met := [one for one in numbers if chances.get(one, 0) >= (LIKELY if one < count else 1)]:
             terms = (wording_in(remarks.language).term(traits.name(number)) for number in met)
             self.say("fits", remarks.listed({term.casefold(): term for term in terms}.values()), indent="  ")
-        if covered := [one for one in traits.taught.row(resource) if one not in met][:_MOST_NAMED]:
+        taught = sorted(traits.taught.row(resource), key=lambda one: (-chances[one], -traits.breadth[one]))
+        if covered := [one for one in taught if one not in met][:_MOST_NAMED]:
             self.say("covers", remarks.listed(map(traits.name, covered)), indent="  ")
         told = [remarks.quoted(traits.name(number)) for number in met]
         reasons = (one for one in reasons_for(self.standing, id, remarks.language) if one.cause != "filler" or not met)

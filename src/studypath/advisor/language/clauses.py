@@ -38,7 +38,7 @@ def clauses_of(pieces: list[Piece]) -> list[Clause]:
     for clause in _cut(pieces):
         clause.stance = _stance(clause.verbs)
         last = clauses[-1] if clauses else Clause()
-        if not clause.things and last.things and not last.is_outspoken and _looks_back(clause):
+        if not clause.things and last.things and _looks_back(clause, last):
             # "Loops I already know", and the usual order in Chinese.
             last.verbs, last.stance = clause.verbs, clause.stance
             last.others += clause.others
@@ -53,7 +53,7 @@ def clauses_of(pieces: list[Piece]) -> list[Clause]:
 
 def _cut(pieces: list[Piece]) -> Iterator[Clause]:
     clause = Clause()
-    for piece in _with_negations(pieces):
+    for piece in _in_context(pieces):
         if piece.cue in _BREAKS or (piece.cue in _VERBS and clause.things):
             if clause.verbs or clause.things or clause.others:
                 yield clause
@@ -62,18 +62,29 @@ def _cut(pieces: list[Piece]) -> Iterator[Clause]:
             clause.verbs.append(piece.cue)
         elif piece.cue in _THINGS:
             clause.things.append(piece)
-        elif piece.cue not in (*_BREAKS, "filler"):
+        elif piece.cue not in _BREAKS:
             clause.others.append(piece)
     yield clause
 
 
-def _with_negations(pieces: list[Piece]) -> Iterator[Piece]:
-    """Straight before a thing, "no" and "skip" are no answers: "no maths" against "no, maths"."""
-    for place, piece in enumerate(pieces):
-        after = next((one for one in pieces[place + 1 : place + 4] if one.cue not in ("filler", LEFT_OVER)), None)
-        if after and piece.value == "negating" and after.cue in (*_THINGS, KNOW):
-            piece = piece._replace(cue="not" if after.cue == KNOW else AVOID)
-        yield piece
+def _in_context(pieces: list[Piece]) -> Iterator[Piece]:
+    """Next to a thing, "no", "skip" and "yes" are no answers, and "free" negates it."""
+    telling = [piece for piece in pieces if piece.cue != "filler"]
+    cues = ["break", *(piece.cue for piece in telling), "break", "break"]
+    for place, piece in enumerate(telling, 1):
+        cue, last = piece.cue, cues[place - 1]
+        following = cues[place + 1 + (cues[place + 1] == LEFT_OVER)]
+        if piece.value == "negating" and following == KNOW:
+            cue = "not"
+        elif piece.value == "negating" and (following in _THINGS or last in (TOPIC, "place")):
+            cue = AVOID
+        elif cue == "poor":
+            cue = LACK if last == TOPIC else AVOID
+        elif cue == "yes" and last == TOPIC:
+            cue = "good"
+        elif cue == TOPIC and following == "free":
+            yield from (piece._replace(cue="break"), piece._replace(cue=AVOID))
+        yield piece._replace(cue="break" if cue == "free" else cue)
 
 
 def _stance(verbs: list[str]) -> str:
@@ -91,8 +102,11 @@ def _stance(verbs: list[str]) -> str:
     return _NEGATED.get(verb, AVOID)
 
 
-def _looks_back(clause: Clause) -> bool:
-    return clause.is_outspoken and not clause.has(LEFT_OVER, "unsure", "plan", "why", "offer")
+def _looks_back(clause: Clause, last: Clause) -> bool:
+    """Whether verbs with nothing of their own govern the things before them, as in "skip SQL, I know it"."""
+    free = not last.is_outspoken or (last.stance, clause.stance) == (AVOID, KNOW)
+    distracted = clause.has(LEFT_OVER) and clause.stance not in (STUCK, KNOW)
+    return free and clause.is_outspoken and not distracted and not clause.has("unsure", "plan", "why", "offer")
 
 
 def _goes_on(last: Clause, clause: Clause) -> bool:

@@ -12,6 +12,7 @@ from studypath.graph.concepts.lexicon import HAN, is_word
 TOKEN = re.compile(rf"[{HAN}]|\d+(?:\.\d+)?|[^\W\d_{HAN}]+(?:['’][a-z]+|[+#]+)?|[^\s\-'’\"“”()*_]", re.IGNORECASE)
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _BETWEEN_PHRASES = re.compile(r"\n|\|(?![^()]*\))")
+_ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|es|e|s)$")
 _LANGUAGES = "en", "zh"
 
 
@@ -49,18 +50,18 @@ def plain(token: str) -> str:
 
 
 def respelt(word: str) -> str:
-    """The word of a phrase that was meant, as with "noooo" or "intrested". Words of the dictionary stay."""
+    """The word of a phrase that was meant, as with "noooo", "intrested" or "confuses"."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     known = _vocabulary().get(word[0], [])
-    if word in known or not word.isascii():
+    if word in known or not (word.isascii() and word.isalpha()):
         return word
     for squeezed in (re.sub(r"(.)\1{2,}", r"\1\1", word), re.sub(r"(.)\1{2,}|(.)\2$", r"\1\2", word)):
-        if squeezed in known:
+        if len(squeezed) > 1 and squeezed in known:
             return squeezed
     if len(word) < 3 or is_word(word):
-        return word
+        return _verbs().get(_ENDING.sub("", word), word)
     # A short word is one slip away from too many others, unless its letters are only swapped.
     rivals = known if len(word) > 3 else [other for other in known if sorted(other) == sorted(word)]
     slips = process.extract(word, rivals, scorer=OSA.distance, score_cutoff=1 + (len(word) > 7))
@@ -74,6 +75,15 @@ def _vocabulary() -> dict[str, list[str]]:
     for word in sorted({word for phrase in senses() for word in phrase if word.isascii()}):
         words.setdefault(word[0], []).append(word)
     return words
+
+
+@cache
+def _verbs() -> dict[str, str]:
+    """By stem, those whose cue is the same in every form."""
+    verbs = (
+        phrase[0] for phrase, sense in senses().items() if len(phrase) == 1 and sense.cue in ("stuck", "avoid", "want")
+    )
+    return {_ENDING.sub("", verb): verb for verb in verbs}
 
 
 def _expanded(pattern: str) -> Iterator[str]:

@@ -16,7 +16,7 @@ TOPIC, LEFT_OVER = "topic", "left over"
 _PAUSE = re.compile(rf"(?<=[{HAN}])\s+(?=[{HAN}])|\s+-+\s+|\n")
 _LONGEST_FIELD = 6
 """In words, or Chinese characters."""
-_MOST_GUESSES = 4
+_LONGEST_TOPIC, _MOST_GUESSES = 60, 4
 
 
 class Piece(NamedTuple):
@@ -103,9 +103,13 @@ def _with_whole_words(text: str, pieces: list[Piece]) -> list[Piece]:
     spans = (range(start, end) for start, end in pairwise(bounds))
     inside = {place for span in spans if not unexplained.isdisjoint(span) for place in span}
     return [
-        Piece(LEFT_OVER, "", one.start, one.end) if one.end - one.start == 1 and one.start in inside else one
-        for one in pieces
+        Piece(LEFT_OVER, "", one.start, one.end) if one.start in inside and _is_fragile(one) else one for one in pieces
     ]
+
+
+def _is_fragile(piece: Piece) -> bool:
+    """课 means a course even as the end of a word."""
+    return piece.end - piece.start == 1 and piece.value != "course"
 
 
 def _with_topics(standing: Standing, text: str, pieces: list[Piece]) -> Iterator[Piece]:
@@ -122,6 +126,9 @@ def _with_topics(standing: Standing, text: str, pieces: list[Piece]) -> Iterator
 def _settled(standing: Standing, text: str, run: list[Piece]) -> Iterator[Piece]:
     start, end = run[0].start, run[-1].end
     whole, names = Piece(TOPIC, "", start, end), [piece for piece in run if piece.topic]
+    if end - start > _LONGEST_TOPIC:
+        yield from run
+        return
     if topic := respelt_topic(standing, typed := text[start:end]):
         yield whole._replace(topic=topic)
         return
@@ -139,5 +146,6 @@ def _settled(standing: Standing, text: str, run: list[Piece]) -> Iterator[Piece]
 
 def _subject(text: str) -> str:
     """From the first word that may be part of a subject to the last."""
-    words = [word for word in words_of(text) if word.naming and word.end - word.start > 1]
-    return text[words[0].start : words[-1].end] if words else ""
+    words = [word for word in words_of(text) if word.naming]
+    subject = text[words[0].start : words[-1].end] if words else ""
+    return subject if len(subject) > 1 else ""

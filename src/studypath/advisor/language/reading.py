@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from studypath.advisor.language.clauses import AVOID, EXPLAIN, KNOW, LACK, STUCK, WANT, Clause, clauses_of
+from studypath.advisor.language.noise import without_noise
 from studypath.advisor.language.pieces import LEFT_OVER, TOPIC, Piece, pieces_of
-from studypath.advisor.language.topics import Topic, is_subject
+from studypath.advisor.language.topics import Topic
 from studypath.engine.standing import Standing
-from studypath.graph.concepts.lexicon import is_chinese, is_word
+from studypath.graph.concepts.lexicon import is_chinese
 
-LONGEST_REPLY = 1000
+LONGEST_REPLY = 500
 
+QUESTIONS = "why", "stuck", "plan"
+"""The intents in which the learner does the asking."""
 _PRECEDENCE = "restart", "undo", "plan", "why", "stuck", "help", "pick", "bye", "known", "offer", "unsure", "no", "yes"
 _COURTESIES = "thanks", "hello"
 _ONLY_ALONE = {"undo", "help", "bye", "unsure", "known"}
@@ -50,17 +53,24 @@ def read(standing: Standing, text: str) -> Reading:
         text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
     if len(text) > LONGEST_REPLY:
         return Reading("too long")
-    pieces = pieces_of(standing, text)
+    pieces = without_noise(text, pieces_of(standing, text))
     reading, clauses = Reading(language=_language(text, pieces)), clauses_of(pieces)
-    alone = sum(piece.cue not in ("break", "comma", "something", "hello") for piece in pieces) == 1
     for clause in clauses:
-        clause.things = [thing for thing in clause.things if not _is_noise(thing, clause, alone)]
         _note_things(reading, clause)
-    intents = {intent for clause in clauses for intent in _intents(clause, reading, pieces)}
+    intents = {intent for clause in clauses for intent in _intents(clause, reading)}
+    if "help" in intents and reading.topics and not any(clause.is_outspoken for clause in clauses):
+        intents.add("stuck")
+    if _is_mostly_unknown(pieces):
+        intents &= {pieces[0].cue, *QUESTIONS}
     reading.hours = next((float(piece.value) for piece in pieces if piece.cue == "hours"), None)
     _note_places(reading, clauses, intents)
     reading.intent = _leading(intents, reading)
     return reading
+
+
+def _is_mostly_unknown(pieces: list[Piece]) -> bool:
+    """Then a stray "ok" or "back" must not accept an offer or undo anything."""
+    return sum((piece.end - piece.start) * (1 if piece.cue == LEFT_OVER else -1) for piece in pieces) > 0
 
 
 def _language(text: str, pieces: list[Piece]) -> str | None:
@@ -72,27 +82,16 @@ def _language(text: str, pieces: list[Piece]) -> str | None:
     return "zh" if any(map(is_chinese, text)) else None
 
 
-def _is_noise(thing: Piece, clause: Clause, alone: bool) -> bool:
-    """Words that are no name count as a topic only where the sentence expects one."""
-    topic = thing.topic
-    if topic is None or (topic.found and not topic.instead_of) or is_subject(topic.name):
-        return False
-    if alone:
-        return not topic.found and not all(is_chinese(word) or is_word(word) for word in topic.name.split())
-    rivals = [one for one in clause.things if one.topic and one is not thing]
-    if any(one.topic and (one.topic.found or one.start < thing.start) for one in rivals) and not clause.has("and"):
-        return not topic.found or thing.start > rivals[0].start
-    expected = clause.is_outspoken or clause.has("about", "plan", "kind", "level", "length")
-    return not (expected or topic.found or "something" in clause.verbs)
-
-
 def _note_things(reading: Reading, clause: Clause) -> None:
     stance = WANT if clause.stance in (STUCK, EXPLAIN) else clause.stance
     for place, thing in enumerate(clause.things):
         later = clause.things[place + 1 :]
         if thing.topic:
             reading.topics[thing.topic] = stance
-        elif thing.cue == "place" or stance in (KNOW, LACK) or _is_hardship(clause):
+            # 不需要数学的课程 asks for a course.
+            if stance == AVOID and later and later[0].topic and _is_followed(thing, "of", clause):
+                stance = WANT
+        elif thing.cue == "place" or _is_incidental(thing, clause):
             continue
         elif stance != AVOID:
             opposite = thing.cue != "kind" and _is_excess(thing, clause)
@@ -109,6 +108,17 @@ def _note_things(reading: Reading, clause: Clause) -> None:
                 stance = WANT
 
 
+def _is_incidental(thing: Piece, clause: Clause) -> bool:
+    """As in "I took a short course", "stuck in the video" and "the second course"."""
+    if clause.stance in (KNOW, LACK, STUCK) or _is_hardship(clause):
+        return True
+    return thing.cue == "kind" and clause.has("place", "why")
+
+
+def _is_followed(thing: Piece, cue: str, clause: Clause) -> bool:
+    return any(one.cue == cue and one.start == thing.end for one in clause.others)
+
+
 def _is_excess(thing: Piece, clause: Clause) -> bool:
     return any(one.cue == "too" and 0 <= thing.start - one.end <= 1 for one in clause.others)
 
@@ -119,17 +129,18 @@ def _is_hardship(clause: Clause) -> bool:
     return shape == [TOPIC, "advanced"] and clause.stance == WANT and _is_excess(clause.things[1], clause)
 
 
-def _intents(clause: Clause, reading: Reading, pieces: list[Piece]) -> Iterator[str]:
+def _intents(clause: Clause, reading: Reading) -> Iterator[str]:
     yield from (piece.cue for piece in clause.others)
     if clause.has(TOPIC):
         explaining = clause.stance == EXPLAIN and not reading.constraints
         if clause.stance == STUCK or explaining or _is_hardship(clause):
             yield "stuck"
     elif clause.has("place") or not (clause.things or clause.has("unsure", "offer", "help", "plan", "undo", "why")):
-        doubtful = clause.has(LEFT_OVER) or sum(bool(piece.topic) for piece in pieces) > len(reading.topics)
-        if "mind" in clause.verbs and clause.stance == WANT:
+        # Beside a wish, a negation of unknown words is more likely a part of it than an answer.
+        doubtful = clause.has(LEFT_OVER)
+        if "mind" in clause.verbs and clause.stance == WANT and not clause.has("place"):
             yield "unsure"
-        elif clause.stance in _BARE:
+        elif clause.stance in _BARE and not (doubtful and reading.has_wishes and clause.stance != STUCK):
             yield _BARE[clause.stance]
         elif not doubtful and not reading.has_wishes and {WANT, "good"} & set(clause.verbs):
             yield "assent"
@@ -156,9 +167,13 @@ def _note_places(reading: Reading, clauses: list[Clause], intents: set[str]) -> 
 def _leading(intents: set[str], reading: Reading) -> str | None:
     if reading.hours is not None:
         intents.add("plan")
+    if reading.having(WANT):
+        intents.discard("offer")
     if reading.has_wishes:
+        if {"why", "stuck"} <= intents and reading.topics:
+            intents.remove("why")
         intents -= {*_COURTESIES, *_ONLY_ALONE, "oops"} - ({"known"} if reading.places else set())
-    for intent in (*_PRECEDENCE, "oops", "thanks", "assent", "hello"):
+    for intent in (*_PRECEDENCE, "oops", "assent", "thanks", "hello"):
         if intent in intents:
             return {"oops": "undo", "assent": "yes"}.get(intent, intent)
     return None

@@ -36,6 +36,7 @@ _ENGLISH_AND_CHINESE = {
     "avoid": ("Avoiding: {}.", "尽量避开：{}。"),
     "know": ("You already know: {}.", "你已经会了：{}。"),
     "lacking": ("The catalogue has nothing on {}.", "课程目录里没有关于{}的内容。"),
+    "unavoidable": ("I cannot tell which material involves {}.", "我分辨不出哪些内容涉及{}。"),
     "nearest": ("I have nothing called {}. The nearest is {}.", "没有找到{}，最接近的是{}。"),
     "mentioned": (
         "Nothing here is about {}, but some material mentions it.",
@@ -44,6 +45,7 @@ _ENGLISH_AND_CHINESE = {
     "conflict": ("Nothing on {} fits “{}”, so the topic comes first.", "关于{}的内容都不符合“{}”，所以先按主题推荐。"),
     "not": ("not {}", "非{}"),
     "why": ("Why {}?", "为什么推荐{}？"),
+    "why others": ("For another, ask as in “why the second?”", "想了解别的，可以问“为什么推荐第二个？”"),
     "fits": ("It fits what you asked for: {}.", "它符合你的要求：{}。"),
     "covers": ("It covers {}.", "它讲授{}。"),
     "why ask": ("I ask because your answer narrows down what to offer you.", "你的回答能帮我缩小推荐范围。"),

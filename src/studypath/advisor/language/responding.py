@@ -15,8 +15,6 @@ from studypath.advisor.wording import wording_in
 from studypath.engine.standing import Standing
 from studypath.learner.state import node_of
 
-QUESTIONS = "why", "stuck", "plan"
-"""The intents that get an aside."""
 _MOST_TOPICS = 3
 
 
@@ -45,8 +43,10 @@ def aside_of(reading: Reading, offered: tuple[str, ...], log: Log, standing: Sta
     index = standing.catalogue.index
     pointed = [id for id in placed(reading, offered) if id in index and standing.visible[index[id]]]
     if reading.intent == "why" and (resources := log.pending.resources if topics else pointed):
-        for resource in resources[:_MOST_TOPICS]:
+        for resource in resources[: _MOST_TOPICS if reading.places else 1]:
             aside.why(resource, dialogue, log.moves)
+        if len(resources) > 1 and not reading.places:
+            aside.say("why others")
     elif reading.intent == "why" and log.pending.trait:
         aside.why_ask(log.pending)
     elif reading.intent == "stuck":
@@ -66,16 +66,15 @@ def aside_of(reading: Reading, offered: tuple[str, ...], log: Log, standing: Sta
 
 
 def _goal(log: Log, pointed: list[str], by_place: bool, standing: Standing, dialogue: Dialogue) -> list[int]:
-    """The one resource at hand, else the latest wish, else the learner's own goal, else the first of the offer."""
+    """What was picked or named, else the latest wish, else the learner's own goal, else the first of the offer."""
     curriculum = standing.curriculum
     resources = [node_of(curriculum, standing.catalogue, id) for id in pointed[:1]]
-    if len(pointed) == 1 or (pointed and (by_place or log.accepted)):
+    if pointed and (by_place or log.accepted or (not log.topics and len(pointed) == 1)):
         return resources
-    for move in sorted(reversed(log.moves), key=lambda move: move.act != WISH):
-        if move.trait and move.act in (WISH, YES):
-            node = curriculum.index.get(move.trait.value) if move.trait.facet == CONCEPT else None
-            if node is not None and standing.nameable[node]:
-                return [node]
-            if move.trait.facet == FIELD:
-                return (len(curriculum.concepts) + dialogue.belief.likeliest(1)).tolist()
+    for trait in (move.trait for act in (WISH, YES) for move in log.moves[::-1] if move.trait and move.act == act):
+        node = curriculum.index.get(trait.value) if trait.facet == CONCEPT else None
+        if node is not None and standing.nameable[node]:
+            return [node]
+        if trait.facet == FIELD:
+            return (len(curriculum.concepts) + dialogue.belief.likeliest(1)).tolist()
     return resources if standing.goal is None else [standing.goal]

@@ -10,7 +10,7 @@ from studypath.advisor import moves
 from studypath.advisor.dialogue import Dialogue
 from studypath.advisor.language.clauses import AVOID, KNOW, LACK, WANT
 from studypath.advisor.language.phrases import TOKEN, plain, senses
-from studypath.advisor.language.reading import Reading
+from studypath.advisor.language.reading import QUESTIONS, Reading
 from studypath.advisor.language.remarks import Remarks
 from studypath.advisor.language.topics import Topic
 from studypath.advisor.log import Log
@@ -51,9 +51,9 @@ def step_of(reading: Reading, log: Log, standing: Standing) -> Step:
     step.moves += (_constraint(*constraint, standing) for constraint in _constraints(reading))
     for topic in reversed(stances[WANT]):
         step.moves += _about(topic, WANT, standing)
-    step.notes += _summary(reading, stances, remarks)
     for topic, stance in reading.topics.items():
         _add_guesses(step, topic, stance, standing, remarks)
+    step.notes += _summary(reading, stances, remarks)
     return step
 
 
@@ -87,6 +87,8 @@ def _answer(reading: Reading, pending: Move) -> Iterator[Move]:
 def _stances(reading: Reading) -> dict[str, list[Topic]]:
     """What a learner lacks is what they want, unless they say what else they want."""
     found = {stance: [topic for topic in reading.having(stance) if topic.found] for stance in _ACTS}
+    # A guess is not stored as the learner's word.
+    found[KNOW] = [topic for topic in found[KNOW] if topic.instead_of is None or topic.qualified]
     if not reading.having(WANT):
         found[WANT] = found[LACK]
         # A field cannot be marked as known, but it can be left out.
@@ -128,7 +130,7 @@ def _summary(reading: Reading, stances: dict[str, list[Topic]], remarks: Remarks
     """What was understood, so that the learner can undo a misreading."""
     names = {stance: [topic.called for topic in stances[stance]] for stance in (WANT, AVOID, KNOW)}
     names[AVOID] = [name for name in names[AVOID] if name not in names[KNOW]]
-    if reading.intent in ("stuck", "plan", "why"):
+    if reading.intent in QUESTIONS:
         names[WANT] = []
     for _, value, wanted in _constraints(reading):
         names[WANT if wanted else AVOID].append(wording_in(remarks.language).term(value))
@@ -141,6 +143,8 @@ def _add_guesses(step: Step, topic: Topic, stance: str, standing: Standing, rema
     count, node, name = len(standing.curriculum.concepts), topic.node, remarks.quoted(topic.called)
     if topic.instead_of:
         step.notes.append(remarks.say("nearest", remarks.quoted(topic.instead_of), name))
+    elif not topic.found and stance == AVOID:
+        step.notes.append(remarks.say("unavoidable", name))
     elif not topic.found:
         node = _mentioning(standing, topic.name) if stance in (WANT, LACK) else None
         step.notes.append(remarks.say("lacking" if node is None else "mentioned", name))

@@ -29,6 +29,11 @@ class Topic(NamedTuple):
     """What the learner called it, if that was Chinese and its name is not."""
 
     @property
+    def qualified(self) -> bool:
+        """Its name was typed, after other words."""
+        return self.instead_of is not None and key_of(self.instead_of).endswith(key_of(self.name))
+
+    @property
     def called(self) -> str:
         return self.chinese or self.name
 
