@@ -5,6 +5,8 @@ import shutil
 from contextlib import ExitStack
 
 import pytest
+from argon2 import PasswordHasher
+from argon2.profiles import CHEAPEST
 
 from studypath import Workspace
 from studypath.web.sessions import cookie_name
@@ -89,3 +91,8 @@ def axe():
         assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
 
     return check
+
+
+@pytest.fixture
+def quick_hashes(monkeypatch):
+    monkeypatch.setattr("studypath.platform.secrets._HASHER", PasswordHasher.from_parameters(CHEAPEST))

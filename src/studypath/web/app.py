@@ -21,13 +21,13 @@ from studypath.workspace import Workspace
 
 def create_app(workspace: Workspace, options: Options | None = None) -> FastAPI:
     """An ASGI application. The caller closes the workspace."""
-    site, routers = Site(workspace, options or Options()), _routers()
+    site, found = Site(workspace, options or Options()), routers()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         _refuse_unguarded(app)
         with ExitStack() as running:
-            for service in (service for router in routers for service in router.services):
+            for service in (service for router in found for service in router.services):
                 running.enter_context(service(site))
             yield
 
@@ -43,7 +43,7 @@ def create_app(workspace: Workspace, options: Options | None = None) -> FastAPI:
     )
     app.state.site = site
     app.openapi = partial(describe, app)  # type: ignore[method-assign]
-    for router in routers:
+    for router in found:
         router.install(app, site)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(Entrance, site=site)
@@ -56,7 +56,7 @@ def _refuse_unguarded(app: FastAPI) -> None:
             raise TypeError(f"{route} does not say who may call it. Declare it on a `studypath.web.routing.Router`.")
 
 
-def _routers() -> list[Router]:
+def routers() -> list[Router]:
     modules = [importlib.import_module(f"studypath.web.{name}") for name in MODULES]
     found = [value for module in modules for value in vars(module).values() if isinstance(value, Router)]
     return list(dict.fromkeys(found))

@@ -82,8 +82,8 @@ class Router:
     """A group of pages, or with `api`, the section of /api/v1 that has that title."""
 
     def __init__(self, api: str | None = None) -> None:
-        self._section = api
-        self._declared: list[Declaration] = []
+        self.section = api
+        self.declared: list[Declaration] = []
         self.services: list[Service] = []
         """Each is entered when the server starts, and left when it stops."""
 
@@ -95,8 +95,8 @@ class Router:
             raise TypeError(f"{method} {path} must say who may call it.")
 
         def declare(endpoint: _Endpoint) -> _Endpoint:
-            whole = API + path if self._section else path
-            self._declared.append(Declaration(method, whole, endpoint, access, upload, cross_site, options))
+            whole = API + path if self.section else path
+            self.declared.append(Declaration(method, whole, endpoint, access, upload, cross_site, options))
             return endpoint
 
         return declare
@@ -108,9 +108,9 @@ class Router:
     delete = partialmethod(route, "DELETE")
 
     def install(self, app: FastAPI, site: Site) -> None:
-        for declared in self._declared:
+        for declared in self.declared:
             limit = {"max_body_size": site.options.upload_bytes if declared.upload else BODY_BYTES}
-            options = limit | ({"tags": [self._section]} if self._section else _PAGE) | declared.options
+            options = limit | ({"tags": [self.section]} if self.section else _PAGE) | declared.options
             options["responses"] = _REFUSALS | options.get("responses", {})
             route = GuardedRoute(declared.path, declared.endpoint, methods=[declared.method], **options)
             route.declared = declared
