@@ -13,6 +13,12 @@ class Entry(NamedTuple):
 
 ENTRIES = [
     # Learners
+    Entry("Home", "/home", ("learner",)),
+    Entry("Knowledge map", "/map", ("learner",)),
+    Entry("Goal and plan", "/plan", ("learner",)),
+    Entry("Advisor", "/advisor", ("learner",)),
+    Entry("Search", "/search", ("learner",)),
+    Entry("Your data", "/my-data", ("learner",)),
     # Administrators
     # Teachers
     # Everyone

@@ -9,6 +9,13 @@ MODULES = [
     "pages.account",
     "pages.demo",
     # Learners
+    "learner.home",
+    "learner.knowledge",
+    "learner.plan",
+    "learner.advisor",
+    "learner.search",
+    "learner.resource",
+    "learner.personal",
     # Teachers
     # Administrators
     # Other systems

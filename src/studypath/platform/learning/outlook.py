@@ -1,0 +1,112 @@
+"""The catalogue and its concepts as one person may see them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from studypath.data.arrays import Flags, Floats
+from studypath.data.curriculum import Ties
+from studypath.data.rollup import done_share
+from studypath.engine.standing import Standing
+from studypath.learner.state import MASTERED
+from studypath.platform.errors import NotFound
+from studypath.search.library import Library
+from studypath.search.names import id_of, name_of
+
+State = Literal["mastered", "learning", "new"]
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A concept or a resource, and how well the learner knows it."""
+
+    id: str
+    name: str
+    concept: bool
+    level: float
+    state: State
+
+
+@dataclass(frozen=True)
+class Listing:
+    resource: str
+    title: str
+    kind: str
+    seconds: float | None
+    progress: float
+
+
+def state_of(level: float) -> State:
+    return "mastered" if level >= MASTERED else "learning" if level > 0 else "new"
+
+
+def known(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    standing: Standing
+    library: Library
+    """It knows which facts come from speaker notes or answers alone."""
+    visible: Flags
+
+    @cached_property
+    def nameable(self) -> Flags:
+        return self.library.nameable(self.visible)
+
+    @property
+    def first_resource(self) -> int:
+        """The node of resource 0."""
+        return len(self.standing.curriculum.concepts)
+
+    @cached_property
+    def teaches(self) -> Ties:
+        """A start is that of the section which teaches the concept, where one is marked."""
+        curriculum = self.standing.curriculum
+        kept = ~self.library.unspoken & self.nameable[curriculum.teaches.source]
+        ties = curriculum.teaches.where(kept)
+        if curriculum.clips is not None:
+            np.copyto(ties.start, sections := curriculum.clips[kept, 0], where=~np.isnan(sections))
+        return ties
+
+    @cached_property
+    def prerequisites(self) -> Ties:
+        ties = self.standing.curriculum.prerequisites
+        return ties.where(self.nameable[ties.source] & self.nameable[ties.target])
+
+    @cached_property
+    def progress(self) -> Floats:
+        """How far the learner has come in each resource. A whole counts its parts by their study time."""
+        steps, wholes = self.standing.history.steps, self.standing.catalogue.wholes
+        progress = np.zeros(len(self.visible), np.float32)
+        reached = np.where(np.isnan(steps.progress), steps.studied == 1, done_share(steps.progress))
+        np.maximum.at(progress, steps.resource, reached)
+        of_parts = np.bincount(wholes.columns, wholes.values * progress[wholes.rows], len(progress))
+        return np.maximum(progress, of_parts).clip(0, 1)
+
+    def number(self, resource: str) -> int:
+        number = self.standing.catalogue.index.get(resource)
+        if number is None or not self.visible[number]:
+            raise NotFound(f"There is no resource with the id {resource!r}.")
+        return number
+
+    def topic(self, node: int) -> Topic:
+        standing, level = self.standing, float(self.standing.mastery[node])
+        concept = node < self.first_resource
+        return Topic(id_of(standing, node), name_of(standing, node), concept, round(level, 4), state_of(level))
+
+    def topics(self, nodes: Iterable[int]) -> list[Topic]:
+        return [self.topic(node) for node in dict.fromkeys(map(int, nodes))]
+
+    def listing(self, resource: int) -> Listing:
+        catalogue = self.standing.catalogue
+        described = catalogue.ids[resource], catalogue.name(resource), catalogue.kinds[resource]
+        return Listing(*described, known(catalogue.duration[resource]), round(float(self.progress[resource]), 4))
+
+
+def surest_first(ties: Ties) -> Ties:
+    return ties.where(np.lexsort((-ties.confidence, ties.inferred)))

@@ -1,0 +1,84 @@
+"""What a learner has really seen of a resource. Skipping ahead, or seeing a part twice, adds nothing."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from studypath.data.records import Event
+from studypath.data.rollup import FINISHED
+from studypath.engine.standing import Standing
+from studypath.store import Store
+from studypath.store.transaction import write_transaction
+
+Span = tuple[float, float]
+"""From and to, as shares of the whole."""
+
+_MOST_SPANS = 500
+_STEP = 0.05
+"""Progress becomes an event each time that it gains this much."""
+
+_SELECT = """
+    SELECT resources.id, spans, viewings.position FROM viewings JOIN resources ON resources.seq = viewings.resource
+    WHERE learner = (SELECT seq FROM learners WHERE id = ?)
+"""
+_SAVE = """
+    INSERT INTO viewings VALUES (?, ?, ?, ?, ?)
+    ON CONFLICT (learner, resource) DO UPDATE SET spans = excluded.spans, position = excluded.position
+"""
+
+
+@dataclass(frozen=True)
+class Viewing:
+    resource: str
+    spans: list[Span]
+    position: float
+    """Where the learner left off, as a share of the whole."""
+
+    @property
+    def seen(self) -> float:
+        return min(round(sum(end - start for start, end in self.spans), 4), 1.0)
+
+
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """The same ground in order, with no overlap."""
+    union: list[Span] = []
+    for start, end in sorted(span for span in spans if span[0] < span[1]):
+        if union and start <= union[-1][1]:
+            union[-1] = union[-1][0], max(union[-1][1], end)
+        else:
+            union.append((start, end))
+    return union
+
+
+def viewings(store: Store, learner: str, resource: str | None = None) -> list[Viewing]:
+    condition, values = ("", [learner]) if resource is None else ("AND resources.id = ?", [learner, resource])
+    with store.database.connection() as connection:
+        rows = connection.rows(f"{_SELECT} {condition} ORDER BY viewings.seq", values)
+    return [Viewing(id, _spans(spans), position) for id, spans, position in rows]
+
+
+def add_viewing(store: Store, learner: str, more: Viewing) -> Viewing:
+    """All that the learner has now seen of that resource, on any visit."""
+    with write_transaction(store.database) as transaction:
+        connection = transaction.connection
+        before = connection.rows(f"{_SELECT} AND resources.id = ?", (learner, more.resource))
+        spans = joined([*more.spans, *(_spans(before[0][1]) if before else ())])
+        spans = sorted(sorted(spans, key=lambda span: span[0] - span[1])[:_MOST_SPANS])
+        owner = transaction.numbers("learners", [learner])[learner]
+        resource = transaction.numbers("resources", [more.resource])[more.resource]
+        connection.rows(_SAVE, (connection.next_number("viewings"), owner, resource, json.dumps(spans), more.position))
+    return Viewing(more.resource, spans, more.position)
+
+
+def progress_event(standing: Standing, learner: str, viewing: Viewing) -> Event | None:
+    """None if it would say nothing new. Another event after the one that finishes would count as studying it again."""
+    told = max((event.progress or 0 for event in standing.events if event.resource == viewing.resource), default=0)
+    seen = viewing.seen
+    if told >= FINISHED or (seen < told + _STEP and seen < FINISHED):
+        return None
+    kind = standing.catalogue.kinds[standing.catalogue.index[viewing.resource]]
+    return Event(learner, viewing.resource, standing.now, "watch" if kind in ("video", "audio") else "view", seen)
+
+
+def _spans(stored: str) -> list[Span]:
+    return [(start, end) for start, end in json.loads(stored)]

@@ -1,0 +1,1 @@
+"""The learner's pages. Each module has the same things as API routes too."""
