@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from studypath.graph.editor import Editor
     from studypath.graph.knowledge import KnowledgeGraph
     from studypath.learner.matching.results import CourseMatch
+    from studypath.music.scores.analysis import Analysis
     from studypath.paths.results import LearningPath
     from studypath.search.results import Answer
     from studypath.search.sparql.results import Solutions
@@ -202,6 +203,12 @@ class Workspace:
         from studypath.serving.advising import resume
 
         return resume(self._store, self._live, id, learner)
+
+    def piece(self, resource: Id) -> Analysis:
+        """What was found in a score."""
+        from studypath.serving.pieces import analysis_of
+
+        return analysis_of(self._store, as_id(resource))
 
     def match(
         self,

@@ -54,7 +54,7 @@ def train(
 
     def stages(data: Dataset, offered: Flags, progress: Progress) -> Stages:
         if alone is None:
-            return _two_stages(data, fit, offered, progress)
+            return two_stages(data, fit, offered, progress)
         progress(f"Fitting {alone}", 0)
         scorers = fit(data).scorers
         if alone in NEURAL_SCORERS:
@@ -93,7 +93,7 @@ def _fitted(names: Iterable[str], dataset: Dataset) -> dict[str, Scorer]:
     return dict(in_parallel(lambda name: (name, SCORERS[name].fit(dataset)), names))
 
 
-def _two_stages(dataset: Dataset, fit: Fit, offered: Flags, progress: Progress) -> Stages:
+def two_stages(dataset: Dataset, fit: Fit, offered: Flags, progress: Progress) -> Stages:
     rng = np.random.default_rng(0)
     rehearsal = Rehearsal.of(dataset, fit, rng, part_of(progress, 0, 0.15))
     weights = rehearsal.weights

@@ -14,7 +14,7 @@ from studypath.engine.blend import Blend
 from studypath.engine.lookalikes import lookalikes
 from studypath.engine.recommender import Recommender
 from studypath.engine.stages import Stages
-from studypath.engine.training import _two_stages
+from studypath.engine.training import two_stages
 from studypath.explanations.causes import cause_of
 from studypath.models import SCORERS, Scorer
 from studypath.progress import Progress, part_of
@@ -50,7 +50,7 @@ def without_cause(whole: Recommender, dataset: Dataset, cause: str, progress: Pr
         return Blend(dict(in_parallel(lambda name: (name, ablated(SCORERS[name].fit(data))), names)) | fixed, {}, alike)
 
     def stages(histories: Histories, offered: Flags, start: float, end: float) -> Stages:
-        return _two_stages(dataset.with_histories(histories), fit, offered, part_of(progress, start, end))
+        return two_stages(dataset.with_histories(histories), fit, offered, part_of(progress, start, end))
 
     main = stages(dataset.histories, catalogue.of_kinds(whole.usual_kinds), 0, 0.8)
     courses = whole.courses and stages(

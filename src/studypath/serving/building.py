@@ -2,6 +2,8 @@
 
 import time
 
+from studypath.advisor.learned import ADVISOR
+from studypath.advisor.training import train_advisor
 from studypath.data.dataset import Dataset
 from studypath.data.packing import pack
 from studypath.engine.effort import check_effort
@@ -43,10 +45,15 @@ def build(
         graph = KnowledgeGraph.of(sources)
         dataset = enriched(dataset, tables, graph)
     del tables
+    trained = 0.9 if effort == "high" else 0.98
     with resumable(store.folder / "checkpoints"):
-        recommender = train(dataset, model, part_of(progress, share, 0.98), effort=effort)
+        recommender = train(dataset, model, part_of(progress, share, trained), effort=effort)
+    companions: dict[str, object] = {}
+    if graph:
+        companions[CURRICULUM] = curriculum = curriculum_of(graph, dataset.catalogue)
+        if effort == "high":
+            companions[ADVISOR] = train_advisor(dataset, curriculum, part_of(progress, trained, 0.98))
     progress("Saving the model", 0.98)
-    companions = {CURRICULUM: curriculum_of(graph, dataset.catalogue)} if graph else {}
     arrays, layouts = pack({"recommender": recommender, **companions})
     layout = layouts["dict"].pop("recommender")
     # The graph goes first, so that an interruption never leaves a model serving facts that no teacher can see.
