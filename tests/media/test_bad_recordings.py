@@ -7,7 +7,7 @@ import pytest
 from benchmarks.lecture_studio import RATE, Scene, record, write_sound
 from studypath.data.segments import SPEECH, Segment, UnreadableLecture
 from studypath.errors import StudypathError
-from studypath.media import ocr, timeline
+from studypath.media import container, ocr
 
 
 def video(path, *titles):
@@ -74,7 +74,7 @@ def test_a_name_that_looks_like_a_protocol_is_a_file(tmp_path, read, monkeypatch
 
 
 def test_an_overlong_recording_is_refused(tmp_path, read, monkeypatch):
-    monkeypatch.setattr(timeline, "LONGEST_HOURS", 0.0001)
+    monkeypatch.setattr(container, "LONGEST_HOURS", 0.0001)
     with pytest.raises(UnreadableLecture, match="longer than"):
         read(write_sound(tmp_path / "a.wav", np.zeros(RATE)))
 

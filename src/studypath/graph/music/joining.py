@@ -6,19 +6,24 @@ from dataclasses import dataclass
 from studypath.graph.edits import Verdicts
 from studypath.graph.facts import INFERRED, SAME_AS, Evidence, Fact
 from studypath.graph.music.nodes import MusicGraph
-from studypath.music.alignment import EXACT_MATCH
+from studypath.music.alignment import EXACT_MATCH, VERSION_OF
 
 
 @dataclass(frozen=True)
 class Rulings:
     named: frozenset[str]
     """The ids that an edit or an outside link relies on. They must stay in use when more files arrive."""
+    parted: frozenset[str]
+    """The files that a teacher has taken out of a work."""
 
     @staticmethod
     def of(graph: MusicGraph, verdicts: Verdicts) -> "Rulings":
         ends = (end for source, _, target in verdicts.facts for end in (source, target))
         linked = graph.tables.links.filter(relation=EXACT_MATCH)["source"]
-        return Rulings(frozenset({*verdicts.concepts, *verdicts.merged, *ends, *linked}))
+        parted = (
+            triple[0] for triple, confirmed in verdicts.facts.items() if triple[1] == VERSION_OF and not confirmed
+        )
+        return Rulings(frozenset({*verdicts.concepts, *verdicts.merged, *ends, *linked}), frozenset(parted))
 
     def groups(self, ids: Sequence[str], pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
         """The ids that the pairs join, in their given order, under the id that stands for them.

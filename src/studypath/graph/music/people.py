@@ -30,15 +30,15 @@ def join_people(graph: MusicGraph, rulings: Rulings) -> None:
     for id in people:
         del graph.nodes[id]
     for head, group in groups.items():
-        name, *aliases = (people[id].name for id in group)
-        graph.nodes[head] = people[head]._replace(name=name, aliases=tuple(aliases))
+        fullest, *aliases = (people[id].name for id in group)
+        graph.nodes[head] = people[head]._replace(name=fullest, aliases=tuple(aliases))
     # "Traditional" and "Anonymous" are nobody.
     graph.facts = [
         fact._replace(target=survivor.get(fact.target, fact.target))
         for fact in graph.facts
         if fact.target in survivor or fact.target not in people
     ]
-    for one, other in sorted({(survivor[one], survivor[other]) for one, other, *_ in (*same, *pairs)}):
+    for one, other in sorted({(survivor[one], survivor[other]) for one, other in same + [pair[:2] for pair in pairs]}):
         if one != other:
             reason = f"{graph.nodes[one].name} may be {graph.nodes[other].name}."
             graph.facts.append(doubt(one, other, _DOUBTFUL, reason))

@@ -33,12 +33,14 @@ def join_works(graph: MusicGraph, rulings: Rulings) -> None:
             credits[fact.relation].setdefault(fact.source, fact.target)
     versions = sorted(_versions(graph, credits[COMPOSED_BY]), key=lambda one: (FORMS.index(one.form), one.resource))
     own = {f"{WORK}:{version.resource}": version for version in versions}
-    pairs = sorted(pairs_of_versions(versions), key=lambda pair: -pair.confidence)
+    joinable = [version for version in versions if version.resource not in rulings.parted]
+    pairs = sorted(pairs_of_versions(joinable), key=lambda pair: -pair.confidence)
     pairs = [pair._replace(one=f"{WORK}:{pair.one}", other=f"{WORK}:{pair.other}") for pair in pairs]
     groups = rulings.groups(list(own), (pair[:2] for pair in pairs if pair.confidence >= SURE))
     work_of = {id: work for work, group in groups.items() for id in group}
 
-    joined_by, doubts = {}, {}
+    joined_by: dict[str, tuple[float, str]] = {}
+    doubts = {}
     for pair in reversed(pairs):
         one, other = sorted((work_of[pair.one], work_of[pair.other]))
         if one != other:

@@ -21,8 +21,8 @@ _FOLLOWS = 0.07
 
 
 class Course(NamedTuple):
-    heard: NDArray[np.float64]
-    written: NDArray[np.float64]
+    heard: NDArray[np.floating]
+    written: NDArray[np.floating]
     """The second of the score that sounds at each second in `heard`."""
     lead: float
     """How much better the score fits than it does backwards, which has the same key and chords but is another piece."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from studypath.music.alignment.people import Name, folded, may_be
 from studypath.music.alignment.timing import follow
-from studypath.music.chromagram import unpacked
+from studypath.music.chromagram import FRAMES_A_SECOND, unpacked
 from studypath.music.lyrics.stanzas import gist
 
 SCORE_FORM, RECORDING_FORM, LYRICS_FORM = FORMS = ("score", "recording", "lyrics")
@@ -40,6 +40,7 @@ _MOST_NAMESAKES = 12
 """Files that share a name in greater numbers are paired only within one composer's, or not at all."""
 _SHARED_WORDS = 0.5
 _NEAR = 88
+_OPENING = 60 * FRAMES_A_SECOND
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,7 @@ def _content_agrees(one: Version, other: Version) -> tuple[bool | None, str]:
     """None if they hold nothing that can be compared."""
     if one.chromagram and other.chromagram:
         score, performance = sorted((one, other), key=lambda version: FORMS.index(version.form))
-        return follow(unpacked(performance.chromagram or ""), unpacked(score.chromagram or "")).follows, "music"
+        opening = unpacked(performance.chromagram or "")[:_OPENING]
+        return follow(opening, unpacked(score.chromagram or "")).follows, "music"
     ours, theirs = ({text[at : at + 5] for at in range(len(text) - 4)} for text in (gist(one.words), gist(other.words)))
     return (len(ours & theirs) >= _SHARED_WORDS * min(len(ours), len(theirs)) if ours and theirs else None), "words"

@@ -38,7 +38,7 @@ THEMES = {
     ),
     "journey": (
         "road* wander* journey* travel* farewell goodbye roam* miles away parting",
-        "wander* reise* strasse* abschied* ade lebewohl fern ferne entfernt fremd*",
+        "wander* wandre reise* strasse* abschied* ade lebewohl fern ferne entfernt fremd*",
         "路 远方 旅 流浪 离别 送别 再见 天涯 告别",
     ),
     "death": (

@@ -27,7 +27,8 @@ def stanzas_of(words: Sequence[Word]) -> list[Stanza]:
     rest = [word for word in verses[0] if word.start >= shared_until]
     verses[0] = verses[0][: len(verses[0]) - len(rest)]
     # Words that go on from the first verse with no interlude, where the others have none, are sung after each.
-    refrain = len(rest) >= _FEWEST_WORDS and bool(verses[0]) and rest[0].start - shared_until < _INTERLUDE * usual
+    # A much longer tail is the second part of the tune.
+    refrain = _FEWEST_WORDS <= len(rest) <= 1.5 * len(verses[0]) and rest[0].start - shared_until < _INTERLUDE * usual
     stanzas = []
     for verse in verses:
         stanzas += [Stanza(list(_lines(part, usual))) for part in _parts(verse, usual)]

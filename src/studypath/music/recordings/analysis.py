@@ -11,6 +11,8 @@ from studypath.music.recordings.sections import sections_of
 from studypath.music.recordings.spectra import Floats, Frames
 from studypath.music.recordings.tempo import SURE, tempo_of
 
+_CONTRAST = 1.4
+"""Raising the chroma to this power favours the notes over their overtones."""
 _PARTS = 8
 _SECONDS_FOR_A_KEY = 20
 _DARK_HZ, _BRIGHT_HZ = 900, 1800
@@ -40,7 +42,7 @@ class Sound:
 
 def measure(frames: Frames) -> Sound:
     sounding = frames.sounding
-    chroma, decibels = frames.chroma[sounding], frames.decibels[sounding]
+    chroma, decibels = frames.chroma[sounding] ** _CONTRAST, frames.decibels[sounding]
     chroma /= np.maximum(chroma.sum(axis=1, keepdims=True), 1e-9)
     tempo, key = tempo_of(frames.onsets), _key(chroma)
     doubts = {
@@ -67,7 +69,9 @@ def _key(chroma: Floats) -> Key:
     key = estimate_key(parts.sum(axis=0).tolist())
     steady = np.mean([estimate_key((parts.sum(axis=0) - part).tolist())[:2] == key[:2] for part in parts])
     heard = min(len(chroma) / FRAMES_A_SECOND / _SECONDS_FOR_A_KEY, 1)
-    return key._replace(confidence=round(float(min(key.confidence, 0.9) * steady**2 * heard), 2))
+    # Modal music has the scale of one key, and dwells on another note.
+    dwells = min(1.5 * parts.sum(axis=0)[key.tonic] / max(parts.sum(axis=0).max(), 1e-9), 1)
+    return key._replace(confidence=round(float(min(key.confidence, 0.9) * steady**2 * heard * dwells), 2))
 
 
 def _timbre(frames: Frames) -> dict[str, Any]:

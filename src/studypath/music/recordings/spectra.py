@@ -34,7 +34,7 @@ class Frames(NamedTuple):
 
     @property
     def sounding(self) -> NDArray[np.bool_]:
-        return self.decibels > max(SILENT_DB, np.percentile(self.decibels, 95) - 40)
+        return self.decibels > max(SILENT_DB, float(np.percentile(self.decibels, 95)) - 40)
 
     @property
     def chroma(self) -> Floats:

@@ -9,11 +9,13 @@ from studypath.music.recordings.spectra import ONSETS_A_SECOND, Floats
 
 SURE = 0.5
 _TEMPI = np.geomspace(45, 220, 640)
-_USUAL, _SPREAD = 105, 0.8
+_USUAL, _SPREAD = 110, 0.5
 """Listeners tap near this tempo, give or take this many octaves."""
 _WINDOW, _LONGEST_LAG = 12 * ONSETS_A_SECOND, 6 * ONSETS_A_SECOND
 _SAME = 0.04
 _CLEAR_PULSE = 0.3
+_CLEAR_LEAD = 0.3
+"""Over the likeliest tempo that is no double or half of the best."""
 _ENOUGH_SECONDS = 15
 
 
@@ -33,6 +35,8 @@ def tempo_of(onsets: Floats) -> Tempo:
     kindred = abs(octaves - np.rint(octaves)) < np.log2(1 + _SAME)
     steady = kindred[(support * prior).argmax(axis=1)].mean()
     clear = np.clip(overall[best] / _CLEAR_PULSE, 0, 1)
+    rival = (overall * prior)[abs(octaves - np.rint(octaves)) > 0.1].max() / max((overall * prior)[best], 1e-9)
+    clear *= np.clip((1 - rival) / _CLEAR_LEAD, 0, 1)
     heard = min(len(onsets) / ONSETS_A_SECOND / _ENOUGH_SECONDS, 1)
     second = np.where(abs(octaves) > 0.15, overall * prior, -np.inf).argmax()
     confidence = round(min(float(steady * clear * heard), 0.95), 2)
@@ -57,4 +61,4 @@ def _support(repeats: Floats) -> Floats:
         return np.interp(beats * 60 * ONSETS_A_SECOND / _TEMPI, np.arange(len(repeats)), repeats).astype(np.float32)
 
     divided = np.maximum(after(1 / 2), (after(1 / 3) + after(2 / 3)) / 2)
-    return (after(1) + after(2) + np.maximum(after(3), after(4)) + divided / 2) / 3.5
+    return (2 * after(1) + after(2) + np.maximum(after(3), after(4)) + divided / 2) / 4.5

@@ -66,6 +66,9 @@ def guess(features: Vector, labels: Sequence[str], works: Sequence[str], unlabel
     for held in (folds == fold for fold in set(folds)):
         said[held], leads[held], distances[held] = _Discriminant.of(features[~held], truth[~held]).judge(features[held])
     answers, clearness, remoteness = _Discriminant.of(features, truth).judge(unlabelled)
+    # A work is one trial, however many files it has.
+    once = np.unique(works, return_index=True)[1]
+    truth, said, leads, distances = truth[once], said[once], leads[once], distances[once]
     for label in set(truth) - {_OTHER}:
         right = truth[said == label] == label
         least, precision = _reliable(leads[said == label], right, np.mean(truth == label))
