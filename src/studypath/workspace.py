@@ -39,9 +39,9 @@ if TYPE_CHECKING:
     from studypath.learner.matching.results import CourseMatch
     from studypath.music.scores.analysis import Analysis
     from studypath.paths.results import LearningPath
+    from studypath.platform.accounts import Accounts
     from studypath.search.results import Answer
     from studypath.search.sparql.results import Solutions
-    from studypath.platform.accounts import Accounts
     from studypath.serving.learners import Knowledge, Subject
     from studypath.serving.searching import Searcher
 
