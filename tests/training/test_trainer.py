@@ -5,6 +5,7 @@ from torch import nn
 
 from studypath.errors import StudypathError
 from studypath.training.batches import by_length, shuffled
+from studypath.training.checkpoints import about, resumable
 from studypath.training.trainer import Schedule, device_of, seeded, train
 
 INPUTS = torch.linspace(-1, 1, 64)[:, None]
@@ -58,6 +59,38 @@ def test_a_part_can_be_frozen_or_have_its_own_rate():
         True,
         False,
     ]
+
+
+def test_an_interrupted_run_resumes_to_the_same_result_but_only_with_the_same_data(tmp_path):
+    def run(data, stop=2.0):
+        done = []
+
+        def progress(stage, share):
+            if share > stop:
+                raise KeyboardInterrupt
+            done.append(share)
+
+        with resumable(tmp_path / "saved", seconds=0), about("line", np.array([data])):
+            return fitted(Schedule(6, rate=0.03), progress=progress)[1], done[0]
+
+    whole = run(1)[0]
+    for data, resumes in ((1, True), (2, False)):
+        with pytest.raises(KeyboardInterrupt):
+            run(1, stop=0.55)
+        scores, began_at = run(data)
+        assert scores == whole and (began_at > 0.5) == resumes
+        assert not (tmp_path / "saved").exists()
+
+
+def test_a_sparse_embedding_changes_only_in_the_rows_that_are_used():
+    table = nn.Embedding(5, 2, sparse=True)
+    before = table.weight.detach().clone()
+
+    def loss(rows):
+        return table(torch.tensor(rows, device=device_of(table))).sum()
+
+    train(table, lambda random: [[1, 3]], loss, None, Schedule(2, weight_decay=1))
+    assert (table.weight.cpu() != before).any(1).tolist() == [False, True, False, True, False]
 
 
 def test_divergence_is_an_error():

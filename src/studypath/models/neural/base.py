@@ -83,9 +83,9 @@ class NeuralScorer(Scorer):
         """With `clicks` it learns to tell clicked pairs from others. Else it learns the histories' next steps."""
         chosen, histories = cls.check_settings(settings), dataset.histories
         require_torch(f"The model {cls.name}")
-        links = pack(dataset.catalogue.graph)[0].values()
+        catalogue = dataset.catalogue.wording, *pack(dataset.catalogue.graph)[0].values()
         pairs = [column for part in clicks or () for column in part]
-        with about(repr((cls.name, chosen)), histories.begin, histories.end, *histories.steps, *links, *pairs):
+        with about(repr((cls.name, chosen)), histories.begin, histories.end, *histories.steps, *catalogue, *pairs):
             scorer = cls.trained(dataset, chosen, progress, clicks)
         return replace(scorer, settings=asdict(chosen) | scorer.settings, known_resources=len(dataset.catalogue))
 
