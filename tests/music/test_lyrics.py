@@ -57,7 +57,11 @@ def test_lrc_gives_times_with_repeats_and_offset(tmp_path):
     text = "[ti:小河]\r\n[offset:+500]\r\n[00:00.00]作曲：李明\r\n"
     text += "[00:10.50][01:02.5]<00:10.50>小河流水\r\n[00:14]月亮出来\r\n[00:18]"
     content = read(tmp_path, text, "a.lrc", "utf-16")
-    assert [segment[1:3] for segment in content.segments] == [("小河流水", 10), ("月亮出来", 13.5), ("小河流水", 62)]
+    assert [segment[1:3] for segment in content.segments[:-1]] == [
+        ("小河流水", 10),
+        ("月亮出来", 13.5),
+        ("小河流水", 62),
+    ]
     assert (content.title, content.segments[1].end) == ("小河", 17.5)
     assert content.traits["findings"][0][:3] == ["composed_by", "person", "李明"]
 
@@ -75,6 +79,7 @@ def test_a_score_gives_lines_with_their_seconds(tmp_path):
     content = read_score(song(tmp_path / "a.musicxml"))
     assert content.segments[1][:4] == ("lyrics", "Down the river sail we now,", 0, 4)
     assert content.traits["lyrics"]["themes"][0] == "water"
+    assert content.segments[-1].text.startswith("Its words are about water")
 
 
 def test_only_texts_that_show_it_are_lyrics(tmp_path):

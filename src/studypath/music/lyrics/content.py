@@ -16,6 +16,7 @@ HAS_THEME, HAS_EMOTION = "has_theme", "has_emotion"
 
 _CREDITS = {"composer": COMPOSED_BY, "lr": WORDS_BY, "au": WORDS_BY, "ar": PERFORMED_BY}
 _LONGEST_QUOTE = 160
+_SURE = 0.5
 
 
 def read_lyrics(path: Path, encoding: str | None = None) -> Content:
@@ -53,6 +54,9 @@ def with_lyrics(content: Content, stanzas: Sequence[Stanza]) -> Content:
     }
     findings = [*content.traits.get(FINDINGS, ()), *map(list, _findings(themes, emotion))]
     segments = [Segment(LYRICS, line.text, line.start, line.end) for line in dict.fromkeys(lines)]
+    # A song about water may never say the word.
+    if names := [sign.name for sign in (*themes, emotion) if sign and sign.confidence >= _SURE]:
+        segments.append(Segment(LYRICS, f"Its words are about {', '.join(names)}."))
     traits = content.traits | {LYRICS_TRAIT: lyrics, FINDINGS: findings}
     return replace(content, segments=content.segments + segments, traits=traits)
 
