@@ -45,7 +45,7 @@ def test_speaker_notes_reach_no_answer_even_as_concepts(course, tmp_path):
         school.ingest(course)
         school.build()
         deck = school.query("pivot")[0]
-        assert any("marmot" in concept.name for concept in school.graph().concepts.values())
+        assert not any("marmot" in concept.name for concept in school.graph().concepts.values())
         assert not any(school.query(text) for text in ("marmot", "marmott latice", "what teaches marmot lattice"))
         covered = school.query(f"what does {deck.resource} cover")
         assert covered.form == "covers"

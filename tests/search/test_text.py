@@ -8,8 +8,9 @@ from rapidfuzz.distance import OSA
 
 from studypath.data.records import Resource
 from studypath.data.segments import SCREEN, SPEECH, TEXT, TITLE, Segment
+from studypath.data.withholding import readable
 from studypath.search.text.clues import Reading
-from studypath.search.text.documents import readable, resource_document
+from studypath.search.text.documents import resource_document
 from studypath.search.text.index import Index
 from studypath.search.text.ranking import Ranking, top
 from studypath.search.text.texts import Texts

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from studypath.data.catalogue import Catalogue
 from studypath.data.dataset import Dataset
-from studypath.data.records import Edit, Link
+from studypath.data.records import Edit, Link, Resource
 from studypath.data.segments import Segment, with_text
 from studypath.data.teaching_order import syllabuses_of
+from studypath.data.withholding import readable
 from studypath.graph.concepts import extract_concepts
 from studypath.graph.corpus import Corpus
 from studypath.graph.edits import Verdicts
@@ -33,11 +34,12 @@ class NeuralPass(NamedTuple):
     """Where the file of each resource lies on this machine, if that is known."""
 
 
-def segments_of(tables: "Tables") -> dict[str, list[Segment]]:
+def segments_of(tables: "Tables", resources: Iterable[Resource]) -> dict[str, list[Segment]]:
+    """Only what learners may read, since concepts and their definitions are shown to them."""
     segments: dict[str, list[Segment]] = {}
     for resource, *fields in tables.segments.iter_rows():
         segments.setdefault(resource, []).append(Segment(*fields))
-    return segments
+    return {one.id: list(readable(one, segments[one.id])) for one in resources if one.id in segments}
 
 
 def infer(
@@ -67,7 +69,7 @@ def infer(
     resources = dataset.resources
     if neural:
         resources = [one._replace(file=neural.files.get(one.id, one.file)) for one in resources]
-    corpus = Corpus.of(resources, segments_of(tables), syllabuses_of(dataset.catalogue))
+    corpus = Corpus.of(resources, segments_of(tables, resources), syllabuses_of(dataset.catalogue))
 
     share = 0.1 if neural else 0.6
     extraction = extract_concepts(corpus, given, progress=part_of(progress, 0, share))
@@ -91,7 +93,7 @@ def infer(
 
 def enriched(dataset: Dataset, tables: "Tables", graph: KnowledgeGraph) -> Dataset:
     """The data set with the lectures' text, and with the whole graph in place of the authored links."""
-    segments = segments_of(tables)
+    segments = segments_of(tables, dataset.resources)
     resources = [with_text(resource, segments.get(resource.id, ())) for resource in dataset.resources]
     closed = [id for id, closed in zip(dataset.catalogue.ids, dataset.catalogue.closed, strict=True) if closed]
     names = {concept.id: concept.name for concept in (*graph.concepts.values(), *graph.entities.values())}

@@ -9,6 +9,7 @@ from studypath.data.arrays import Ints
 from studypath.data.records import Resource
 from studypath.data.segments import LYRICS, REQUIREMENTS, SCORE, SOUND, TEXT, TITLE, Segment
 from studypath.data.sparse import Sparse
+from studypath.data.withholding import public_description
 from studypath.graph.facts import Concept, Evidence, Fact
 
 _QUOTE_MARGIN = 70
@@ -38,7 +39,7 @@ class Corpus:
             content = (segments or {}).get(resource.id, ())
             # "The Trout" teaches nothing about trout.
             title = None if any(segment.modality in _MUSICAL for segment in content) else resource.title
-            columns = (TITLE, title), (REQUIREMENTS, resource.requirements), (TEXT, resource.description)
+            columns = (TITLE, title), (REQUIREMENTS, resource.requirements), (TEXT, public_description(resource))
             own = [Segment(modality, text) for modality, text in columns if text]
             own += (segment for segment in content if segment.text and segment.modality not in _MUSICAL)
             passages += own

@@ -7,7 +7,7 @@ import numpy as np
 from studypath.data.arrays import Flags
 from studypath.data.catalogue import Catalogue
 from studypath.data.vocabulary import canonical_kind
-from studypath.search.text.documents import public_description
+from studypath.data.withholding import public_description
 from studypath.store import Store
 from studypath.store.catalogue import find_resources
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from studypath.data.records import Resource
 from studypath.data.segments import Content
+from studypath.data.withholding import readable
 from studypath.errors import StudypathError
 from studypath.media import AUDIO_SUFFIXES, VIDEO_SUFFIXES, read_recording
 from studypath.music.recordings.likeness import SAME_TAKE, clip_in
@@ -18,7 +19,6 @@ from studypath.readers.captions import CAPTION_SUFFIXES, read_captions
 from studypath.readers.documents import DOCUMENT_SUFFIXES, read_document
 from studypath.search.finding import Finder
 from studypath.search.results import Answer
-from studypath.search.text.documents import readable
 from studypath.search.text.ranking import top
 
 LARGEST_EXAMPLE = 100_000_000

@@ -10,6 +10,7 @@ from studypath.data.curriculum import Curriculum, Ties
 from studypath.data.dataset import Dataset
 from studypath.data.packing import unpack
 from studypath.data.segments import with_text
+from studypath.data.withholding import readable
 from studypath.engine.recommender import Recommender
 from studypath.errors import StudypathError
 from studypath.store import Head, Store
@@ -103,7 +104,7 @@ class LiveModel:
         if head.revision != revision:
             # Always from the build, never from the last overlay, so that every process arrives at the same model.
             changes = store.changes(revision)
-            resources = [with_text(resource, store.segments(resource.id)) for resource in changes.resources]
+            resources = [with_text(one, list(readable(one, store.segments(one.id)))) for one in changes.resources]
             recommender = recommender.updated(resources, changes.links, changes.closed)
         graph_changed = store.graph_changed(revision, self._build.manifest.get("edits", 0))
         return Model(head, recommender, store, self._build, graph_changed)

@@ -9,11 +9,11 @@ from typing import Literal
 
 from studypath.data.records import Resource
 from studypath.data.segments import LYRICS, SCORE, SOUND, SPEECH, TITLE, Segment
+from studypath.data.withholding import readable
 from studypath.ingest.lectures.locating import located
 from studypath.media import AUDIO_SUFFIXES, VIDEO_SUFFIXES
 from studypath.music.scores import SCORE_SUFFIXES
 from studypath.platform.errors import NotFound
-from studypath.search.text.documents import readable
 from studypath.store import Store
 from studypath.store.catalogue import find_resources
 

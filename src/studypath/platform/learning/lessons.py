@@ -8,11 +8,11 @@ from studypath.data.arrays import Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.segments import Segment
 from studypath.data.teaching_order import syllabuses_of
+from studypath.data.withholding import public_description
 from studypath.platform.learning.contents import Contents, Form, by_page
 from studypath.platform.learning.dismissals import dismissed
 from studypath.platform.learning.outlook import Listing, Outlook, Topic, known, surest_first
 from studypath.platform.learning.viewing import viewings
-from studypath.search.text.documents import public_description
 
 _MOST_CONCEPTS = 40
 

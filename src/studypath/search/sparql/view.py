@@ -7,11 +7,11 @@ from pathlib import Path
 from pyoxigraph import Triple
 
 from studypath.data.segments import TEXT
+from studypath.data.withholding import is_deck, public_description
 from studypath.graph.facts import AUTHORED, INFERRED, TEACHES, Concept, Evidence, Fact
 from studypath.graph.knowledge import KnowledgeGraph
 from studypath.graph.rdf import term, triples, write_turtle
 from studypath.graph.terms import INVERSES, predicate_of
-from studypath.search.text.documents import is_deck, public_description
 
 
 def write_view(graph: KnowledgeGraph, shown: Container[str], unspoken: Container[tuple[str, str]], path: Path) -> None:
