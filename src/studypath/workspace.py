@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from studypath.explanations.absence import WhyNot
     from studypath.graph.editor import Editor
     from studypath.graph.knowledge import KnowledgeGraph
+    from studypath.graph.music.outside import LinkReport
+    from studypath.graph.music.performance import Performance
     from studypath.learner.matching.results import CourseMatch
     from studypath.music.scores.analysis import Analysis
     from studypath.paths.results import LearningPath
@@ -209,6 +211,21 @@ class Workspace:
         from studypath.serving.pieces import analysis_of
 
         return analysis_of(self._store, as_id(resource))
+
+    def listen(self, resource: Id) -> Performance:
+        """What was heard in a recording, and its lyrics in time."""
+        from studypath.graph.music.performance import performance_of
+
+        return performance_of(self._store, self.graph(), as_id(resource))
+
+    def link(
+        self, contact: str, services: Sequence[str] = (), mirrors: Mapping[str, str] | None = None,
+        progress: Progress = silent,
+    ) -> LinkReport:  # fmt: skip
+        """Look people and works up in MusicBrainz, Wikidata and DBpedia. Each request names the `contact`."""
+        from studypath.graph.music.outside import link_outside
+
+        return link_outside(self._store, contact, services, mirrors, progress)
 
     def match(
         self,

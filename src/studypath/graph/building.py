@@ -58,7 +58,7 @@ def infer(
     links = list(map(Link._make, tables.links.iter_rows()))
     named = {*verdicts.concepts, *verdicts.merged, *(end for link in links for end in (link.source, link.target))}
     kept = [*map(authored_concept, tables.concepts.iter_rows()), *(one for one in earlier if one.id in named)]
-    music = music_graph(tables, dataset.resources)
+    music = music_graph(tables, dataset.resources, verdicts)
     kept += [music.nodes[id] for id in sorted(music.nodes.keys() - {concept.id for concept in kept})]
     stated = Sources(dataset.resources, kept, links, music.facts, verdicts)
     known = KnowledgeGraph.of(stated)
