@@ -1,5 +1,6 @@
 """Numbered model folders, and the switch from one to the next."""
 
+import json
 import shutil
 import time
 import uuid
@@ -10,12 +11,47 @@ from typing import Any
 
 from studypath.errors import StudypathError
 from studypath.store.database import Database
-from studypath.store.model_folder import Arrays, read_model, sync_folder, write_model
+from studypath.store.model_folder import INDEX_FILE, Arrays, read_model, sync_folder, write_model
 
 KEPT_VERSIONS = 3
+"""The latest ones. So is the one that a build replaces, and any that a running experiment serves."""
 
 _DRAFT_PREFIX = "draft-"
 _ABANDONED_AFTER_SECONDS = 3600
+_IN_EXPERIMENTS = """
+    SELECT model FROM arms JOIN experiments ON experiments.seq = experiment WHERE stopped IS NULL AND model IS NOT NULL
+"""
+_PRUNE = f"""
+    DELETE FROM models WHERE seq NOT IN (SELECT seq FROM models ORDER BY seq DESC LIMIT ?)
+    AND seq NOT IN (SELECT coalesce(model, 0) FROM head) AND seq NOT IN ({_IN_EXPERIMENTS})
+"""
+
+
+class StoredVersions:
+    def __init__(self, database: Database, root: Path) -> None:
+        self._database, self._root = database, root
+
+    def published(self) -> dict[int, float]:
+        """When each version that is kept was made, the latest first."""
+        with self._database.connection() as connection:
+            return dict(connection.rows("SELECT seq, published FROM models ORDER BY seq DESC"))
+
+    def in_experiments(self) -> set[int]:
+        with self._database.connection() as connection:
+            return {version for (version,) in connection.rows(_IN_EXPERIMENTS)}
+
+    def manifest(self, version: int | None) -> dict[str, Any]:
+        """Empty if there is no such version, or it cannot be read."""
+        try:
+            return dict(json.loads((self._root / str(version) / INDEX_FILE).read_bytes())["manifest"])
+        except (OSError, ValueError, TypeError, KeyError):
+            return {}
+
+    def use(self, version: int) -> bool:
+        """Make it current, unless it is no longer kept."""
+        sql = "UPDATE head SET model = ? WHERE EXISTS (SELECT 1 FROM models WHERE seq = ?) RETURNING model"
+        with self._database.transaction(write=True) as connection:
+            return bool(connection.rows(sql, (version, version)))
 
 
 def publish(database: Database, root: Path, arrays: Arrays, manifest: dict[str, Any]) -> int:
@@ -50,9 +86,10 @@ def _make_current(database: Database, root: Path, draft: Path) -> tuple[int, lis
         draft.rename(root / str(version))
         sync_folder(root)
         connection.insert("models", ("seq", "published"), [(version, time.time())])
+        # Before the switch: a server may be opening the version that is current until then.
+        connection.rows(_PRUNE, (KEPT_VERSIONS,))
         connection.rows("UPDATE head SET model = ?", (version,))
-        kept = [seq for (seq,) in connection.rows("SELECT seq FROM models ORDER BY seq DESC LIMIT ?", (KEPT_VERSIONS,))]
-        connection.rows("DELETE FROM models WHERE seq < ?", (min(kept),))
+        kept = [seq for (seq,) in connection.rows("SELECT seq FROM models")]
     return version, kept
 
 

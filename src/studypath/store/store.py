@@ -48,7 +48,7 @@ class Store:
     def __init__(self, folder: Path, url: str | None = None) -> None:
         folder = Path(folder)
         self._database = _postgres(url) if url else SqliteDatabase(folder)
-        self.folder = folder.absolute()
+        self.folder, self.url = folder.absolute(), url
         self._models = self.folder / "models"
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -177,6 +177,10 @@ class Store:
         """The concepts alone, since the facts are far more and slow to decode."""
         with self._database.transaction() as connection:
             return graph.read(connection, graph.INFERRED_CONCEPTS)
+
+    @property
+    def versions(self) -> model_versions.StoredVersions:
+        return model_versions.StoredVersions(self._database, self._models)
 
     def publish_model(self, arrays: Arrays, manifest: dict[str, Any]) -> int:
         """Save a model and make it current, and return its version. If interrupted, the previous one stays in use."""

@@ -18,5 +18,6 @@ MODULES = [
     "learner.personal",
     # Teachers
     # Administrators
+    "jobs",
     # Other systems
 ]

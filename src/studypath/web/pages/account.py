@@ -26,7 +26,7 @@ def home(request: Request, who: Caller) -> Response:
 @pages.get("/sign-in", Access.PUBLIC)
 def sign_in_page(request: Request, next: str = "/") -> Response:
     if caller_of(request):
-        return redirect(request, _own_path(next))
+        return redirect(request, own_path(next))
     return _form(request, "sign_in", name="", next=next)
 
 
@@ -36,7 +36,7 @@ def sign_in(request: Request, site: Here, name: _Text = "", password: _Text = ""
         account = site.signing_in.with_password(name, password, address_of(request))
     except StudypathError as error:
         return _form(request, "sign_in", error, name=name, next=next)
-    return signed_in(request, account.number, _own_path(next))
+    return signed_in(request, account.number, own_path(next))
 
 
 @pages.post("/sign-out", Access.SIGNED_IN)
@@ -97,6 +97,6 @@ def _confirmed(password: str, again: str) -> str:
     return password
 
 
-def _own_path(path: str) -> str:
+def own_path(path: str) -> str:
     """Browsers take `//host` and `/\\host` for another site, and skip control characters as they read."""
     return path if path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable() else "/"
