@@ -5,7 +5,7 @@ from studypath.workspace import Workspace
 TABLES = "demo-tables"
 """The folder of the demo's tables, by which its workspace is known."""
 
-_TAUGHT = ("python-basics", "statistics-basics", "intro-machine-learning", "neural-networks")
+TAUGHT = ("python-basics", "statistics-basics", "intro-machine-learning", "neural-networks")
 _PEOPLE = {
     "Maya": ("Learner, well along", "learner", "simulated-001"),
     "Noor": ("Learner, just started", "learner", "simulated-002"),
@@ -20,7 +20,7 @@ def add_people(school: Workspace) -> dict[str, str]:
     for name, (label, role, learner) in _PEOPLE.items():
         account = accounts.named(name) or (learner and accounts.of_learner(learner))
         if not account:
-            account = accounts.create(name, role, learner, _TAUGHT if role == "teacher" else None)
+            account = accounts.create(name, role, learner, TAUGHT if role == "teacher" else None)
         if account.active:
             labels[account.name] = label
     return labels

@@ -9,21 +9,27 @@ from studypath.platform.identity import Identity
 from studypath.platform.permissions import Permissions
 from studypath.store import Store
 
-_CLOCK_DRIFT_SECONDS = 300
+_LARGEST_PERSONAL_BATCH = 100
 
 
 def record_as(store: Store, permissions: Permissions, who: Identity, events: Sequence[Event]) -> int:
     """Store all of the events durably, or none, and count the new ones."""
     if who.acts_for_all:
         return store.record(events)
+    if len(events) > _LARGEST_PERSONAL_BATCH:
+        raise StudypathError(f"A person may send {_LARGEST_PERSONAL_BATCH} events at once; a service, more.")
     for event in events:
         permissions.require_self(who, event.learner)
-        # The latest event decides who is a member, so one from the future would outlast a removal.
-        if event.time is not None and event.time > time.time() + _CLOCK_DRIFT_SECONDS:
-            raise StudypathError("An event's time is in the future.")
-    permissions.require_visible(who, *(event.resource for event in events if event.resource is not None))
-    permissions.require_joinable(
-        who, [event.resource for event in events if event.resource and event.action == "enrol"]
-    )
-    # Ids are unique across learners, so a person could otherwise use up someone else's.
-    return store.record([event._replace(id=event.id and f"account {who.account} {event.id}") for event in events])
+    named = [(event.resource, event.action) for event in events if event.resource is not None]
+    permissions.require_visible(who, *(resource for resource, _ in named))
+    permissions.require_joinable(who, [resource for resource, action in named if action == "enrol"])
+    return store.record([_as_own(who, event) for event in events])
+
+
+def _as_own(who: Identity, event: Event) -> Event:
+    """The latest event decides who is a member, so one from the future would outlast a removal.
+
+    Ids are unique across learners, so without the prefix a person could use up someone else's.
+    """
+    when = None if event.time is None else min(event.time, time.time())
+    return event._replace(time=when, id=event.id and f"account {who.account} {event.id}")

@@ -67,10 +67,11 @@ class Permissions:
                 raise NotFound(f"There is no resource with the id {resource!r}.")
 
     def require_joinable(self, who: Identity, courses: Sequence[str]) -> None:
-        """To enrol oneself. A course that keeps a list takes only those who are on it."""
+        """To enrol oneself. A course that keeps a list takes only those who are on it and have never left."""
         standing = self._standing(who.learner)
-        catalogue, own = standing.catalogue, who.courses | {member.resource for member in standing.memberships}
-        if catalogue.closed[catalogue.numbers(set(courses) - own)].any():
+        left = {event.resource for event in standing.events if event.action == "unenrol"}
+        own = who.courses | {member.resource for member in standing.memberships if member.resource not in left}
+        if standing.catalogue.closed[standing.catalogue.numbers(set(courses) - own)].any():
             raise Forbidden(_MEMBERS_ONLY)
 
     def standing_for(self, who: Identity, learner: str | None, history: Sequence[str] = ()) -> Standing:

@@ -36,6 +36,7 @@ def create_app(workspace: Workspace, options: Options | None = None) -> FastAPI:
         version=version("studypath"),
         summary="Tells a learner what to learn next, and why.",
         openapi_url=None,
+        redirect_slashes=False,
         # Its traces would carry addresses, and with them learners' ids, to any collector that the environment names.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         lifespan=lifespan,

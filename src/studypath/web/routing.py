@@ -7,6 +7,7 @@ from functools import partialmethod
 from typing import Any, TypeVar
 
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
@@ -59,7 +60,11 @@ class GuardedRoute(APIRoute):
 async def guard(request: Request, declared: Declaration) -> None:
     who = request.scope["caller"] = None if declared.cross_site else sessions.identify(request)
     _count(request, who)
-    admit(request, who, declared.access)
+    if who and who.role == "teacher" and "learner" in request.query_params:
+        # This check needs the model, which may have to be loaded.
+        await run_in_threadpool(admit, request, who, declared.access)
+    else:
+        admit(request, who, declared.access)
     if declared.method == "GET" or declared.cross_site or (who and who.key):
         return
     if declared.access is Access.PUBLIC:

@@ -15,6 +15,7 @@ from studypath.store import Head
 from studypath.web.access import Access, Caller, Here
 from studypath.web.api.list_shapes import Filters, ListOut, ListQuery, SimilarQuery, WhyNotQuery, described
 from studypath.web.lists import with_variant
+from studypath.web.queries import QueryReader
 from studypath.web.routing import Router
 from studypath.web.sessions import site_of
 from studypath.web.site import Site
@@ -22,6 +23,7 @@ from studypath.web.site import Site
 api = Router(api="Recommendations")
 
 _LONGEST_QUICK_LIST = 50
+_QUERY = QueryReader(ListQuery)
 
 
 class _Warmth:
@@ -31,13 +33,21 @@ class _Warmth:
         self.head: Head | None = None
 
 
-@api.get("/recommendations", Access.SELF_OR_TEACHER, response_model=ListOut)
-async def recommendations(request: Request, asked: Annotated[ListQuery, Query()]) -> Response:
+@api.get(
+    "/recommendations", Access.SELF_OR_TEACHER, response_model=ListOut, openapi_extra={"parameters": _QUERY.parameters}
+)
+async def recommendations(request: Request) -> Response:
     """What to take next, for a learner, for a `history` of resources, or for the two joined.
 
     A teacher gets the list that follows from the learner's work in the teacher's own courses.
     """
-    return await _answer(request, asked)
+    site, who, asked = site_of(request), request.scope["caller"], _QUERY.read(request)
+    warmth, head = site.part(_Warmth), site.store.head()
+    if head == warmth.head and _is_quick(asked):
+        return _list(site, who, asked)
+    response = await run_in_threadpool(_list, site, who, asked)
+    warmth.head = head
+    return response
 
 
 @api.post("/recommendations", Access.SELF_OR_TEACHER, response_model=ListOut)
@@ -62,15 +72,9 @@ def why_not_listed(site: Here, who: Caller, asked: Annotated[WhyNotQuery, Query(
     return why_not(standing, as_id(asked.resource), _query(asked, 0), asked.language)
 
 
-async def _answer(request: Request, asked: ListQuery) -> Response:
-    """A plain list is made on the event loop: it takes about as long as the trip to another thread would."""
-    site, who = site_of(request), request.scope["caller"]
-    warmth, head = site.part(_Warmth), site.store.head()
-    if head == warmth.head and asked.k <= _LONGEST_QUICK_LIST and not (asked.reasons or asked.cursor):
-        return _list(site, who, asked)
-    response = await run_in_threadpool(_list, site, who, asked)
-    warmth.head = head
-    return response
+def _is_quick(asked: ListQuery) -> bool:
+    """Such a list is made on the event loop, since threads that share the interpreter only slow each other down."""
+    return asked.k <= _LONGEST_QUICK_LIST and not (asked.reasons or asked.cursor or asked.diversity)
 
 
 def _list(site: Site, who: Identity, asked: ListQuery) -> Response:
