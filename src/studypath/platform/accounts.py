@@ -191,7 +191,8 @@ def _tie(transaction: Transaction, number: int, learner: str) -> None:
 
 
 def _grant(connection: Connection, number: int, courses: tuple[str, ...]) -> None:
-    found = dict(connection.find("resources", ("id", "seq"), ("id",), [(course,) for course in set(courses)]))
+    keys = [(course,) for course in set(courses)]
+    found: dict[str, int] = dict(connection.find("resources", ("id", "seq"), ("id",), keys))
     if unknown := [course for course in courses if course not in found]:
         raise NotFound(f"There is no course with the id {unknown[0]!r}.")
     connection.rows("DELETE FROM grants WHERE account = ?", (number,))

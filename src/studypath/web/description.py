@@ -62,7 +62,7 @@ def _tables(operation: Schema, named: dict[str, Schema]) -> dict[str, list[Field
         _field(one["name"] + " (header)" * (one["in"] == "header"), one["schema"], one.get("required", False), named)
         for one in operation.get("parameters", ())
     ]
-    answer = next((one for status, one in operation["responses"].items() if status.startswith("2")), {})
+    answer: Schema = next((one for status, one in operation["responses"].items() if status.startswith("2")), {})
     return {"Parameters": parameters, "Body": within(operation.get("requestBody", {})), "Answer": within(answer)}
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Coroutine
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partialmethod
 from typing import Any, TypeVar
 
 from fastapi import FastAPI, Request, Response
@@ -106,16 +105,25 @@ class Router:
 
         return declare
 
-    get = partialmethod(route, "GET")
-    post = partialmethod(route, "POST")
-    put = partialmethod(route, "PUT")
-    patch = partialmethod(route, "PATCH")
-    delete = partialmethod(route, "DELETE")
+    def get(self, path: str, access: Access, **options: Any) -> Callable[[_Endpoint], _Endpoint]:
+        return self.route("GET", path, access, **options)
+
+    def post(self, path: str, access: Access, **options: Any) -> Callable[[_Endpoint], _Endpoint]:
+        return self.route("POST", path, access, **options)
+
+    def put(self, path: str, access: Access, **options: Any) -> Callable[[_Endpoint], _Endpoint]:
+        return self.route("PUT", path, access, **options)
+
+    def patch(self, path: str, access: Access, **options: Any) -> Callable[[_Endpoint], _Endpoint]:
+        return self.route("PATCH", path, access, **options)
+
+    def delete(self, path: str, access: Access, **options: Any) -> Callable[[_Endpoint], _Endpoint]:
+        return self.route("DELETE", path, access, **options)
 
     def install(self, app: FastAPI, site: Site) -> None:
         for declared in self.declared:
-            limit = {"max_body_size": site.options.upload_bytes if declared.upload else BODY_BYTES}
-            options = limit | ({"tags": [self.section]} if self.section else _PAGE) | declared.options
+            limit: dict[str, Any] = {"max_body_size": site.options.upload_bytes if declared.upload else BODY_BYTES}
+            options: dict[str, Any] = limit | ({"tags": [self.section]} if self.section else _PAGE) | declared.options
             options["responses"] = _REFUSALS | options.get("responses", {})
             route = GuardedRoute(declared.path, declared.endpoint, methods=[declared.method], **options)
             route.declared = declared
