@@ -73,7 +73,7 @@ def prepare(workspace: Workspace) -> School:
         credentials[role] = f"Cookie: studypath={accounts.sessions.issue(account.number)}"
     concept = next((one.id for one in workspace.knowledge(learners[0]).concepts), resources[0])
     values = {"course": resources[0], "resource": resources[0], "goal": resources[-1], "q": "data", "id": concept}
-    values["concept"] = concept
+    values |= {"concept": concept, "name": "data"}
     routes = [route for route in app.routes if isinstance(route, GuardedRoute) and "GET" in route.methods]
     pages = [_page(route, values) for route in routes if not route.path.startswith(API) or route.path.endswith("/docs")]
     return School(learners, resources, credentials, pages)

@@ -2,9 +2,10 @@
 
 import socket
 
+import httpx2
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, given, reject, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
@@ -55,7 +56,12 @@ def test_no_request_causes_a_server_error(web, description, no_network, quick_ha
             case.query |= {name: value for name, value in REAL.items() if name in case.query}
         sent = case.as_transport_kwargs(base_url="http://127.0.0.1")
         headers = {name: value for name, value in sent["headers"].items() if name.lower() != "authorization"}
-        response = client.request(**sent | {"headers": headers, "cookies": None})
+        if isinstance(sent.get("data"), str | bytes):
+            sent["content"] = sent.pop("data")
+        try:
+            response = client.request(**sent | {"headers": headers, "cookies": None})
+        except httpx2.InvalidURL:
+            reject()
         case.validate_response(response, checks=[not_a_server_error, response_schema_conformance])
 
     check()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Coroutine
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from fastapi import FastAPI, Request, Response
@@ -32,7 +33,7 @@ _PAGE: dict[str, Any] = {"include_in_schema": False, "response_class": HTMLRespo
 _REFUSALS = {"4XX": {"model": Problem, "description": "A refusal, with its cause."}}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Declaration:
     method: str
     path: str
@@ -122,9 +123,15 @@ class Router:
 
     def install(self, app: FastAPI, site: Site) -> None:
         for declared in self.declared:
-            limit: dict[str, Any] = {"max_body_size": site.options.upload_bytes if declared.upload else BODY_BYTES}
-            options: dict[str, Any] = limit | ({"tags": [self.section]} if self.section else _PAGE) | declared.options
-            options["responses"] = _REFUSALS | options.get("responses", {})
-            route = GuardedRoute(declared.path, declared.endpoint, methods=[declared.method], **options)
-            route.declared = declared
-            app.router.routes.append(route)
+            body_bytes = site.options.upload_bytes if declared.upload else BODY_BYTES
+            app.router.routes.append(_built(declared, self.section, body_bytes))
+
+
+@cache
+def _built(declared: Declaration, section: str | None, body_bytes: int) -> GuardedRoute:
+    """A route is slow to build and holds nothing of its site, so applications share it."""
+    options: dict[str, Any] = {"max_body_size": body_bytes} | ({"tags": [section]} if section else _PAGE)
+    options |= declared.options | {"responses": _REFUSALS | declared.options.get("responses", {})}
+    route = GuardedRoute(declared.path, declared.endpoint, methods=[declared.method], **options)
+    route.declared = declared
+    return route
