@@ -147,9 +147,9 @@ class Store:
     def conversations(self) -> Conversations:
         return Conversations(self._database)
 
-    def add_edit(self, edit: Edit) -> None:
+    def add_edit(self, *edits: Edit) -> None:
         with write_transaction(self._database) as transaction:
-            graph.append(transaction.connection, graph.EDITS, [edit])
+            graph.append(transaction.connection, graph.EDITS, edits)
             transaction.changes += 1
 
     def graph_changed(self, revision: int, edits: int) -> bool:
