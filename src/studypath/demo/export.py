@@ -6,9 +6,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from studypath.data.records import Event, Link
+from studypath.demo import habits
 from studypath.demo.catalogue import Course, load_courses
 from studypath.demo.music import write_scores
 from studypath.demo.simulation import simulate
+from studypath.demo.slides import slide_deck
 
 _Row = Mapping[str, object]
 
@@ -33,7 +35,7 @@ _COLUMNS = {
 
 
 def write_school(folder: Path) -> None:
-    """Write resources.csv, concepts.csv, links.csv and events.csv, and a course of scores in `music/`.
+    """Write resources.csv, concepts.csv, links.csv and events.csv, and courses with files in `music/` and `habits/`.
 
     The bytes are the same on every run. The folder is created if it is missing, and files with those names
     are replaced.
@@ -45,6 +47,7 @@ def write_school(folder: Path) -> None:
     _write(folder, "links", (_link_row(link) for course in courses.values() for link in _links(course)))
     _write(folder, "events", map(_event_row, simulate(courses)))
     write_music(folder / "music")
+    _write_habits(folder / "habits")
 
 
 def write_music(folder: Path) -> None:
@@ -52,6 +55,14 @@ def write_music(folder: Path) -> None:
     course, *parts = write_scores(folder)
     _write(folder, "resources", [course, *parts], "file")
     _write(folder, "links", (_link_row(Link(part["id"], "part_of", course["id"])) for part in parts))
+
+
+def _write_habits(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / habits.DECK).write_bytes(slide_deck(habits.SLIDES))
+    _write(folder, "resources", habits.RESOURCES, "file")
+    _write(folder, "concepts", habits.CONCEPTS)
+    _write(folder, "links", map(_link_row, habits.LINKS))
 
 
 def _write(folder: Path, table: str, rows: Iterable[_Row], *more_columns: str) -> None:

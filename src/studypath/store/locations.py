@@ -28,7 +28,7 @@ def read(connection: Connection, resource: Resource) -> Path | None:
 def read_origins(connection: Connection, resource: Resource) -> dict[str, object]:
     """Those of a lecture that a folder gave, and of what holds it."""
     origins: dict[str, object] = {}
-    id = resource.id
+    id: str | None = resource.id
     while id and (rows := connection.rows("SELECT origin FROM origins WHERE id = ?", (id,))):
         origin = origins[id] = json.loads(rows[0][0])
         id = None if origin["whole"] in origins else origin["whole"]

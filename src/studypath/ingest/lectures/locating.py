@@ -18,19 +18,28 @@ def note_locations(
     store: Store, results: Mapping[Lecture, Result], rows: Mapping[str, Lecture], unpacked: Sequence[Path]
 ) -> None:
     """Files stay where they are, except those in the `unpacked` folders, which are about to go."""
-    by_digest = {result.digest: lecture for lecture, result in results.items() if result.content}
-    if not by_digest:
+    home, temporary = real(store.folder), list(map(real, unpacked))
+    paths = {lecture: real(lecture.file.path) for lecture, result in results.items() if result.content}
+    if not paths:
         return
-    arranged = {id: by_digest.get(origin["digest"]) for id, origin in store.origins().items()}
-    home, paths = real(store.folder), {}
-    for id, lecture in (arranged | dict(rows)).items():
-        if lecture and results[lecture].content:
-            path = real(lecture.file.path)
-            if any(path.is_relative_to(real(folder)) for folder in unpacked):
-                path = _copied(path, home / "files" / f"{results[lecture].digest}{path.suffix.lower()}")
-            paths[id] = path.relative_to(home) if path.is_relative_to(home) else path
+    copies = {
+        lecture: _copied(path, home / "files" / f"{results[lecture].digest}{path.suffix.lower()}")
+        for lecture, path in paths.items()
+        if any(map(path.is_relative_to, temporary))
+    }
+    paths |= copies
+    by_digest, origins = {results[lecture].digest: lecture for lecture in paths}, store.origins()
+    on_disk, found = files_on_disk(origins), {}
+    for id, origin in origins.items():
+        # Another course may hold the same file, and must not follow later changes to this one.
+        if (lecture := by_digest.get(origin["digest"])) and (lecture in copies or not origin["course"]):
+            found[id] = paths[lecture]
+        elif lecture and id in on_disk:
+            found[id] = real(Path(on_disk[id]))
+    found |= {id: paths[lecture] for id, lecture in rows.items() if lecture in paths}
+    kept = {id: path.relative_to(home) if path.is_relative_to(home) else path for id, path in found.items()}
     with store.database.transaction(write=True) as connection:
-        locations.save(connection, paths)
+        locations.save(connection, kept)
 
 
 def located(store: Store, resource: Resource) -> Path | None:

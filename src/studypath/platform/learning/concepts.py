@@ -34,7 +34,7 @@ class MapEdge:
 @dataclass(frozen=True)
 class KnowledgeMap:
     nodes: list[MapNode]
-    """At most 5,000: first those with any evidence, then those with the most links."""
+    """At most 5,000: the best known first, then the rest of their courses, then the largest courses."""
     edges: list[MapEdge]
     """From a prerequisite to what needs it."""
     counts: dict[State, int]
@@ -74,12 +74,12 @@ def knowledge_map(outlook: Outlook, course: str | None = None, everything: bool 
         wanted[:] = True
     wanted &= outlook.nameable[:count]
 
-    drawn = _most_telling(outlook, wanted)
-    homes = _homes(outlook, inside)[drawn].tolist() if course is None else [-1] * len(drawn)
+    homes = _homes(outlook, inside) if course is None else np.full(count, -1)
+    drawn = _most_telling(outlook, np.flatnonzero(wanted), homes)
     ids, names = outlook.standing.curriculum.concepts, outlook.standing.curriculum.names
     nodes = [
         MapNode(ids[node], names[node], round(level, 4), state_of(level), catalogue.name(home) if home >= 0 else None)
-        for node, level, home in zip(drawn.tolist(), levels[drawn].tolist(), homes, strict=True)
+        for node, level, home in zip(drawn.tolist(), levels[drawn].tolist(), homes[drawn].tolist(), strict=True)
     ]
     courses = [outlook.listing(one) for one in begun.tolist()]
     return KnowledgeMap(nodes, _edges(outlook, drawn), mastery_counts(levels[wanted]), courses)
@@ -119,10 +119,11 @@ def _begun(outlook: Outlook) -> Ints:
     return reached[catalogue.courses[reached] & outlook.visible[reached]]
 
 
-def _most_telling(outlook: Outlook, wanted: Flags) -> Ints:
-    links, nodes = outlook.prerequisites, np.flatnonzero(wanted)
-    degree = np.bincount(np.concatenate([links.source, links.target]), minlength=len(wanted))
-    return nodes[np.lexsort((-degree[nodes], -outlook.standing.mastery[nodes]))[:MOST_CONCEPTS]]
+def _most_telling(outlook: Outlook, nodes: Ints, homes: Ints) -> Ints:
+    """Course by course, since a few concepts of each of thousands of courses would show nothing."""
+    levels, courses = outlook.standing.mastery[nodes], homes[nodes] + 1
+    begun, size = np.bincount(courses, levels)[courses] > 0, np.bincount(courses)[courses] * (courses > 0)
+    return nodes[np.lexsort((courses, -size, ~begun, -levels))[:MOST_CONCEPTS]]
 
 
 def _homes(outlook: Outlook, preferred: Flags) -> Ints:

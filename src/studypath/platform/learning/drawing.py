@@ -45,7 +45,7 @@ def _drawn(workspace: Path, source: Path, name: str) -> Path | None:
         with _DRAWING, suppress(subprocess.TimeoutExpired):
             if not target.exists() and not refusal.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
-                command = [sys.executable, "-P", "-m", f"{__package__}.drawing_worker", source, target]
+                command = [sys.executable, "-P", "-m", f"{__package__}.drawing_worker", str(source), str(target)]
                 if subprocess.run(command, capture_output=True, timeout=_MOST_SECONDS, check=False).returncode:
                     refusal.touch()
     return target if target.exists() else None

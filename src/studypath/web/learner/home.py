@@ -39,7 +39,7 @@ def home(view: Viewer, kind: _Kind = None, cursor: Annotated[str | None, Query(m
             goal = {"path": path, "behind": share_behind(standing, path, None)}
     catalogue = standing.catalogue
     concepts = len(standing.curriculum.concepts)
-    has_both = catalogue.courses.any() and standing.recommender.usual_kinds != ("course",)
+    has_both = catalogue.courses.any() and bool(set(standing.recommender.usual_kinds or catalogue.kinds) - {"course"})
     return view.show(
         "home", items=_listed(view, kind, cursor), kind=kind, later=cursor is not None, has_both=has_both,
         goal=goal, counts=mastery_counts(standing.mastery[:concepts][standing.nameable[:concepts]]),

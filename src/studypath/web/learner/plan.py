@@ -26,9 +26,7 @@ pages, api = Router(), Router(api="Paths")
 _USUAL_HOURS = 2
 _MEDIA_TYPES = {"md": "text/markdown", "ics": "text/calendar", "svg": "image/svg+xml"}
 
-_Goal = Annotated[
-    str | None, Query(description="A concept, skill, course or sentence. Else the learner's goal.")
-]
+_Goal = Annotated[str | None, Query(description="A concept, skill, course or sentence. Else the learner's goal.")]
 _Inferred = Annotated[bool, Query(description="False follows only the prerequisites that people have stated.")]
 _Hours = Annotated[float | None, Query(description="Hours a week. With it, the steps are packed into weeks.")]
 _Start = Annotated[date | None, BeforeValidator(lambda day: day or None), Query(description="By default, today.")]
@@ -50,6 +48,7 @@ class StepOut(BaseModel):
     concepts: list[str]
     reason: str
     revisit: bool
+    bar: int | None = None
     alternatives: list[Alternative]
 
 

@@ -53,7 +53,7 @@ class View:
     def finder(self) -> Finder:
         model = self.site.live.current()
         # A build or an edit may have come since the standing was read.
-        self.__dict__["standing"] = standing = replace(
+        standing = replace(
             self.standing, recommender=model.recommender, built=model.built, load_curriculum=model.curriculum
         )
         return self.site.workspace._searcher._finder(model, standing, silent)

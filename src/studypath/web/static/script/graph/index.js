@@ -1,6 +1,6 @@
 // Brings a graph of parts/graph.html to life. A selection is sent up as the event "graph:select".
 import { paint } from "./paint.js";
-import { View } from "./view.js";
+import { LABELLED, View } from "./view.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const STATES = { mastered: "mastered", learning: "learning", new: "not started" };
@@ -53,14 +53,17 @@ export class Graph {
     const address = thing.before ? nodeUrl : edgeUrl;
     if (!panel || !address) return;
     const query = `${address.includes("?") ? "&" : "?"}${new URLSearchParams(detail)}`;
-    htmx.ajax("GET", address + query, { source: this.frame, target: `#${panel}`, swap: "innerHTML" });
+    return htmx.ajax("GET", address + query, { source: this.frame, target: `#${panel}`, swap: "innerHTML" });
   }
 
   followThePage() {
     let width = this.view.width;
     new ResizeObserver(() => {
-      if (this.view.width && this.view.width !== width) this.view.show(this.focused ? this.centre : null);
-      width = this.view.width;
+      const { view } = this;
+      // A selection may open a panel beside the picture, and must not move from under the pointer.
+      if (view.shown.has(view.selected)) view.reveal(view.selected);
+      else if (view.width && view.width !== width) view.show(this.focused ? this.centre : null);
+      width = view.width;
       this.draw();
     }).observe(this.canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
@@ -111,10 +114,14 @@ export class Graph {
   click(point) {
     const { view } = this;
     const island = view.islandAt(point);
-    const distant = island && view.scale < 0.42 && view.scaleFor(island) > 1.2 * view.scale;
+    const distant = island && view.scale < LABELLED && view.scaleFor(island) > 1.2 * view.scale;
     const thing = view.nodeAt(point) ?? (this.frame.dataset.edgeUrl && !distant ? view.edgeAt(point) : null);
     if (distant) view.fit(island);
-    this.select(thing);
+    // On a narrow screen, the panel is out of sight below.
+    this.select(thing)?.then(() => {
+      const panel = document.getElementById(this.frame.dataset.panel);
+      if (panel.getBoundingClientRect().top > this.canvas.getBoundingClientRect().bottom) panel.scrollIntoView({ block: "nearest" });
+    });
   }
 
   listenToKeys() {

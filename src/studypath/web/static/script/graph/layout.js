@@ -1,35 +1,38 @@
 // Places nodes in near-linear time. Each group is an island, in which what comes first stands above what needs it.
 
-export const CELL = { width: 132, height: 66 };
-const TITLE = 40;
+export const CELL = { width: 170, height: 44 };
+const TITLE = 50;
 const MARGIN = 14;
-const GAP = 26;
+const GAP = 22;
 
-/** Sets x and y on the nodes, and gives the islands and the size of the whole. `aspect` is the view's width by height. */
+/** Sets x, y and the room for a label on the nodes. Gives the islands and the whole's size. `aspect` is width by height. */
 export function layOut(nodes, aspect) {
   const groups = new Map();
   for (const node of nodes) {
     if (!groups.has(node.group)) groups.set(node.group, []);
     groups.get(node.group).push(node);
   }
-  const islands = [...groups].map(([title, members]) => island(title, members, groups.size > 1 ? 1.3 : aspect));
+  const place = ([title, members]) => (groups.size > 1 ? island(title ?? "Other", members, 1.3) : island(title, members, aspect));
+  const islands = [...groups].map(place);
   return { islands, ...pack(islands, aspect) };
 }
 
 function island(title, members, aspect) {
   const inside = new Set(members);
-  const widest = Math.max(2, Math.round(Math.sqrt((1.5 * aspect * members.length * CELL.height) / CELL.width)));
+  const widest = Math.max(2, Math.round(Math.sqrt((1.2 * aspect * members.length * CELL.height) / CELL.width)));
   const rows = fillRows(members, inside, widest);
   const columns = rows.reduce((most, row) => Math.max(most, row.length), 1);
   untangle(rows, inside, columns);
   const top = title ? TITLE : MARGIN;
   rows.forEach((row, level) => {
-    for (const node of row) {
-      node.x = MARGIN + (node.x + 0.5) * CELL.width;
-      node.y = top + (level + 0.3) * CELL.height;
+    for (const [place, node] of row.entries()) {
+      node.room = ((row[place + 1]?.x ?? columns) - node.x) * CELL.width;
+      node.x = 2.5 * MARGIN + node.x * CELL.width;
+      node.y = top + (level + 0.4) * CELL.height;
     }
   });
-  return { title, members, width: columns * CELL.width + 2 * MARGIN, height: top + rows.length * CELL.height };
+  const begun = members.some((node) => node.state && node.state !== "new");
+  return { title, members, begun, width: columns * CELL.width + 2 * MARGIN, height: top + rows.length * CELL.height };
 }
 
 /** Each node takes the first row with room below its prerequisites. Unlinked nodes fill what is left. */
@@ -81,12 +84,12 @@ function spread(row, columns) {
   const left = [...wanted];
   for (let place = 1; place < row.length; place++) right[place] = Math.max(right[place], right[place - 1]);
   for (let place = row.length - 2; place >= 0; place--) left[place] = Math.min(left[place], left[place + 1]);
-  row.forEach((node, place) => (node.x = place + (left[place] + right[place]) / 2));
+  row.forEach((node, place) => (node.x = place + Math.round(left[place] + right[place]) / 2));
 }
 
-/** Shelves, the tallest islands first, at whichever of a few widths fills the view best. */
+/** Shelves, with the islands that the learner has begun first and then the tallest, at the width that fills the view best. */
 function pack(islands, aspect) {
-  islands.sort((one, other) => other.height - one.height);
+  islands.sort((one, other) => other.begun - one.begun || other.height - one.height);
   const area = islands.reduce((sum, { width, height }) => sum + (width + GAP) * (height + GAP), 0);
   const extent = (limit) => {
     const { width, height } = shelve(islands, limit);

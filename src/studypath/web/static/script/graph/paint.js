@@ -1,7 +1,7 @@
 // Draws a view. Labels keep their size at any zoom, and one that would cover another is left out.
-import { CELL } from "./layout.js";
+import { LABELLED } from "./view.js";
 
-const MOST_LABELS = 250;
+const MOST_LABELS = 600;
 
 export function paint(view) {
   const { canvas, width, height } = view;
@@ -11,13 +11,13 @@ export function paint(view) {
   const style = getComputedStyle(canvas);
   const tokens = {};
   const token = (name) => (tokens[name] ??= style.getPropertyValue(`--${name}`));
-  const scene = { view, pen, token, radius: Math.min(8, Math.max(1.6, 16 * view.scale)), taken: [] };
+  const scene = { view, pen, token, radius: Math.min(8, Math.max(1.5, 9 * view.scale)), taken: [] };
   const inView = view.nodes.filter((node) => {
     const { x, y } = view.onScreen(node);
-    return x > -60 && x < width + 60 && y > -40 && y < height + 20;
+    return x > -200 && x < width + 60 && y > -40 && y < height + 20;
   });
   const titled = view.world.islands.filter((island) => island.title);
-  for (const island of titled) drawIsland(scene, island);
+  for (const island of view.world.islands) drawIsland(scene, island);
   for (const edge of view.drawnEdges()) drawEdge(scene, edge);
   for (const node of inView) drawNode(scene, node);
   const chosen = [view.pointed, view.selected].filter((node) => view.shown.has(node));
@@ -25,7 +25,7 @@ export function paint(view) {
   view.labelled = new Set();
   for (const node of chosen) drawLabel(scene, node, true);
   for (const island of titled) drawTitle(scene, island);
-  const readable = view.scale > 0.42 || !titled.length;
+  const readable = view.scale > LABELLED;
   for (const node of [...near, ...(readable ? inView : [])].slice(0, MOST_LABELS)) drawLabel(scene, node, false);
 }
 
@@ -42,11 +42,12 @@ function drawIsland({ view, pen, token }, island) {
 function drawTitle(scene, island) {
   const { view, pen, token } = scene;
   const { x, y } = view.onScreen(island);
-  const room = island.width * view.scale - 12;
-  if (room < 44 || x > view.width || y > view.height || x + room < 0 || y < -20) return;
+  const own = island.width * view.scale - 12;
+  // From afar, a few titles stand as landmarks, well apart.
+  const [room, clearance] = own < 50 ? [150, 46] : [own, 0];
+  if (x > view.width || y > view.height || x + room < 0 || y < -20) return;
   pen.font = `650 ${view.scale > 0.5 ? 14 : 11.5}px ${token("text")}`;
-  const text = shortened(pen, island.title, room);
-  write(scene, [text], x + 6 + pen.measureText(text).width / 2 + 4 * view.scale, y + 3 + 6 * view.scale, "ink");
+  write(scene, shortened(pen, island.title, room - 12 * view.scale), x + 4 + 14 * view.scale, y + 6 + 16 * view.scale, clearance);
 }
 
 function drawEdge({ view, pen, token, radius }, edge) {
@@ -62,16 +63,17 @@ function drawEdge({ view, pen, token, radius }, edge) {
   pen.quadraticCurveTo(middle.x, middle.y, b.x, b.y);
   pen.stroke();
   pen.setLineDash([]);
-  if (view.scale < 0.4 && !chosen) return;
+  if (view.scale < 0.5 && !chosen) return;
   const tip = at(1 - (radius + 2) / length);
   const angle = Math.atan2(b.y - middle.y, b.x - middle.x);
   pen.beginPath();
   pen.moveTo(tip.x, tip.y);
-  for (const turn of [-0.42, 0.42]) pen.lineTo(tip.x - 8 * Math.cos(angle + turn), tip.y - 8 * Math.sin(angle + turn));
+  for (const turn of [-0.42, 0.42]) pen.lineTo(tip.x - 6 * Math.cos(angle + turn), tip.y - 6 * Math.sin(angle + turn));
   pen.fill();
 }
 
-function drawNode({ view, pen, token, radius }, node) {
+function drawNode({ view, pen, token, radius: usual }, node) {
+  const radius = node.state === "new" ? usual : Math.max(usual, 2.5);
   const { x, y } = view.onScreen(node);
   pen.beginPath();
   if (node.state === "learning") {
@@ -81,7 +83,7 @@ function drawNode({ view, pen, token, radius }, node) {
   }
   pen.fillStyle = token(node.state === "new" ? "surface" : (node.state ?? "brand"));
   pen.fill();
-  if (node.state === "new") ring(pen, token("new"), radius / 4);
+  if (node.state === "new") ring(pen, token("new"), Math.max(0.8, radius / 4));
   if (node === view.selected || node === view.pointed) {
     pen.beginPath();
     pen.arc(x, y, radius + 4.5, 0, 2 * Math.PI);
@@ -99,42 +101,30 @@ function drawLabel(scene, node, chosen) {
   const { view, pen, token, radius } = scene;
   if (view.labelled.has(node)) return;
   const { x, y } = view.onScreen(node);
-  pen.font = `${chosen ? 700 : 500} ${view.scale > 0.75 ? 13 : 11.5}px ${token("text")}`;
-  const room = chosen ? 190 : Math.max(64, CELL.width * view.scale - 6);
-  if (write(scene, wrapped(pen, node.label, room), x, y + radius + (chosen ? 7 : 3), "ink")) view.labelled.add(node);
+  pen.font = `${chosen ? 700 : 500} ${Math.max(11, Math.min(14, 15 * view.scale))}px ${token("text")}`;
+  const gap = radius + (chosen ? 8 : 4);
+  const room = chosen ? 260 : Math.max(view.scale > LABELLED ? 0 : 110, node.room * view.scale - 2 * gap - 2);
+  if (write(scene, shortened(pen, node.label, room), x + gap, y)) view.labelled.add(node);
 }
 
-/** Centres the lines below a point, unless the place is taken. */
-function write({ pen, token, taken }, lines, x, y, colour) {
-  const half = Math.max(...lines.map((line) => pen.measureText(line).width)) / 2 + 2;
-  const box = { left: x - half, right: x + half, top: y, bottom: y + 13.5 * lines.length };
-  if (taken.some((it) => box.left < it.right && it.left < box.right && box.top < it.bottom && it.top < box.bottom)) return false;
-  taken.push(box);
-  Object.assign(pen, { textAlign: "center", textBaseline: "top", lineJoin: "round", lineWidth: 4 });
-  Object.assign(pen, { strokeStyle: token("paper"), fillStyle: token(colour) });
-  lines.forEach((line, number) => pen.strokeText(line, x, y + 13.5 * number));
-  lines.forEach((line, number) => pen.fillText(line, x, y + 13.5 * number));
+/** Writes to the right of a point, unless the place is taken. */
+function write({ pen, token, taken }, text, x, y, clearance = 0) {
+  const right = x + pen.measureText(text).width + clearance;
+  if (taken.some((other) => x < other.right && other.x < right && Math.abs(y - other.y) < 13 + clearance)) return false;
+  taken.push({ x, y, right });
+  Object.assign(pen, { textBaseline: "middle", lineJoin: "round", lineWidth: 5 });
+  Object.assign(pen, { strokeStyle: token("paper"), fillStyle: token("ink") });
+  pen.strokeText(text, x, y);
+  pen.fillText(text, x, y);
   return true;
 }
 
-function wrapped(pen, label, room) {
-  const text = label.slice(0, 120);
-  const first = fitting(pen, text, room);
-  if (first === text) return [text];
-  const space = text.lastIndexOf(" ", first.length);
-  if (space < 1 && /^\p{Script=Latin}/u.test(text)) return [shortened(pen, text, room * 1.3)];
-  const cut = space < 1 ? first.length : space;
-  return [text.slice(0, cut), shortened(pen, text.slice(cut).trim(), room)];
-}
-
 function shortened(pen, text, room) {
-  return fitting(pen, text, room) === text ? text : `${fitting(pen, text, room - 9).trimEnd()}…`;
-}
-
-function fitting(pen, text, room) {
-  let letters = [...text.slice(0, 120)];
-  for (let width; (width = pen.measureText(letters.join("")).width) > room && letters.length > 1; ) {
-    letters = letters.slice(0, Math.min(letters.length - 1, Math.ceil((letters.length * room) / width)));
+  const letters = [...text.slice(0, 120)];
+  let shown = text;
+  for (let width; (width = pen.measureText(shown).width) > room && letters.length > 1; ) {
+    letters.length = Math.min(letters.length - 1, Math.ceil((letters.length * room) / width));
+    shown = `${letters.join("").trimEnd()}…`;
   }
-  return letters.join("");
+  return shown;
 }

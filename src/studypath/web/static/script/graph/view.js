@@ -1,8 +1,10 @@
 // What part of the graph is in view, and what lies under a point of it.
-import { layOut } from "./layout.js";
+import { CELL, layOut } from "./layout.js";
 
-const CLOSEST = 1.2;
+export const LABELLED = 0.38;
+const CLOSEST = 1.35;
 const READABLE = 0.8;
+const FARTHEST_OPENING = 0.2;
 const MOST_NEIGHBOURS = 45;
 const MOST_EDGES_BETWEEN_ISLANDS = 12;
 
@@ -37,13 +39,15 @@ export class View {
   /** Lays out everything, or only what lies within three links of `centre`. */
   show(centre) {
     const nodes = centre ? neighbourhood(centre) : this.allNodes;
-    for (const node of nodes) node.group = centre ? undefined : node.home;
+    for (const node of nodes) node.group = centre ? null : (node.home ?? null);
     this.shown = new Set(nodes);
     this.edges = this.allEdges.filter(({ from, to }) => this.shown.has(from) && this.shown.has(to));
     this.tangled = this.edges.filter(({ from, to }) => from.group !== to.group).length > MOST_EDGES_BETWEEN_ISLANDS;
     this.world = layOut(nodes, this.width / this.height || 1);
     this.nodes = nodes.toSorted((one, other) => weight(other) - weight(one));
     this.fit();
+    // Where the whole would be a blur, the view opens on its first corner.
+    if (this.scale < FARTHEST_OPENING) Object.assign(this, { scale: 0.55, left: 12, top: 12 });
   }
 
   fit(box = { x: 0, y: 0, ...this.world }) {
@@ -63,8 +67,8 @@ export class View {
   /** Moves only if the node cannot be read where it is. */
   reveal(node) {
     const at = this.onScreen(node);
-    const inView = at.x > 40 && at.x < this.width - 40 && at.y > 20 && at.y < this.height - 40;
-    if (inView && this.scale >= READABLE * 0.7) return;
+    const inView = at.x > 40 && at.x < this.width - 130 && at.y > 20 && at.y < this.height - 40;
+    if (inView && this.scale > LABELLED) return;
     this.scale = Math.max(this.scale, READABLE);
     this.centreOn(node);
   }
@@ -90,11 +94,12 @@ export class View {
     return this.edges.filter((edge) => plain(edge) || this.touchesSelection(edge));
   }
 
-  /** Points along an edge, on the screen. One that skips rows or stays in its row bows out, to pass the nodes between. */
+  /** Points along an edge, on the screen. One that stays in its row or column bows out, to pass the nodes between. */
   curve({ from, to }) {
     const [a, b] = [this.onScreen(from), this.onScreen(to)];
     const length = Math.hypot(b.x - a.x, b.y - a.y);
-    const bow = length > 110 * this.scale ? Math.min(0.16, (46 * this.scale) / length) : 0;
+    const upright = Math.abs(from.x - to.x) < 1 && Math.abs(from.y - to.y) > CELL.height + 1;
+    const bow = upright || from.y === to.y ? -Math.min(0.36, (56 * this.scale) / length) : 0;
     const middle = { x: (a.x + b.x) / 2 + (b.y - a.y) * bow, y: (a.y + b.y) / 2 - (b.x - a.x) * bow };
     const along = (t, axis) => (1 - t) ** 2 * a[axis] + 2 * t * (1 - t) * middle[axis] + t ** 2 * b[axis];
     return { a, b, middle, length, at: (t) => ({ x: along(t, "x"), y: along(t, "y") }) };
@@ -103,7 +108,7 @@ export class View {
   nodeAt(point) {
     const distance = (node) => {
       const { x, y } = this.onScreen(node);
-      const onLabel = this.labelled?.has(node) && Math.abs(point.x - x) < 30 && point.y > y && point.y < y + 24;
+      const onLabel = this.labelled?.has(node) && Math.abs(point.y - y) < 7 && point.x > x && point.x < x + 50;
       return Math.min(Math.hypot(point.x - x, point.y - y), onLabel ? 11 : Infinity);
     };
     return least(this.nodes, distance, Math.min(14, 40 * this.scale));
