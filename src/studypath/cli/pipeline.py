@@ -1,5 +1,6 @@
 """The commands that work on all the data: ingest and build."""
 
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -13,6 +14,7 @@ from studypath.errors import StudypathError
 if TYPE_CHECKING:
     from studypath.engine.trials import Trial
     from studypath.ingest import IngestReport
+    from studypath.ingest.report import Matching
 
 _COUNTS = ("read", "accepted", "duplicate", "ignored", "rejected")
 _REJECTIONS_SHOWN = 20
@@ -46,12 +48,26 @@ def ingest(
         _print_ingest(report)
 
 
+def _print_matching(matching: "Matching") -> None:
+    # Rounded down, so that 100% means all.
+    share = 1000 * matching.matched // matching.events / 10
+    say(f"{matching.matched:,} of {matching.events:,} events ({share:g}%) are about resources in the catalogue.")
+    for id, count in list(matching.unmatched.items())[:_REJECTIONS_SHOWN]:
+        say(f"Unmatched {id}: {count:,}")
+    if matching.unmatched_resources > _REJECTIONS_SHOWN:
+        say(f"{matching.unmatched_resources - _REJECTIONS_SHOWN:,} more ids are unmatched. --json lists them.")
+
+
 def _print_ingest(report: "IngestReport") -> None:
-    rows = [(f"{file.file} ({file.table})", file) for file in report.files]
+    rows = [(f"{file.file} ({file.format or file.table})", file) for file in report.files]
     counted = [*rows, ("Total", report)] if len(rows) != 1 else rows
     print_table(("", *_COUNTS), [(name, *(f"{getattr(row, key):,}" for key in _COUNTS)) for name, row in counted])
     if report.updated:
         say(f"{report.updated:,} of the accepted rows changed what was stored.")
+    for reason, count in sum((Counter(file.reasons) for file in report.files), Counter[str]()).most_common():
+        say(f"Ignored {count:,}: {reason}")
+    if (matching := report.matching) and (matching.matched or any(file.format for file in report.files)):
+        _print_matching(matching)
     whole_files = [rejection for rejection in report.rejections if rejection.line is None]
     shown = whole_files + [rejection for rejection in report.rejections if rejection.line][:_REJECTIONS_SHOWN]
     for rejection in shown:

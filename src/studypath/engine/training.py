@@ -41,7 +41,7 @@ def train(
     if not len(catalogue):
         raise StudypathError("There are no resources to recommend yet. Run `studypath ingest` on your tables first.")
     scorer, settings = (None, {}) if model is None else model_choice(model, settings)
-    alone = scorer and scorer.name
+    alone = scorer.name if scorer else None
     names = list(SCORERS) if alone is None else sorted({alone, PopularityScorer.name} & SCORERS.keys())
 
     progress("Reading text and links", 0)

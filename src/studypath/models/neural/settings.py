@@ -16,7 +16,7 @@ _ANY_RANGE = 0, 2**31 - 1
 
 def between(default: _Number, low: float, high: float) -> _Number:
     """A field of a `Settings` dataclass that must lie in this range, ends included. Else it must not be negative."""
-    return cast(_Number, field(default=default, metadata={"range": (low, high)}))
+    return field(default=default, metadata={"range": (low, high)})
 
 
 def split_model(text: str) -> tuple[str, dict[str, str]]:
@@ -46,6 +46,7 @@ def checked(model: str, kind: type, given: Mapping[str, Any]) -> Any:
 
 def _converted(setting: Field[Any], kind: Any, value: Any) -> Any:
     text = str(value).casefold()
+    found: object
     if kind is bool:
         found, wanted = _SWITCHES.get(text), "true or false"
     elif get_origin(kind) is Literal:

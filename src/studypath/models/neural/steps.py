@@ -24,7 +24,7 @@ def only_steps(histories: Histories, kept: Flags) -> Histories:
     """The histories with only the flagged ones of their `positions`, laid end to end."""
     row, step = histories.positions
     lengths = np.bincount(row[kept], minlength=len(histories))
-    steps, end = Steps(*(column[step[kept]] for column in histories.steps)), lengths.cumsum()
+    steps, end = Steps._make(column[step[kept]] for column in histories.steps), lengths.cumsum()
     return Histories(steps, end - lengths, end, histories.resource_count)
 
 

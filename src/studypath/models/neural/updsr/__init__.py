@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from studypath.data.arrays import Floats, Ints
 from studypath.data.clicks import Clicks
@@ -17,7 +17,7 @@ from studypath.progress import Progress
 if TYPE_CHECKING:
     from studypath.models.neural.updsr.network import Network, Tables
 
-_ABLATIONS = {
+_ABLATIONS: dict[str, dict[str, Any]] = {
     "denoising": {"denoise": False},
     "sparing": {"spare": False},
     "truncation": {"truncate": False},
@@ -50,14 +50,14 @@ class UpdsrScorer(NeuralScorer):
     Settings = Settings
     ablations = _ABLATIONS
     tunable = _TUNABLE
-    quick: ClassVar = {"width": 16, "hidden": 16, "epochs": 4, "rate": 0.04, "dropout": 0.1, "batch": 128}
+    quick: ClassVar = {"width": 32, "hidden": 16, "epochs": 5, "rate": 0.04, "dropout": 0.1, "batch": 128}
     parts = (Likeness,)
 
     slots: Ints
     likeness: Likeness
 
     @classmethod
-    def trained(cls, dataset: Dataset, settings: Settings, progress: Progress, clicks: Clicks | None) -> Self:
+    def trained(cls, dataset: Dataset, settings: Any, progress: Progress, clicks: Clicks | None) -> Self:
         from studypath.models.neural.updsr.fitting import fitted
 
         slots = slots_of(dataset.catalogue, settings.attributes)

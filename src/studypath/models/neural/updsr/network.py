@@ -30,7 +30,7 @@ class Vectors(nn.Module):
         super().__init__()
         self.register_buffer("slots", torch.tensor(slots, dtype=torch.long), persistent=False)
         self.table = nn.EmbeddingBag(int(slots.max()) + 1, width, mode="sum", sparse=sparse)
-        self.mixture = nn.Embedding(*slots.shape, sparse=sparse)
+        self.mixture = nn.Embedding(len(slots), slots.shape[1], sparse=sparse)
         self.outputs = nn.Embedding(len(slots), width, sparse=sparse)
         nn.init.normal_(self.table.weight, std=0.1)
         nn.init.zeros_(self.outputs.weight)

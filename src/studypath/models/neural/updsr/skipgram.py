@@ -34,7 +34,7 @@ def pretrain(vectors: Vectors, walks: Ints, seed: int, progress: Progress) -> No
         paired = (visited[:, :, None] >= 0) & (visited[:, None] >= 0) & (apart > 0) & (apart <= _WINDOW)
         used, places = np.unique(np.append(np.maximum(visited, 0), negatives), return_inverse=True)
         inputs, outputs = vectors(tensor(used, vectors))
-        walked, drawn = tensor(places, vectors).split([visited.size, len(negatives)])
+        walked, drawn = tensor(places, vectors).tensor_split([visited.size])
         centres, contexts = (table.index_select(0, walked).view(*visited.shape, -1) for table in (inputs, outputs))
         together = (softplus(-torch.bmm(centres, contexts.mT)) * tensor(paired, vectors)).sum()
         pairs = np.bincount(places[: visited.size], paired.sum(2).ravel(), len(used))

@@ -84,7 +84,8 @@ def _fill(
         _pick_latest(kept[:count], strength, actions, picked[:short])
         for place in range(min(long, count)):
             picked[short + place] = int((place + shift[row]) * max(count / long, 1))
-        for place, lag in enumerate(picked):
+        for place in range(len(picked)):
+            lag = int(picked[place])
             if lag >= 0:
                 step = kept[lag]
                 resources[row, place] = resource[step]
