@@ -47,6 +47,9 @@ SCHEMAS: dict[str, pl.Schema] = {
 }
 """Columns in the order of the records in `records.py`. Times are seconds since 1970 in UTC."""
 
+ALIASES = {f"{owner}_aliases": pl.Schema({owner: _TEXT, "alias": _TEXT}) for owner in ("resource", "learner")}
+"""Other ids of one resource or learner. The store applies them, so nothing that it gives back holds one."""
+
 SEGMENTS = pl.Schema(
     {
         "resource": _TEXT,

@@ -9,6 +9,8 @@ from studypath.readers.base import Skipped
 MAX_REJECTIONS = 1000
 """The most rejected rows that are listed for one file. All of them are counted."""
 
+MAX_UNMATCHED = 1000
+
 
 class Change(IntEnum):
     """What an ingest did to what was stored of a lecture."""
@@ -61,24 +63,55 @@ class FileReport(Counts):
     file: str
     table: str
     """For a lecture's file: document, captions, video or audio. It counts as one row."""
+    format: str | None = None
+    """The name of a platform's format."""
+    reasons: dict[str, int] = field(default_factory=dict)
+    """Why rows were ignored, with how many for each reason."""
     columns: dict[str, str] = field(default_factory=dict)
     """Our name to the file's header."""
     unknown_columns: list[str] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def ignore(self, reason: str, count: int = 1) -> None:
+        if count:
+            self.ignored += count
+            self.reasons[reason] = self.reasons.get(reason, 0) + count
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "file": self.file,
             "table": self.table,
             **super().to_dict(),
+            "format": self.format,
+            "reasons": self.reasons,
             "columns": self.columns,
             "unknown_columns": self.unknown_columns,
         }
 
 
+@dataclass(frozen=True)
+class Matching:
+    """Of the accepted and duplicate events that name a resource, how many name one in the catalogue."""
+
+    events: int
+    matched: int
+    unmatched_resources: int
+    unmatched: dict[str, int]
+    """The number of events for each of the commonest ids that the catalogue lacks."""
+
+    @property
+    def share(self) -> float:
+        return self.matched / self.events
+
+    def to_dict(self) -> dict[str, Any]:
+        unmatched = [{"resource": id, "events": count} for id, count in self.unmatched.items()]
+        return {**asdict(self), "share": self.share, "unmatched": unmatched}
+
+
 @dataclass(kw_only=True)
 class IngestReport(Counts):
+    matching: Matching | None = None
     files: list[FileReport] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     catalogue_notes: list[str] = field(default_factory=list)
@@ -99,5 +132,6 @@ class IngestReport(Counts):
             "files": [file.to_dict() for file in self.files],
             "skipped": [asdict(skipped) for skipped in self.skipped],
             "rejections": [rejection._asdict() for rejection in self.rejections],
+            "matching": self.matching and self.matching.to_dict(),
             "notes": self.notes,
         }

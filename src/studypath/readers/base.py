@@ -1,6 +1,6 @@
 """What passes between finding files, reading them and storing their rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,6 +47,13 @@ class Batch:
     """Further rows that hold no data, such as a repeated header."""
     done: float = 1.0
     """The share of the file that has been read."""
+    reasons: Mapping[str, int] = field(default_factory=dict)
+    """Yet more rows that are ignored, by the reason why."""
+    derived: bool = False
+    """Whether the rows only follow from others, as a log's aliases do. They are stored but not counted.
+
+    Derived resources merely describe those that the catalogue lacks.
+    """
 
 
 @dataclass

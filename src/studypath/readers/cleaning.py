@@ -18,7 +18,7 @@ from studypath.readers.times import TIME_COLUMNS, Times, join_date_and_time
 
 MAX_ID_BYTES = 512
 
-_IDS = ("id", "learner", "resource", "source", "target", "group")
+_IDS = ("id", "learner", "resource", "source", "target", "group", "alias")
 _LISTS = ("tags", "aliases")
 _WORDS: dict[str, Callable[[str], str]] = {
     "action": canonical_action,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from studypath.data.tables import ALIASES
 from studypath.data.vocabulary import KINDS, canonical_kind
 from studypath.errors import StudypathError
 from studypath.readers.base import IncompleteTable, NotATable
@@ -76,7 +77,9 @@ class Recogniser:
 
     def recognise(self, headers: Sequence[str]) -> Layout | None:
         keys = [header_key(header) for header in headers]
-        for table in self._tables:
+        # With more columns, `alias` is likelier a nickname in a list of people.
+        pair = not self._forced and sum(map(bool, keys)) == 2
+        for table in [*self._tables, *(ALIASES if pair else ())]:
             positions = self._match(table, keys)
             implied = self._implied(table, positions, keys)
             if _missing(table, {*positions, *implied}) or not (self._forced or self._plausible(table, positions, keys)):

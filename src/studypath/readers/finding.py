@@ -1,14 +1,15 @@
-"""From the paths that a user gives to the files in them."""
+"""From the paths that a user gives to the files and exports in them."""
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from studypath.errors import StudypathError
 from studypath.readers.base import InputFile, Skipped
 from studypath.readers.failures import reading
-from studypath.readers.scratch import ARCHIVE_SUFFIXES, Scratch
+from studypath.readers.scratch import ARCHIVE_SUFFIXES, Scratch, is_archive
 
 MAX_ARCHIVE_DEPTH = 3
 
@@ -18,50 +19,72 @@ def find_files(
     scratch: Scratch,
     is_workspace: Callable[[Path], bool] = lambda folder: False,
     failures: dict[InputFile, StudypathError] | None = None,
+    claim: Callable[[InputFile], Collection[Path]] = lambda folder: (),
 ) -> list[InputFile | Skipped]:
     """Files in the order given; within a folder or archive by name, with numbers in numeric order.
 
-    With `failures`, an inner folder or archive that cannot be opened goes there, and the caller decides.
+    With `failures`, an inner folder or archive that cannot be opened goes there, and the caller decides. `claim` is
+    shown each folder, and returns the entries that it takes for itself.
     """
-    seen: set[Path] = set()
+    finder = _Finder(scratch, is_workspace, failures, claim)
+    given = (InputFile(Path(path), printable(path), place=(printable(_own_name(path)),)) for path in paths)
+    return [found for entry in given for found in finder.visit(entry, 0)]
 
-    def visit(entry: InputFile, depth: int) -> Iterator[InputFile | Skipped]:
+
+@dataclass
+class _Finder:
+    scratch: Scratch
+    is_workspace: Callable[[Path], bool]
+    failures: dict[InputFile, StudypathError] | None
+    claim: Callable[[InputFile], Collection[Path]]
+    claims: int = 0
+    seen: set[Path] = field(default_factory=set)
+
+    def visit(self, entry: InputFile, depth: int) -> Iterator[InputFile | Skipped]:
         with reading(entry.name):
             if entry.path.is_dir():
-                yield from visit_folder(entry.path, entry, depth)
+                yield from self._folder(entry, depth)
             elif not entry.path.is_file():
                 if entry.named:
                     cause = "is not a regular file; save it first" if entry.path.exists() else "does not exist"
                     raise StudypathError(f"{entry.name} {cause}.")
                 yield Skipped(entry.name, "not a regular file")
-            elif not entry.name.lower().endswith(ARCHIVE_SUFFIXES):
-                yield entry
-            elif depth < MAX_ARCHIVE_DEPTH:
-                yield from visit_folder(scratch.unpack(entry), entry, depth + 1)
+            elif entry.name.lower().endswith(ARCHIVE_SUFFIXES):
+                yield from self._archive(entry, depth)
+            elif is_archive(entry.path):
+                # Many programs' own files are archives. Unless asked for, one is opened only for the export in it.
+                before = self.claims
+                inside = list(self._archive(entry, depth))
+                yield from inside if entry.named or self.claims > before else [entry]
             else:
-                raise StudypathError(f"{entry.name} is refused: archives are nested more than {depth} deep.")
+                yield entry
 
-    def visit_folder(folder: Path, entry: InputFile, depth: int) -> Iterator[InputFile | Skipped]:
+    def _archive(self, entry: InputFile, depth: int) -> Iterator[InputFile | Skipped]:
+        if depth >= MAX_ARCHIVE_DEPTH:
+            raise StudypathError(f"{entry.name} is refused: archives are nested more than {depth} deep.")
+        return self._folder(replace(entry, path=self.scratch.unpack(entry)), depth + 1)
+
+    def _folder(self, folder: InputFile, depth: int) -> Iterator[InputFile | Skipped]:
         # A symbolic link can lead back to a folder above it.
-        if folder.resolve() in seen:
+        if folder.path.resolve() in self.seen:
             return
-        seen.add(folder.resolve())
-        for path in sorted(folder.iterdir(), key=lambda path: natural_order(path.name)):
-            child = InputFile(path, printable(Path(entry.name, path.name)), False, (*entry.place, printable(path.name)))
+        self.seen.add(folder.path.resolve())
+        claimed = set(self.claim(folder))
+        self.claims += bool(claimed)
+        for path in sorted(set(folder.path.iterdir()) - claimed, key=lambda path: natural_order(path.name)):
+            name, place = printable(Path(folder.name, path.name)), (*folder.place, printable(path.name))
+            child = InputFile(path, name, False, place)
             if path.name.startswith((".", "~$")) or path.name == "__MACOSX":
                 continue
-            if path.is_dir() and is_workspace(path):
+            if path.is_dir() and self.is_workspace(path):
                 yield Skipped(child.name, "a studypath workspace")
                 continue
             try:
-                yield from visit(child, depth)
+                yield from self.visit(child, depth)
             except StudypathError as error:
-                if failures is None:
+                if self.failures is None:
                     raise
-                failures[child] = error
-
-    given = (InputFile(Path(path), printable(path), place=(printable(_own_name(path)),)) for path in paths)
-    return [found for entry in given for found in visit(entry, 0)]
+                self.failures[child] = error
 
 
 def _own_name(path: Path) -> str:

@@ -5,6 +5,7 @@ import stat
 import tarfile
 import tempfile
 import zipfile
+import zlib
 from contextlib import ExitStack
 from pathlib import Path, PureWindowsPath
 from typing import IO
@@ -16,9 +17,30 @@ from studypath.readers.text import open_bytes
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 MAX_ENTRIES = 100_000
 
+_DOCUMENT_PARTS = frozenset({"[Content_Types].xml", "mimetype", "META-INF/container.xml"})
+_DOCUMENT_SUFFIXES = (".docx", ".pptx", ".ppsx", ".xlsx", ".xlsm", ".ods", ".mxl")
+_EXPORT_SUFFIXES = (".mbz", ".imscc")
+
 
 def without_archive_suffix(name: str) -> str:
     return next((name[: -len(suffix)] for suffix in ARCHIVE_SUFFIXES if name.lower().endswith(suffix)), name)
+
+
+def is_archive(path: Path) -> bool:
+    """By its content. Documents and scores that are ZIP files inside are none."""
+    try:
+        if path.suffix.lower() in _DOCUMENT_SUFFIXES:
+            return False
+        with open_bytes(path) as (content, raw):
+            start = content.read(262)
+        if content is not raw or not start.startswith(b"PK\x03\x04"):
+            return start[257:] == b"ustar"
+        with zipfile.ZipFile(path) as members:
+            return _DOCUMENT_PARTS.isdisjoint(members.namelist())
+    except zipfile.BadZipFile:
+        return path.suffix.lower() in _EXPORT_SUFFIXES
+    except (OSError, EOFError, NotImplementedError, UnicodeError, zlib.error):
+        return False
 
 
 class Scratch(ExitStack):

@@ -6,6 +6,8 @@ REQUIRED: dict[str, tuple[str, ...]] = {
     "links": ("source", "relation", "target"),
     "members": ("learner", "resource", "role"),
     "events": ("learner", "resource"),
+    "resource_aliases": ("resource", "alias"),
+    "learner_aliases": ("learner", "alias"),
     # Lists of ids, which are read on request and never recognised.
     "resource": ("resource",),
     "learner": ("learner",),
@@ -74,6 +76,8 @@ _HEADERS = {
         "query": "query searchquery searchterm",
         "id": "id eventid",
     },
+    "resource_aliases": {"resource": _RESOURCE, "alias": "alias aliasid"},
+    "learner_aliases": {"learner": _LEARNER, "alias": "alias aliasid"},
     "resource": {"resource": f"resource resourceid id {_RESOURCE}"},
     "learner": {"learner": f"{_LEARNER} id"},
 }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from studypath.data.records import Statement
 from studypath.errors import StudypathError
 from studypath.store import statements
+from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Database
 from studypath.store.transaction import Transaction, write_transaction
 
@@ -14,9 +15,14 @@ _SELECT = """
     SELECT conversations.id, learners.id, state
     FROM conversations LEFT JOIN learners ON learners.seq = conversations.learner
 """
-_LEARNER = "(SELECT seq FROM learners WHERE id = ?)"
 _REPLACE = "UPDATE conversations SET state = ?, updated = ? WHERE id = ? AND state = ? RETURNING seq"
-_TAKE_BACK = f"DELETE FROM statements WHERE learner = {_LEARNER} AND stance = ? AND subject = ? AND time = ?"
+_EXPIRE = """
+    DELETE FROM conversations
+    WHERE updated < ? AND seq IN (SELECT seq FROM conversations WHERE learner IS NULL ORDER BY seq LIMIT 100)
+"""
+"""Only the oldest are looked at, so that the cost does not grow with their number."""
+_ANONYMOUS_SECONDS = 30 * 86400
+_TAKE_BACK = f"DELETE FROM statements WHERE learner = {LEARNER_NUMBER} AND stance = ? AND subject = ? AND time = ?"
 
 
 class Saved(NamedTuple):
@@ -35,7 +41,7 @@ class Conversations:
     def latest(self, learner: str) -> Saved | None:
         """The one in which the learner spoke last."""
         order = "ORDER BY updated DESC, conversations.seq DESC LIMIT 1"
-        return self._first(f"WHERE conversations.learner = {_LEARNER} {order}", learner)
+        return self._first(f"WHERE conversations.learner = {LEARNER_NUMBER} {order}", learner)
 
     def save(
         self, saved: Saved, previous: str | None, said: Sequence[Statement] = (), unsaid: Sequence[Statement] = ()
@@ -60,6 +66,9 @@ class Conversations:
 
 
 def _add(transaction: Transaction, saved: Saved) -> None:
+    """Nobody can ask for an anonymous conversation to be erased, so each new one clears away some that lie idle."""
+    if saved.learner is None:
+        transaction.connection.rows(_EXPIRE, (time.time() - _ANONYMOUS_SECONDS,))
     learner = saved.learner and transaction.numbers("learners", [saved.learner])[saved.learner]
     row = transaction.connection.next_number("conversations"), saved.id, learner, time.time(), saved.state
     transaction.connection.insert("conversations", ("seq", "id", "learner", "updated", "state"), [row])

@@ -7,6 +7,7 @@ import numpy.typing as npt
 import polars as pl
 
 from studypath.errors import StudypathError
+from studypath.store.aliases import originals
 from studypath.store.database import Connection
 from studypath.store.events import MICROSECONDS, TIME_LIMIT, stored_ids, time_out_of_range
 from studypath.store.row_numbers import RowNumbers
@@ -36,10 +37,19 @@ def add_events(connection: Connection, numbers: RowNumbers, frame: pl.DataFrame)
         action=numbers.of("actions", frame["action"]),
         microseconds=(pl.col("time") * MICROSECONDS).round().cast(pl.Int64),
     )
-    rows = rows.with_columns(fingerprint=pl.when(pl.col("id").is_null()).then(fingerprints(rows, frame["repeat"])))
+    prints = fingerprints(_as_first_stored(connection, rows, frame["resource"]), frame["repeat"])
+    rows = rows.with_columns(fingerprint=pl.when(pl.col("id").is_null()).then(prints))
     # In this order each page of the learners' index is visited once, however the log interleaves them.
     rows = rows.sort("learner", maintain_order=True)
     return connection.insert_unseen("events", rows.select(column.name for column in rows if column.count()))
+
+
+def _as_first_stored(connection: Connection, rows: pl.DataFrame, resources: pl.Series) -> pl.DataFrame:
+    """An event keeps its fingerprint when its resource's id turns out to be an alias."""
+    numbers = originals(connection, resources.drop_nulls().unique().to_list())
+    if not numbers:
+        return rows
+    return rows.with_columns(resources.replace_strict(numbers, default=rows["resource"], return_dtype=pl.Int64))
 
 
 def fingerprints(rows: pl.DataFrame, repeat: pl.Series) -> pl.Series:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from studypath.data.records import Event, Member
 from studypath.errors import StudypathError
+from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Connection
 from studypath.store.transaction import Transaction
 
@@ -18,19 +19,17 @@ TIME_LIMIT = 9e12
 _COLUMNS = ("seq", "learner", "resource", "microseconds", "action", "progress", "score", "query", "id")
 
 # One statement, so that it sees all of an ingest or none without the round trips of a transaction.
-_ACTIVITY = """
+_ACTIVITY = f"""
     SELECT events.seq, NULL, resources.id, microseconds, actions.id, progress, score, query, events.id
-    FROM learners
-    JOIN events ON events.learner = learners.seq
+    FROM events
     JOIN actions ON actions.seq = events.action
     LEFT JOIN resources ON resources.seq = events.resource
-    WHERE learners.id = ?
+    WHERE events.learner = {LEARNER_NUMBER}
     UNION ALL
     SELECT members.seq, role, resources.id, NULL, NULL, NULL, NULL, NULL, NULL
-    FROM learners
-    JOIN members ON members.learner = learners.seq
+    FROM members
     JOIN resources ON resources.seq = members.resource
-    WHERE learners.id = ?
+    WHERE members.learner = {LEARNER_NUMBER}
 """
 
 

@@ -16,6 +16,9 @@ class RowNumbers:
         self._transaction = transaction
         self._remembered: dict[str, pl.DataFrame] = {}
 
+    def forget(self) -> None:
+        self._remembered.clear()
+
     def of(self, table: str, ids: pl.Series) -> pl.Series:
         """The numbers of learners, actions or resources. Unknown ones are created; null stays null."""
         column = ids.to_frame("id")

@@ -15,6 +15,7 @@ from studypath.store.traits import with_estimated_level
 ROWS_PER_READ = 250_000
 
 _IN_RANGE = "seq >= ? AND seq < ?"
+_JOINED_TO_OTHERS = "SELECT seq FROM resources WHERE id IN (SELECT id FROM resource_aliases)"
 _NUMBER, _TEXT = pl.Int64(), pl.String()
 _EVENT_INTEGERS = ("seq", "learner", "resource", "action", "microseconds")
 _NULLABLE = ("resource", "microseconds")
@@ -51,8 +52,11 @@ def read_tables(connection: Connection) -> Tables:
         ).select(SCHEMAS["events"].names())
         for part in _event_parts(connection)
     ]
+    joined = [seq for (seq,) in connection.rows(_JOINED_TO_OTHERS)]
     return Tables(
-        resources=resources.sort("place", "seq", nulls_last=True).drop("seq", "place"),
+        resources=resources.filter(~pl.col("seq").is_in(joined))
+        .sort("place", "seq", nulls_last=True)
+        .drop("seq", "place"),
         concepts=_read(connection, "concepts", SCHEMAS["concepts"]),
         links=_read(connection, "links", SCHEMAS["links"]),
         members=members.with_columns(

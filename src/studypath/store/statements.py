@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from studypath.data.records import Statement
+from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Connection, Row
 from studypath.store.transaction import Transaction
 
 _ALL = "SELECT learners.id, stance, subject, time FROM learners JOIN statements ON statements.learner = learners.seq"
-_OF_LEARNER = f"{_ALL} WHERE learners.id = ? ORDER BY statements.seq"
+_OF_LEARNER = f"{_ALL} WHERE learners.seq = {LEARNER_NUMBER} ORDER BY statements.seq"
 _MERGES = "SELECT source, target FROM edits WHERE action = 'merge' ORDER BY seq DESC"
 
 

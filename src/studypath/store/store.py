@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from studypath.data.records import Edit, Event, Resource, Statement
 from studypath.data.segments import Segment
 from studypath.errors import StudypathError
-from studypath.store import catalogue, graph, model_versions, segments, statements, traits
+from studypath.store import aliases, catalogue, graph, model_versions, segments, statements, traits
 from studypath.store.catalogue import Changes
 from studypath.store.conversations import Conversations
 from studypath.store.database import Database, Row
@@ -93,6 +93,11 @@ class Store:
         """One learner's events and memberships in order of arrival; empty for an unknown learner."""
         with self._database.connection() as connection:
             return read_activity(connection, learner)
+
+    def own_id(self, table: str, id: str) -> str:
+        """The id under which one of the `learners` or `resources` is stored, given that or an alias."""
+        with self._database.connection() as connection:
+            return aliases.resolve(connection, table, [id]).get(id, id)
 
     def head(self) -> Head:
         """The catalogue's revision and the current model. It is cheap enough to ask on each request."""

@@ -1,10 +1,21 @@
 """One write transaction: the revision that it will publish, and the row numbers that stand for ids."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from studypath.data.records import UNLISTED_KIND
 from studypath.store.database import Connection, Database
+
+OWNERS = {"learners": "learner", "resources": "resource"}
+"""The tables whose rows can have aliases, with the column that refers to them."""
+
+
+def aliased(connection: Connection, table: str, ids: Sequence[str]) -> dict[str, int]:
+    """For those of the ids that are aliases, the row number that each stands for."""
+    owner = OWNERS.get(table)
+    if not owner or not ids or not connection.rows(f"SELECT 1 FROM {owner}_aliases LIMIT 1"):
+        return {}
+    return dict(connection.find(f"{owner}_aliases", ("id", owner), ("id",), [(id,) for id in sorted(ids)]))
 
 
 class Transaction:
@@ -21,11 +32,12 @@ class Transaction:
         self.changes += 1
 
     def numbers(self, table: str, ids: Iterable[str]) -> dict[str, int]:
-        """The row numbers of learners, actions or resources. Unknown ones are created, in the order given."""
+        """The row numbers of learners, actions or resources, by id or alias. Unknown ones are created, in order."""
         distinct = list(dict.fromkeys(ids))
         # Sorted probes visit each page of the index once.
         keys = [(id,) for id in sorted(distinct)]
         numbers: dict[str, int] = dict(self.connection.find(table, ("id", "seq"), ("id",), keys))
+        numbers |= aliased(self.connection, table, distinct)
         if len(numbers) < len(distinct):
             unknown = [id for id in distinct if id not in numbers]
             first = self.connection.next_number(table)

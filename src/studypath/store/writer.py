@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from studypath.data.records import Resource
 from studypath.data.segments import Content, Segment
-from studypath.store import catalogue, segments, traits
+from studypath.store import aliases, catalogue, segments, traits
 from studypath.store.database import Connection
 from studypath.store.merge import LAYOUTS, Added, Merger
 from studypath.store.transaction import Transaction
@@ -50,12 +50,35 @@ class Writer:
             )
         return self._mergers[table].merge(frame.to_dicts(), listing=table == "resources")
 
+    def add_aliases(self, table: str, pairs: Sequence[tuple[str, str]]) -> list[aliases.Joined]:
+        """Each pair is the id of one of the `learners` or `resources`, and another id of it."""
+        self._numbers.forget()
+        return aliases.add(self._transaction, table, pairs)
+
+    def own_ids(self, resources: Sequence[str]) -> dict[str, str]:
+        """For those of them that are aliases, the resource's own id."""
+        return aliases.resolve(self._connection, "resources", resources)
+
+    def with_own_ids(self, table: str, frame: pl.DataFrame) -> pl.DataFrame:
+        """A chunk of resources or links without aliases. Events and members are resolved as they are added."""
+        for column in {"resources": ["id"], "links": ["source", "target"]}.get(table, ()):
+            if own := self.own_ids(frame[column].drop_nulls().unique().to_list()):
+                frame = frame.with_columns(frame[column].replace(own))
+        return frame
+
+    def describe_unlisted(self, frame: pl.DataFrame) -> Added:
+        """Add rows of resources without listing them, and leave the listed ones alone."""
+        keys = [(id,) for id in frame["id"].unique()]
+        listed = {id for id, place in self._connection.find("resources", ("id", "place"), ("id",), keys) if place}
+        return self._mergers["resources"].merge([row for row in frame.to_dicts() if row["id"] not in listed])
+
     def replace_segments(self, resource: str, content: Sequence[Segment]) -> bool:
         """Whether they differ from the stored ones. Only then does the resource's revision move."""
         return segments.replace(self._transaction, resource, content)
 
     def replace_content(self, resource: str, content: Content) -> bool:
         """Whether its segments or traits differ from the stored ones."""
+        resource = self.own_ids([resource]).get(resource, resource)
         differs = self.replace_segments(resource, content.segments)
         return traits.replace(self._transaction, resource, content.traits) or differs
 
@@ -86,5 +109,7 @@ class Writer:
 
     def unlisted(self) -> list[str]:
         """The resources that events or members name but no resources table lists."""
-        sql = "SELECT id FROM resources WHERE place IS NULL ORDER BY seq"
+        sql = (
+            "SELECT id FROM resources WHERE place IS NULL AND id NOT IN (SELECT id FROM resource_aliases) ORDER BY seq"
+        )
         return [id for (id,) in self._connection.rows(sql)]

@@ -1,6 +1,6 @@
 """Sorts the files of an ingest into tables, lectures that rows name, and lectures that folders arrange."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,8 @@ from studypath.readers.finding import find_files
 from studypath.readers.ontology import is_ontology
 from studypath.readers.options import ReadOptions
 from studypath.readers.plain import read_plain
+from studypath.readers.platforms.base import BundleFormat, FileFormat
+from studypath.readers.platforms.formats import BUNDLES, FILES, bundle_in, format_of
 from studypath.readers.scratch import Scratch
 from studypath.store.sqlite import FILE_NAME
 
@@ -26,6 +28,14 @@ class Survey:
     """By the id of the row that names it."""
     arranged: list[Lecture] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    exports: list[tuple[InputFile, BundleFormat | FileFormat]] = field(default_factory=list)
+    """In the order of their formats."""
+
+    def claim(self, folder: InputFile) -> Collection[Path]:
+        if not (bundle := bundle_in(folder.path)):
+            return ()
+        self.exports.append((folder, bundle[0]))
+        return bundle[1]
 
     @property
     def lectures(self) -> list[Lecture]:
@@ -34,17 +44,23 @@ class Survey:
 
 def survey(paths: Sequence[Path], options: ReadOptions, scratch: Scratch) -> Survey:
     failures: dict[InputFile, StudypathError] = {}
-    entries = find_files(paths, scratch, lambda folder: (folder / FILE_NAME).exists(), failures)
-    found = Survey(skipped=[entry for entry in entries if isinstance(entry, Skipped)])
+    found = Survey()
+    entries = find_files(paths, scratch, lambda folder: (folder / FILE_NAME).exists(), failures, found.claim)
+    found.skipped = [entry for entry in entries if isinstance(entry, Skipped)]
     candidates: list[InputFile] = []
     for file in (entry for entry in entries if isinstance(entry, InputFile)):
-        (candidates if form_of(file) and not _is_table(file, options, scratch) else found.tables).append(file)
+        form = form_of(file)
+        if (not form or file.path.suffix.lower() == ".txt") and (format := format_of(file)):
+            found.exports.append((file, format))
+        else:
+            (candidates if form and not _is_table(file, options, scratch) else found.tables).append(file)
+    found.exports.sort(key=lambda export: [*BUNDLES, *FILES].index(export[1]))
     lectures = with_sidecars(lectures_of(candidates))
     by_path = {real(file.path): lecture for lecture in lectures for file in lecture.captions}
     by_path |= {real(lecture.file.path): lecture for lecture in lectures}
 
     roots = [real(root) for root in (*paths, *scratch.folders)]
-    has_tables, catalogued = False, set()
+    has_tables, catalogued = bool(found.exports), set()
     for table in found.tables if lectures else ():
         try:
             for reading in read_plain(table, options, scratch):
