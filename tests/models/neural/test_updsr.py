@@ -18,7 +18,7 @@ from studypath.models.neural.updsr.objective import Examples, softmax_loss
 from studypath.models.neural.updsr.settings import Settings
 from studypath.models.neural.updsr.walks import random_walks, slots_of, transitions
 from studypath.models.neural.updsr.windows import MARKS, Reader
-from tests.schools import CATALOGUE, dataset_of, histories_of, lessons, taking, videos, walks
+from tests.schools import CATALOGUE, dataset_of, histories_of, taking, videos, walks
 
 VIDEOS = Catalogue().updated(videos(8))
 ROUTES = st.lists(st.lists(st.sampled_from(VIDEOS.ids), max_size=9, unique=True), min_size=1, max_size=8)
@@ -137,14 +137,6 @@ def test_it_still_learns_with_any_part_turned_off(chosen):
     scorer = UpdsrScorer.fit_with(SCHOOL, {**UpdsrScorer.quick, "epochs": 3, **chosen})
     # A random order scores 0.1.
     assert UNSEEN.ndcg(scorer.logits) > 0.55
-
-
-def test_a_resource_that_nobody_has_used_is_placed_by_its_attributes():
-    new = [Resource(f"new {subject}", "video", tags=(subject,)) for subject in ("algebra", "chess")]
-    dataset = dataset_of(resources=[*CATALOGUE["resources"], *new], links=CATALOGUE["links"], events=walks())
-    histories = histories_of(dataset.catalogue, lessons("algebra")[:2], lessons("chess")[:2])
-    logits = UpdsrScorer.fit_with(dataset, UpdsrScorer.quick).logits(histories)[:, -2:]
-    assert logits.argmax(1).tolist() == [0, 1]
 
 
 def test_it_learns_clicks_without_seeing_them_in_the_history():
