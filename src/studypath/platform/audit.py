@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from studypath.platform.identity import Identity
+from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Database
 
-_ADD = """
+_ADD = f"""
     INSERT INTO audit (seq, time, account, api_key, action, subject, learner, details)
-    VALUES (?, ?, ?, ?, ?, ?, (SELECT seq FROM learners WHERE id = ?), ?)
+    VALUES (?, ?, ?, ?, ?, ?, {LEARNER_NUMBER}, ?)
 """
 _READ = """
     SELECT audit.seq, time, audit.account, api_key, coalesce(accounts.name, api_keys.name), action, subject,

@@ -2,11 +2,12 @@
 
 from studypath.engine.standing import Standing
 from studypath.store import Store
+from studypath.store.aliases import LEARNER_NUMBER
 
 DISMISS = "dismiss"
 
-_REMOVE = """
-    DELETE FROM events WHERE learner = (SELECT seq FROM learners WHERE id = ?)
+_REMOVE = f"""
+    DELETE FROM events WHERE learner = {LEARNER_NUMBER}
     AND resource = (SELECT seq FROM resources WHERE id = ?) AND action = (SELECT seq FROM actions WHERE id = ?)
 """
 

@@ -8,6 +8,7 @@ from studypath.data.records import Event
 from studypath.data.rollup import FINISHED
 from studypath.engine.standing import Standing
 from studypath.store import Store
+from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.transaction import write_transaction
 
 Span = tuple[float, float]
@@ -17,9 +18,9 @@ _MOST_SPANS = 500
 _STEP = 0.05
 """Progress becomes an event each time that it gains this much."""
 
-_SELECT = """
+_SELECT = f"""
     SELECT resources.id, spans, viewings.position FROM viewings JOIN resources ON resources.seq = viewings.resource
-    WHERE learner = (SELECT seq FROM learners WHERE id = ?)
+    WHERE learner = {LEARNER_NUMBER}
 """
 _SAVE = """
     INSERT INTO viewings VALUES (?, ?, ?, ?, ?)
