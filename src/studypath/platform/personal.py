@@ -9,9 +9,15 @@ from studypath.platform.accounts import Accounts
 from studypath.platform.learning.viewing import viewings
 from studypath.serving.learners import knowledge
 from studypath.store import Store
+from studypath.store.events import MICROSECONDS
 
 _CONVERSATIONS = """
     SELECT id, updated, state FROM conversations WHERE learner = (SELECT seq FROM learners WHERE id = ?) ORDER BY seq
+"""
+_SUGGESTIONS = """
+    SELECT resources.id, microseconds, arms.name FROM impressions
+    JOIN arms ON arms.seq = arm JOIN resources ON resources.seq = resource
+    WHERE learner = (SELECT seq FROM learners WHERE id = ?) ORDER BY microseconds, impressions.place
 """
 
 
@@ -37,6 +43,7 @@ def personal_data(store: Store, accounts: Accounts, standing: Standing) -> Perso
     account = accounts.of_learner(learner)
     with store.database.connection() as connection:
         talks = connection.rows(_CONVERSATIONS, (learner,))
+        shown = connection.rows(_SUGGESTIONS, (learner,))
     holdings = {
         "account": Holding(
             "Account", "The name that you sign in with, and your role.", [account.to_dict()] if account else []
@@ -55,6 +62,11 @@ def personal_data(store: Store, accounts: Accounts, standing: Standing) -> Perso
             "Talks with the advisor",
             "The answers and wishes that it understood. What you typed is not kept.",
             [{"id": id, "time": time, "log": json.loads(state)} for id, time, state in talks],
+        ),
+        "suggestions": Holding(
+            "Suggestions",
+            "What you were shown while two ways of suggesting were being compared, and by which.",
+            [{"resource": id, "time": time / MICROSECONDS, "arm": arm} for id, time, arm in shown],
         ),
         "mastery": Holding(
             "Estimates of what you know",

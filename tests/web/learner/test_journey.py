@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.schools import ids
 from tests.web.school import ANN, MARKUP
 
 
@@ -37,6 +38,10 @@ def test_from_home_through_the_map_to_a_plan_and_the_advisor(web, page_of, axe):
     axe(page)
     page.get_by_role("button", name="Undo").press("Enter")
     expect(page.get_by_role("button", name="Not interested").first).to_be_focused()
+    best = web.workspace.recommend(ANN)[0].resource
+    with page.expect_response(lambda response: "/resource/start" in response.url):
+        follow(page, "Start")
+    assert best in ids(web.workspace.recommend(ANN).to_continue)
 
     follow(page, "Knowledge map")
     expect(page.locator("canvas")).to_have_attribute("width", re.compile(r"\d+"))

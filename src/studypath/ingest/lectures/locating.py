@@ -29,13 +29,13 @@ def note_locations(
     }
     paths |= copies
     by_digest, origins = {results[lecture].digest: lecture for lecture in paths}, store.origins()
-    on_disk, found = files_on_disk(origins), {}
+    on_disk, read, found = files_on_disk(origins), set(paths.values()), {}
     for id, origin in origins.items():
         # Another course may hold the same file, and must not follow later changes to this one.
         if (lecture := by_digest.get(origin["digest"])) and (lecture in copies or not origin["course"]):
             found[id] = paths[lecture]
-        elif lecture and id in on_disk:
-            found[id] = real(Path(on_disk[id]))
+        elif lecture and id in on_disk and (path := real(Path(on_disk[id]))) in read:
+            found[id] = path
     found |= {id: paths[lecture] for id, lecture in rows.items() if lecture in paths}
     kept = {id: path.relative_to(home) if path.is_relative_to(home) else path for id, path in found.items()}
     with store.database.transaction(write=True) as connection:

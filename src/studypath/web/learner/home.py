@@ -11,7 +11,6 @@ from studypath.engine.query import Query as ListQuery
 from studypath.errors import StudypathError
 from studypath.explanations.absence import why_not
 from studypath.paths.planning import path_to
-from studypath.platform.events import record_as
 from studypath.platform.learning.concepts import mastery_counts
 from studypath.platform.learning.dismissals import DISMISS, dismissed, restore
 from studypath.platform.learning.goals import share_behind
@@ -62,10 +61,8 @@ def why_not_listed(view: Viewer, name: Annotated[str, Query(min_length=1)], kind
 @api.put("/dismissal", Access.SELF, status_code=204)
 def not_interested(view: Viewer, learner: Learner, resource: ResourceId) -> None:
     """The learner is not interested in a resource. It leaves their lists, and its like sink."""
-    view.site.permissions.require_visible(view.who, resource := as_id(resource))
-    if resource not in dismissed(view.standing):
-        event = Event(learner, resource, view.standing.now, DISMISS)
-        record_as(view.site.store, view.site.permissions, view.who, [event])
+    if as_id(resource) not in dismissed(view.standing):
+        view.record(Event(learner, as_id(resource), view.standing.now, DISMISS))
 
 
 @api.delete("/dismissal", Access.SELF, status_code=204)

@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 from studypath.data.records import Event
 from studypath.music.melody import MELODY
 from studypath.music.scores.analysis import ANALYSIS
-from studypath.platform.events import record_as
 from studypath.platform.learning.contents import Contents
 from studypath.platform.learning.drawing import engraved, picture_of
 from studypath.platform.learning.lessons import Lesson, lesson_of
@@ -77,16 +76,16 @@ def record_progress(view: Viewer, learner: Learner, resource: ResourceId, seen: 
     site.permissions.require_visible(view.who, resource)
     viewing = add_viewing(site.store, learner, Viewing(resource, seen.spans, seen.position))
     if event := progress_event(view.standing, learner, viewing):
-        record_as(site.store, site.permissions, view.who, [event])
+        view.record(event)
     return Progress(seen=viewing.seen)
 
 
 @pages.get("/resource", Access.SELF_OR_TEACHER)
 def resource_page(
     view: Viewer, resource: ResourceId, t: Annotated[float | None, Query(ge=0, le=1e7)] = None,
-    page: Annotated[int | None, Query(ge=0)] = None, bar: int | None = None,
+    page: Annotated[int | None, Query(ge=0)] = None, bar: int | None = None, suggested: bool = False,
 ) -> Response:  # fmt: skip
-    return view.show("resource", lesson=lesson(view, resource), t=t, page=page, bar=bar)
+    return view.show("resource", lesson=lesson(view, resource), t=t, page=page, bar=bar, suggested=suggested)
 
 
 @pages.get("/resource/score", Access.SELF_OR_TEACHER)
@@ -99,11 +98,17 @@ def score(view: Viewer, resource: ResourceId) -> Response:
     return view.show("score", resource=contents.resource, pages=count, analysis=traits.get(ANALYSIS), tune=tune)
 
 
+@pages.post("/resource/start", Access.SELF)
+def start(view: Viewer, learner: Learner, resource: ResourceId) -> Response:
+    """Taking up a suggestion moves it to "Continue", and is the click that an experiment counts."""
+    if not any(event.resource == as_id(resource) for event in view.standing.events):
+        view.record(Event(learner, as_id(resource), view.standing.now, "view", 0))
+    return Response(status_code=204)
+
+
 @pages.post("/resource/finish", Access.SELF)
 def finish(view: Viewer, learner: Learner, resource: ResourceId) -> Response:
-    view.site.permissions.require_visible(view.who, resource := as_id(resource))
-    event = Event(learner, resource, view.standing.now, "complete")
-    record_as(view.site.store, view.site.permissions, view.who, [event])
+    view.record(Event(learner, as_id(resource), view.standing.now, "complete"))
     return redirect(view.request, "/resource", resource=resource, learner=view.named)
 
 

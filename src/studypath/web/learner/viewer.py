@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
 
+from studypath.data.records import Event
 from studypath.engine.standing import Standing
 from studypath.paths.wording import clock, counted, duration, extent
+from studypath.platform.events import record_as
 from studypath.platform.identity import Identity
 from studypath.platform.learning.outlook import Outlook
 from studypath.progress import silent
@@ -73,6 +75,11 @@ class View:
         """None for one that the learner may not see."""
         number = self.standing.catalogue.index.get(resource)
         return self.standing.catalogue.name(number) if number is not None and self.standing.visible[number] else None
+
+    def record(self, event: Event) -> None:
+        """Even an administrator may name only a resource that exists."""
+        self.site.permissions.require_visible(self.who, event.resource or "")
+        record_as(self.site.store, self.site.permissions, self.who, [event])
 
     def link(self, path: str, /, **query: Any) -> str:
         """An address that goes on with the same preview."""

@@ -6,7 +6,7 @@ const CLOSEST = 1.35;
 const READABLE = 0.8;
 const FARTHEST_OPENING = 0.2;
 const MOST_NEIGHBOURS = 45;
-const MOST_EDGES_BETWEEN_ISLANDS = 12;
+const MOST_EDGES_BETWEEN_ISLANDS = 6;
 
 export class View {
   selected = null;
@@ -36,7 +36,7 @@ export class View {
     return this.canvas.clientHeight;
   }
 
-  /** Lays out everything, or only what lies within three links of `centre`. */
+  /** Lays out everything, or only what lies within two links of `centre`. */
   show(centre) {
     const nodes = centre ? neighbourhood(centre) : this.allNodes;
     for (const node of nodes) node.group = centre ? null : (node.home ?? null);
@@ -67,10 +67,13 @@ export class View {
   /** Moves only if the node cannot be read where it is. */
   reveal(node) {
     const at = this.onScreen(node);
-    const inView = at.x > 40 && at.x < this.width - 130 && at.y > 20 && at.y < this.height - 40;
+    const inView = at.x > 12 && at.x < this.width - 70 && at.y > 12 && at.y < this.height - 16;
     if (inView && this.scale > LABELLED) return;
-    this.scale = Math.max(this.scale, READABLE);
-    this.centreOn(node);
+    if (this.scale <= LABELLED) this.scale = READABLE;
+    // As near the middle as it can be without showing the void beyond the graph.
+    const within = (place, whole, seen) => (whole < seen ? whole / 2 : Math.min(Math.max(place, seen / 2), whole - seen / 2));
+    const [width, height] = [(this.width - 24) / this.scale, (this.height - 24) / this.scale];
+    this.centreOn({ x: within(node.x, this.world.width, width), y: within(node.y, this.world.height, height) });
   }
 
   zoom(factor, at = { x: this.width / 2, y: this.height / 2 }) {
@@ -147,7 +150,7 @@ function weight(node) {
 function neighbourhood(centre) {
   const found = new Set([centre]);
   const edge = { before: [centre], after: [centre] };
-  for (let step = 0; step < 3; step++) {
+  for (let step = 0; step < 2; step++) {
     for (const side of ["before", "after"]) {
       const reached = new Set(edge[side].flatMap((node) => node[side]));
       edge[side] = [...reached].filter((node) => !found.has(node));
