@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from studypath.advisor.moves import Trait
 from studypath.advisor.traits import LIKELY, Traits
 from studypath.data.arrays import Flags, Floats, Ints
 
@@ -70,10 +71,10 @@ class Belief:
             holders = np.flatnonzero(fit)
             vague = np.minimum(traits.breadth[trait] / traits.broadest[holders], 1) ** _VAGUENESS
             fit[holders] *= np.maximum(vague * (fit[holders] >= LIKELY), _SPECIFIC)
-        return self._favouring(fit)
+        return self.favouring(fit)
 
     def avoided(self, trait: int) -> "Belief":
-        return self._favouring(1 - self.fit(trait))
+        return self.favouring(1 - self.fit(trait))
 
     def knowing(self, concepts: Ints) -> "Belief":
         """A resource loses weight with the share of its concepts that the learner knows."""
@@ -97,7 +98,14 @@ class Belief:
             fit[holders] = np.maximum(fit[holders], share * chances)
         return fit
 
-    def _favouring(self, fit: Floats) -> "Belief":
+    def fit_of(self, trait: Trait) -> Floats:
+        """Likewise for any trait: a limit of time has no number, nor has what no resource has."""
+        if (limit := trait.limit) is not None:
+            return ((self.traits.seconds > 0) & (self.traits.seconds <= limit)).astype(float)
+        number = self.traits.number(trait)
+        return np.zeros(len(self.open)) if number is None else self.fit(number)
+
+    def favouring(self, fit: Floats) -> "Belief":
         """However few resources fit, they get nearly all of the belief."""
         met = float(self.chances @ fit)
         return replace(self, logs=self.logs + np.log(fit + _STRAY * met)) if met else self

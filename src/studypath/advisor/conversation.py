@@ -162,8 +162,11 @@ def _decided(dialogue: Dialogue, policy: Policy, standing: Standing, log: Log, o
         return Move(UNSURE, dialogue.traits[action])
     # Whoever names a topic would rather see one fitting resource than have the offer padded.
     fits = [dialogue.belief.fit(number) for number in _topics(log, dialogue)]
-    fitting = [resource for resource in action if any(fit[resource] for fit in fits)]
-    return Move(UNSURE, resources=tuple(standing.catalogue.ids[resource] for resource in fitting or action))
+    fitting = [resource for resource in action if any(fit[resource] for fit in fits)] or list(action)
+    if limit := log.limit:
+        within = dialogue.belief.fit_of(limit)
+        fitting = [resource for resource in fitting if within[resource]] or fitting
+    return Move(UNSURE, resources=tuple(standing.catalogue.ids[resource] for resource in fitting))
 
 
 def _topics(log: Log, dialogue: Dialogue) -> list[int]:
@@ -186,7 +189,7 @@ def _unmet(moves: tuple[Move, ...], dialogue: Dialogue, standing: Standing) -> l
         if trait.facet == KIND:
             of_kind = standing.recommender.eligibility.of_kinds((trait.value,))
             met[trait.value] = bool((dialogue.belief.open & of_kind).any())
-        else:
+        elif not (trait.limit and dialogue.topic is not None):
             number = dialogue.traits.number(trait)
             met[trait.value if number is None else dialogue.traits.name(number)] = is_met(dialogue, trait)
     served = {name.casefold() for name in met if met[name]}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from studypath.advisor.belief import Belief
+from studypath.advisor.moves import CONCEPT, FIELD, LENGTH, Trait
 from studypath.advisor.traits import Traits
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.histories import Histories
@@ -25,6 +26,8 @@ class Dialogue:
     """The concepts that the learner has wished for or said yes to, in order."""
     refused: tuple[int, ...] = ()
     outcomes: tuple[int, ...] = ()
+    topic: int | None = None
+    """The concept or field that was wished for last."""
 
     @property
     def traits(self) -> Traits:
@@ -38,7 +41,14 @@ class Dialogue:
 
     def wished(self, trait: int, wanted: bool = True) -> "Dialogue":
         belief = self.belief.wished(trait, first=not self.accepted) if wanted else self.belief.avoided(trait)
-        return self._settled(trait, wanted, belief)
+        if self.traits[trait].facet not in (CONCEPT, FIELD):
+            return self._settled(trait, wanted, self._on_topic(belief))
+        return replace(self._settled(trait, wanted, belief), topic=trait if wanted else self.topic)
+
+    def limited(self, limit: Trait) -> "Dialogue":
+        """Length is then not asked about."""
+        askable = self.askable & ~self.traits.of_facets((LENGTH,))
+        return replace(self, belief=self._on_topic(self.belief.favouring(self.belief.fit_of(limit))), askable=askable)
 
     def knowing(self, concepts: Ints) -> "Dialogue":
         return self._settled(concepts, None, self.belief.knowing(concepts))
@@ -46,6 +56,10 @@ class Dialogue:
     def declined(self, resources: Ints, surely: bool = True) -> "Dialogue":
         belief = self.belief.refused(resources) if surely else self.belief.doubted(resources)
         return replace(self, belief=belief, outcomes=(*self.outcomes, FAILED_OFFER))
+
+    def _on_topic(self, belief: Belief) -> Belief:
+        """Whoever says "shorter" or "easier" still wants the same topic."""
+        return belief if self.topic is None else belief.favouring(belief.fit(self.topic))
 
     def _settled(self, trait: int | Ints, wanted: bool | None, belief: Belief) -> "Dialogue":
         askable = self.askable.copy()

@@ -81,6 +81,11 @@ class Log:
                 return topics
         return []
 
+    @property
+    def limit(self) -> Trait | None:
+        """The time that a resource may take."""
+        return next((move.trait for move in self.moves if move.act == WISH and move.trait and move.trait.limit), None)
+
     def undone(self) -> "Log":
         """Without the last reply, at the turn that it answered."""
         return replace(self, entries=self.entries[:-1], pending=self.entries[-1].answering)

@@ -1,5 +1,6 @@
 """What a learner can say, as typed moves. They name things by id, so a log of them outlives any build."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ CONCEPT, LEVEL, LENGTH, FIELD = FACETS = "concept", "level", "length", "field"
 KIND = "kind"
 """A wish for a kind changes what is offered at all, so it is never a question."""
 SHORT = "short"
-"""The one value of `LENGTH`. A wish for something long is a wish against it."""
+"""The value of `LENGTH` that is asked about. A wish for something long is a wish against it."""
+_AT_MOST = re.compile(r"<=(\d{1,9})")
 
 YES, NO, UNSURE = "yes", "no", "unsure"
 """Answers to a question or an offer."""
@@ -33,7 +35,17 @@ class Trait(NamedTuple):
 
     facet: str
     value: str
-    """A concept's id, `SHORT`, a kind, or a case-folded level or field; a field has spaces for - and _."""
+    """A concept's id, `SHORT` or a limit, a kind, or a case-folded level or field; a field has spaces for - and _."""
+
+    @staticmethod
+    def at_most(seconds: int) -> "Trait":
+        return Trait(LENGTH, f"<={seconds}")
+
+    @property
+    def limit(self) -> int | None:
+        """The seconds of a trait made by `at_most`."""
+        found = _AT_MOST.fullmatch(self.value) if self.facet == LENGTH else None
+        return int(found[1]) if found else None
 
 
 class Move(NamedTuple):
@@ -61,11 +73,12 @@ def checked(move: Move) -> Move:
 
 
 def in_force(moves: Iterable[Move]) -> list[Move]:
-    """The moves less those that a later one about the same trait overrules."""
-    latest: dict[Trait | int, Move] = {}
+    """The moves less those that a later one about the same trait, or about length, overrules."""
+    latest: dict[Trait | str | int, Move] = {}
     for place, move in enumerate(moves):
-        latest.pop(move.trait or place, None)
-        latest[move.trait or place] = move
+        subject = LENGTH if move.trait and move.trait.facet == LENGTH else move.trait or place
+        latest.pop(subject, None)
+        latest[subject] = move
     return list(latest.values())
 
 

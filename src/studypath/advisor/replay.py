@@ -45,8 +45,17 @@ class Replay:
         return dialogue
 
     def _start(self, standing: Standing, log: Log, moves: list[Move]) -> Dialogue:
-        """Over the first choice of kinds that meets the latest wish for a concept, or else has anything to offer."""
+        """Over the first choice of kinds that meets the latest wish for a concept, or else has anything to offer.
+
+        So a limit of time that no course on the topic keeps to brings lessons.
+        """
         wishes = [move.trait for move in moves if move.act == WISH and move.trait and move.trait.facet == CONCEPT]
+        if limit := log.limit:
+            topics = log.topics or wishes[-1:]
+            for kinds in _choices_of_kinds(standing, moves):
+                start = self._over(standing, log, kinds)
+                if any(is_met(start, limit, topic) for topic in topics or [limit]):
+                    return start
         tried = []
         for kinds in _choices_of_kinds(standing, moves):
             tried.append(start := self._over(standing, log, kinds))
@@ -64,10 +73,9 @@ class Replay:
         return self._starts[kinds]
 
 
-def is_met(dialogue: Dialogue, trait: Trait) -> bool:
-    """Whether anything that can be offered has the trait, or a narrower one."""
-    number = dialogue.traits.number(trait)
-    return number is not None and bool(dialogue.belief.fit(number)[dialogue.belief.open].any())
+def is_met(dialogue: Dialogue, *traits: Trait) -> bool:
+    """Whether anything that can be offered has all of the traits, or narrower ones."""
+    return bool(np.all([dialogue.belief.open, *map(dialogue.belief.fit_of, traits)], axis=0).any())
 
 
 def _choices_of_kinds(standing: Standing, moves: list[Move]) -> Iterator[tuple[str, ...]]:
@@ -98,6 +106,8 @@ def _after(dialogue: Dialogue, move: Move, standing: Standing) -> Dialogue:
     if move.resources:
         numbers = standing.catalogue.numbers(move.resources)
         return dialogue if move.accepts else dialogue.declined(numbers, surely=move.act != UNSURE)
+    if move.act == WISH and move.trait and move.trait.limit:
+        return dialogue.limited(move.trait)
     trait = move.trait and dialogue.traits.number(move.trait)
     if trait is None or move.act == KNOW:
         return dialogue

@@ -36,6 +36,8 @@ class Traits:
     """Resources by traits: the chance that someone who wants the resource would truly say yes to the trait."""
     short_seconds: float
     """The longest that a short resource takes."""
+    seconds: Floats
+    """The study time of each resource. Zero is unknown."""
 
     @staticmethod
     def of(catalogue: Catalogue, curriculum: Curriculum, offered: Flags, public: Flags) -> "Traits":
@@ -51,7 +53,7 @@ class Traits:
         matrix += _matrix(own, len(catalogue), inherited.width)
         matrix = matrix.with_values(np.minimum(matrix.values, 1)).where(offered[matrix.rows])
         columns = [*fields, *own]
-        return Traits(curriculum, [one[0] for one in columns], [one[1] for one in columns], matrix, short)
+        return Traits(curriculum, [one[0] for one in columns], [one[1] for one in columns], matrix, short, seconds)
 
     def __getitem__(self, number: int) -> Trait:
         concepts = self.curriculum.concepts

@@ -36,6 +36,7 @@ class Citation:
     end: float | None
     """With `start`, seconds of a recording."""
     page: int | None
+    bar: int | None = None
 
 
 @dataclass(frozen=True)

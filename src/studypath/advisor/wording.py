@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from studypath.advisor.moves import LENGTH, Trait
 from studypath.errors import StudypathError
 
 
@@ -12,6 +13,7 @@ class Wording:
     level: str
     field: str
     length: str
+    at_most: str
     minutes: str
     hours: str
     offer_of_one: str
@@ -30,7 +32,8 @@ class Wording:
     """For the usual levels, lengths and kinds."""
 
     def term(self, value: str) -> str:
-        return self.terms.get(value, value)
+        limit = Trait(LENGTH, value).limit
+        return self.terms.get(value, value) if limit is None else self.at_most.format(self.duration(limit))
 
     def duration(self, seconds: float) -> str:
         """Rounded up, since it is spoken of as a limit."""
@@ -45,6 +48,7 @@ _WORDINGS = {
         level="Do you want something at the level “{}”?",
         field="Are you looking for something in “{}”?",
         length="Do you want something short, of at most {}?",
+        at_most="at most {}",
         minutes="{} min",
         hours="{:g} hours",
         offer_of_one="Would this suit you?",
@@ -67,6 +71,7 @@ _WORDINGS = {
         level="你想要“{}”级别的内容吗？",
         field="你在找“{}”领域的内容吗？",
         length="你想要短一些、不超过{}的内容吗？",
+        at_most="{}以内",
         minutes="{}分钟",
         hours="{:g}小时",
         offer_of_one="这个适合你吗？",

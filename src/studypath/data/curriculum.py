@@ -51,6 +51,11 @@ class Curriculum:
     """For each of `teaches`, the first and last second of the section that teaches it, or NaN where none is marked."""
     sequenced: Ints | None = None
     """The nodes at either end of a prerequisite that an ingested table states."""
+    bars: Ints | None = None
+    """For each of `teaches`, the bar of a score that shows it, or 0. None if there is no such bar."""
+
+    def bar(self, tie: int) -> int | None:
+        return None if self.bars is None else int(self.bars[tie]) or None
 
     @property
     def size(self) -> int:

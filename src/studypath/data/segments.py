@@ -64,3 +64,8 @@ def with_text(resource: Resource, segments: Sequence[Segment]) -> Resource:
         return resource
     texts = resource.description, *(segment.text for segment in segments)
     return resource._replace(description="\n".join(filter(None, texts)))
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"

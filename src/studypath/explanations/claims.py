@@ -53,7 +53,7 @@ class _Claims:
         """A claim that names a concept of the resource, and where it is taught."""
         fact = self._subjects.teaching(tie)
         concept = self._named(self._subjects.curriculum.teaches.target[tie])
-        slots |= {"concept": concept, "place": self.wording.place(fact.start, fact.page)}
+        slots |= {"concept": concept, "place": self.wording.place(fact.start, fact.page, fact.bar)}
         return Claim(kind, slots, (fact, *facts))
 
 

@@ -15,6 +15,7 @@ class Fact:
     start: float | None = None
     """The second of the subject's recording at which it teaches the object."""
     page: int | None = None
+    bar: int | None = None
 
 
 @dataclass(frozen=True)

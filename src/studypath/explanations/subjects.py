@@ -12,6 +12,7 @@ from studypath.engine.standing import Standing
 from studypath.explanations.lookups import Lookups, lookups_of
 from studypath.explanations.results import Fact
 from studypath.learner.state import MASTERED
+from studypath.search.names import id_of, name_of
 
 
 class Need(NamedTuple):
@@ -44,12 +45,10 @@ class Subjects:
         return node < self.node(0)
 
     def id(self, node: int) -> str:
-        ids = self.standing.catalogue.ids
-        return self.curriculum.concepts[node] if self.is_concept(node) else ids[node - self.node(0)]
+        return id_of(self.standing, node)
 
     def name(self, node: int) -> str:
-        catalogue = self.standing.catalogue
-        return self.curriculum.names[node] if self.is_concept(node) else catalogue.name(node - self.node(0))
+        return name_of(self.standing, node)
 
     def teachers(self, concept: int) -> list[int]:
         """The visible resources that teach it, the surest first."""
@@ -78,7 +77,7 @@ class Subjects:
         ties = self.curriculum.teaches
         start = None if np.isnan(ties.start[tie]) else round(float(ties.start[tie]), 2)
         ends = self.id(ties.source[tie]), "teaches", self.id(ties.target[tie])
-        return Fact(*ends, start=start, page=int(ties.page[tie]) or None)
+        return Fact(*ends, start=start, page=int(ties.page[tie]) or None, bar=self.curriculum.bar(tie))
 
     def asked_by(self, node: int) -> Iterator[Need]:
         ties = self.curriculum.prerequisites

@@ -1,5 +1,6 @@
 """Every sentence, in each language. A claim has several wordings of the same facts, which take turns."""
 
+from studypath.data.segments import clock
 from studypath.errors import StudypathError
 
 # `source` ends an English sentence, since it may carry a clause such as ", which you just finished".
@@ -60,6 +61,7 @@ _ENGLISH: dict[str, tuple[str, ...]] = {
     "started": ("{name}, which you started",),
     "at": (" (at {time})",),
     "on page": (" (on page {page})",),
+    "in bar": (" (in bar {bar})",),
     "absent.listed": ("{name} is in the list, at number {rank}.",),
     "absent.outranked": ("{name} is eligible, but others fit better: it comes at number {rank}.",),
     "absent.distant": ("{name} is eligible, but at least {rank} others fit better.",),
@@ -125,6 +127,7 @@ _CHINESE: dict[str, tuple[str, ...]] = {
     "started": ("你已开始学习的{name}",),
     "at": ("（见 {time}）",),
     "on page": ("（见第 {page} 页）",),
+    "in bar": ("（见第 {bar} 小节）",),
     "absent.listed": ("{name}就在列表中，排第 {rank} 位。",),
     "absent.outranked": ("{name}符合条件，但其他内容更合适：它排第 {rank} 位。",),
     "absent.distant": ("{name}符合条件，但至少有 {rank} 项内容更合适。",),
@@ -164,10 +167,10 @@ class Wording:
     def quoted(self, name: str) -> str:
         return self.say("quoted", name=name)
 
-    def place(self, start: float | None, page: int | None) -> str:
+    def place(self, start: float | None, page: int | None, bar: int | None = None) -> str:
         """Where in a resource something is taught. Empty if that is not known."""
+        if bar:
+            return self.say("in bar", bar=bar)
         if start is None:
             return self.say("on page", page=page) if page else ""
-        minutes, seconds = divmod(int(start), 60)
-        hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-        return self.say("at", time=f"{hours}:{seconds:02}")
+        return self.say("at", time=clock(start))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studypath.data.arrays import Floats
+from studypath.data.arrays import Floats, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.curriculum import Curriculum, Ties
 from studypath.data.segments import TITLE
@@ -46,6 +46,7 @@ def curriculum_of(graph: KnowledgeGraph, catalogue: Catalogue) -> Curriculum:
         ties(BROADER_THAN, as_concept, as_concept),
         _clips(graph, list(facts(TEACHES, as_resource, as_concept))),
         np.unique(np.array([either[end] for fact in stated for end in (fact.source, fact.target)], np.int32)),
+        _bars(facts(TEACHES, as_resource, as_concept)),
     )
 
 
@@ -71,6 +72,11 @@ def _clips(graph: KnowledgeGraph, teaches: list[Fact]) -> Floats:
         if len(starts) > 1 and end and end > first:
             clips[row] = first, end
     return clips
+
+
+def _bars(teaches: Iterator[Fact]) -> Ints | None:
+    bars = [next((one.bar for one in fact.evidence if one.resource == fact.source and one.bar), 0) for fact in teaches]
+    return np.array(bars, np.int32) if any(bars) else None
 
 
 def _place(fact: Fact) -> tuple[float, int]:

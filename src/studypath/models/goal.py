@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.arrays import Flags, Floats, Ints, kernel
 from studypath.data.histories import Histories
 from studypath.data.records import AVOIDS, LIKES, current_goal
 from studypath.data.sparse import Sparse
@@ -53,19 +53,11 @@ class GoalScorer(MasteryScorer):
 
         All of a group's alternatives count until one is met.
         """
-        graphs, size = self.graphs, len(mastered)
-        sure, latest = np.zeros(size, np.float32), np.array([goal])
-        sure[goal] = not mastered[goal]
-        while len(latest):
-            resources = self.coverage.resources[latest]
-            rows = Sparse.stack([graphs.asks.take(latest), graphs.needs.take(resources[resources >= 0])])
-            passed = sure[np.append(latest, latest[resources >= 0])][rows.rows] * rows.values**_DOUBT
-            place, entry = self._options.entries(rows.columns)
-            options = self._options.columns[entry]
-            is_met = np.bincount(place, mastered[options], len(passed)) > 0
-            surer = ~is_met[place] & (passed[place] > np.maximum(sure[options], _LEAST_SURE))
-            np.maximum.at(sure, options[surer], passed[place][surer])
-            latest = np.unique(options[surer])
+        asks, needs, options = self.graphs.asks, self.graphs.needs, self._options
+        sure = _sureness(
+            goal, mastered, self.coverage.resources, asks.starts, asks.columns, asks.values,
+            needs.starts, needs.columns, needs.values, options.starts, options.columns,
+        )  # fmt: skip
         left = np.flatnonzero(sure)
         return left, sure[left]
 
@@ -73,3 +65,35 @@ class GoalScorer(MasteryScorer):
     def _options(self) -> Sparse:
         """Requirements by the nodes that meet them."""
         return by_columns(self.graphs.meets)
+
+
+@kernel
+def _sureness(
+    goal: int, mastered: Flags, resources: Ints, ask_starts: Ints, asked: Ints, ask_confidence: Floats,
+    need_starts: Ints, needed: Ints, need_confidence: Floats, option_starts: Ints, options: Ints,
+) -> Floats:  # fmt: skip
+    """Breadth first. A node joins the ring of waiting ones again whenever a surer way to it is found."""
+    size = len(mastered)
+    sure, ring, waiting = np.zeros(size, np.float32), np.empty(size, np.int32), np.zeros(size, np.bool_)
+    sure[goal], ring[0], head, tail = not mastered[goal], goal, 0, 1
+    while head < tail:
+        node, head = ring[head % size], head + 1
+        waiting[node], resource = False, resources[node]
+        first, asks = ask_starts[node], ask_starts[node + 1] - ask_starts[node]
+        for place in range(asks + (need_starts[resource + 1] - need_starts[resource] if resource >= 0 else 0)):
+            if place < asks:
+                requirement, confidence = asked[first + place], ask_confidence[first + place]
+            else:
+                entry = need_starts[resource] + place - asks
+                requirement, confidence = needed[entry], need_confidence[entry]
+            passed = np.float32(sure[node] * confidence**_DOUBT)
+            own = options[option_starts[requirement] : option_starts[requirement + 1]]
+            for option in own:
+                if mastered[option]:
+                    passed = np.float32(0)
+            for option in own:
+                if passed > max(sure[option], _LEAST_SURE):
+                    sure[option] = passed
+                    if not waiting[option]:
+                        waiting[option], ring[tail % size], tail = True, option, tail + 1
+    return sure

@@ -20,6 +20,15 @@ def described(options: Options, option: int, counted: bool = False) -> _Fields:
     return *entry, seconds, not clip and not options.layout.is_timed[node], start, end
 
 
+def first_bar(options: Options, option: int, concepts: list[int]) -> int | None:
+    """Of a piece of music, where it shows one of the concepts."""
+    curriculum, piece = options.standing.curriculum, options.resource(option)
+    if curriculum.bars is None:
+        return None
+    ties = (tie for one in concepts for teacher, tie, _ in options.layout.teachers.rows(one) if teacher == piece)
+    return min(filter(None, map(curriculum.bar, ties)), default=None)
+
+
 def alternatives(options: Options, option: int, concepts: list[int]) -> list[Alternative]:
     layout, own, ids = options.layout, options.resource(option), options.standing.curriculum.concepts
     taught: dict[int, list[str]] = {}

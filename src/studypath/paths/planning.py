@@ -6,7 +6,7 @@ from itertools import groupby
 from studypath.engine.standing import Standing
 from studypath.paths.collector import collector_paused
 from studypath.paths.goals import understood, with_narrower
-from studypath.paths.materials import alternatives, described, practice
+from studypath.paths.materials import alternatives, described, first_bar, practice
 from studypath.paths.options import Options
 from studypath.paths.ordering import in_order, predecessors
 from studypath.paths.results import LearningPath, Step
@@ -72,6 +72,7 @@ def _steps(selection: Selection, sittings: list[_Sitting], above: dict[int, int 
                 _reason(selection, option if option in selection.chosen else nodes[-1], option, above),
                 option in opened,
                 partial(alternatives, options, option, concepts),
+                first_bar(options, option, concepts),
             )
         )
         opened.add(option)

@@ -46,6 +46,8 @@ class Step(Material):
     revisit: bool
     """An earlier step opened this resource, and counted its time."""
     _alternatives: Callable[[], list[Alternative]] = field(repr=False, compare=False)
+    bar: int | None = None
+    """In a piece of music, the first bar that shows one of the concepts."""
 
     @cached_property
     def alternatives(self) -> list[Alternative]:

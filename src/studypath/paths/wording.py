@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from studypath.data.segments import clock as clock
 from studypath.paths.results import LearningPath, Material, Step
 from studypath.paths.schedule import Module
 
@@ -20,11 +21,6 @@ def duration(seconds: float) -> str:
     return f"{hours:,} h {minutes} min" if hours and minutes else f"{hours:,} h" if hours else f"{minutes} min"
 
 
-def clock(seconds: float) -> str:
-    minutes, second = divmod(int(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
@@ -36,6 +32,8 @@ def extent(material: Material) -> str:
     if not material.seconds:
         return "no further time"
     time = f"{'about ' * material.estimated}{duration(material.seconds)}"
+    if isinstance(material, Step) and material.bar:
+        return f"{time}, see bar {material.bar}"
     if material.start is None or material.end is None:
         return time
     return f"clip {clock(material.start)}–{clock(material.end)}, {time}"
@@ -46,7 +44,8 @@ def address(material: Material) -> str | None:
     if not material.url or not material.url.lower().startswith(("http://", "https://")):
         return None
     url = quote(material.url, safe="%/:?#@!$&*+,;=~", errors="replace")
-    return url if material.start is None or "#" in url else f"{url}#t={material.start:g},{material.end:g}"
+    times = ",".join(f"{second:g}" for second in (material.start, material.end) if second is not None)
+    return url if material.start is None or "#" in url else f"{url}#t={times}"
 
 
 def summary(path: LearningPath) -> str:

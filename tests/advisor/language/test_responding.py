@@ -137,3 +137,69 @@ def test_naming_a_topic_reopens_what_was_refused_before(demo):
     talk.reply("none of these")
     talk.reply("eigenvectors")
     assert until_offer(talk) == ["linear-algebra"]
+
+
+@pytest.mark.parametrize("text", ["sql under 11 minutes", "nothing over 11 minutes on SQL", "11分钟以内的SQL"])
+def test_a_limit_of_time_is_kept_to_until_it_is_overruled(demo, text):
+    talk, catalogue = demo.advise(), demo._standing().catalogue
+    talk.reply(text)
+    offered = until_offer(demo.resume(talk.id))
+    assert all(id.startswith(("sql-", "design-")) and catalogue.duration[catalogue.index[id]] <= 660 for id in offered)
+    talk = demo.resume(talk.id)
+    talk.reply("something long")
+    assert "sql-basics" in until_offer(talk)
+
+
+def test_a_limit_that_nothing_meets_is_owned_up_to(demo):
+    assert "fits “at most 2 min”" in demo.advise().reply("calculus in under 2 minutes").text
+
+
+def test_a_later_level_does_not_lose_the_topic(demo):
+    talk = demo.advise()
+    talk.reply("biology")
+    assert "Nothing on “biology” fits “advanced”" in talk.reply("too easy").text.replace("Biology”", "biology”")
+    assert until_offer(talk) == ["cells-and-genes"]
+
+
+def test_yes_to_several_is_a_shortlist_that_a_number_narrows(demo):
+    talk = demo.advise("ann")
+    offered = until_offer(talk, 3)
+    assert "To choose one" in talk.reply("yes").text and "You chose" not in talk.turn.text
+    assert "You chose" in talk.reply("2").text and said(demo, "ann", LIKES) == [offered[1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("federated learning", "nothing on “federated learning”"),
+        ("linear programming", "nothing on “linear programming”"),
+        ("cell phone repair", "nothing called “cell phone repair”"),
+        ("data structures", "The nearest is “Algorithms and Data Structures”"),
+        ("I am stuck on maths", "which part"),
+    ],
+)
+def test_a_topic_is_not_silently_taken_for_a_part_of_its_name(demo, text, words):
+    assert words in demo.advise().reply(text).text
+
+
+def test_what_was_watched_and_not_understood_is_not_stored_as_known(demo):
+    turn = demo.advise("ann").reply("i watched the recursion video and still dont get it")
+    assert cited(turn)[0] == "Thinking with recursion" and not said(demo, "ann", KNOWS)
+
+
+def test_a_recording_is_cited_by_its_minute_and_not_by_its_slide(standing):
+    teaches, count = standing.curriculum.teaches, len(standing.curriculum.teaches)
+    teaches = replace(teaches, start=np.full(count, 75.0), page=np.full(count, 3))
+    curriculum = replace(standing.curriculum, teaches=teaches)
+    aside = Aside(replace(standing, load_curriculum=lambda: curriculum), Remarks("en"))
+    aside.unstick(named(standing, "recursion"))
+    assert "from 1:15" in aside.lines[0] and "page" not in aside.lines[0] and aside.cited[0].page is None
+
+
+def test_a_piece_is_cited_by_its_bar_in_answers_paths_and_reasons(demo):
+    turn = demo.advise().reply("I am stuck on syncopation")
+    assert {one.kind for one in turn.cited if one.bar} == {"piece"} and "bar 1" in turn.text
+    path = demo.path("syncopation")
+    assert {step.kind for step in path.steps if step.bar} == {"piece"} and "see bar 1" in path.to_markdown()
+    reasons = [one for item in demo.recommend(history=["music-twinkle"], kind="piece") for one in item.reasons]
+    assert any(f"(in bar {fact.bar})" in reason.text for reason in reasons for fact in reason.facts if fact.bar)

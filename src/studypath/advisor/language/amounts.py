@@ -30,30 +30,40 @@ _UNIT = "week(?:end|day)?s?|wk|day|night|evening|morning|month"
 _PERIOD = rf"(?:\b(?:an?|per|each|every|on)\s+|/\s*)(?:{_UNIT})\b|\b(?:weekly|daily)"
 _AMOUNT = re.compile(
     rf"""(?:(?P<before>[每一]个?(?:周末?|星期|礼拜|天|日|晚|月)|{_PERIOD})[^\d,.;!?。]{{0,12}}?)??
-    (?:(?P<most>no\ more\ than|no\ longer\ than|less\ than|under|at\ most|within|不超过|最多)\s*
+    (?:(?P<most>no\ more\ than|no\ longer\ than|less\ than|shorter\ than|up\ to|under|at\ most|within|不超过|最多)\s*
       |(?P<least>at\ least|more\ than|longer\ than|over|至少|超过)\s*)?
     (?P<number>(?<![\d.])\d{{1,4}}(?:\.\d+)?|[二三四五六]?十[一二三四五六七八九]?|(?<![a-z])(?:{_SPELT}))
     (?:\s*(?:-|to|or|到|~)\s*\d{{1,3}})?个?(?P<half>半|\ and\ a\ half)?[\s-]*
     (?:(?P<hours>小时|钟头|hours?|hrs?|(?<![a-z])h)|分钟|min(?:ute)?s?)(?![a-z])
-    (?:\s*(?P<after>{_PERIOD}|每[周天]))?""",
+    (?:\s*(?:(?P<after>{_PERIOD}|每[周天])|(?P<limit>[以之]?内|以下|or\ less|tops|max\b)))?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SPAN = re.compile(rf"(?:\d{{1,3}}|{_SPELT})\s*个?(?:(?:day|week|month|year)s?|天|周|月|年)", re.IGNORECASE)
+_SPAN = re.compile(rf"(?:\d{{1,3}}|{_SPELT})\s*个?(?:(?:day|week|month|year)s?|times|天|周|月|年|遍|次)", re.IGNORECASE)
 _SHORT_HOURS = 2
 
 
 def amounts_in(text: str) -> Iterator[tuple[str, str, int, int]]:
     """The cue, value, start and end of each. A pace is in hours a week, and of a range the lower end counts."""
     for found in _AMOUNT.finditer(text):
-        hours = (_number(found["number"].casefold()) + 0.5 * bool(found["half"])) / (1 if found["hours"] else 60)
+        hours = _hours(found)
         if period := found["after"] or found["before"]:
             times = next(times for words, times in _TIMES_A_WEEK.items() if re.search(words, period.casefold()))
             yield "hours", str(round(hours * times, 2)), *found.span()
         else:
-            short = found["most"] or (hours <= _SHORT_HOURS and not found["least"])
+            short = found["most"] or found["limit"] or (hours <= _SHORT_HOURS and not found["least"])
             yield "length", "short" if short else "long", *found.span()
-    # A number of weeks is neither, but must not be taken for a place in the offer.
+    # A number of weeks or times is neither, but must not be taken for a place in the offer.
     yield from (("filler", "", *found.span()) for found in _SPAN.finditer(text))
+
+
+def seconds_in(text: str) -> int | None:
+    """The first length of time that is no pace."""
+    lengths = (found for found in _AMOUNT.finditer(text) if not (found["after"] or found["before"]))
+    return next((round(3600 * _hours(found)) for found in lengths), None)
+
+
+def _hours(found: re.Match[str]) -> float:
+    return (_number(found["number"].casefold()) + 0.5 * bool(found["half"])) / (1 if found["hours"] else 60)
 
 
 def _number(text: str) -> float:

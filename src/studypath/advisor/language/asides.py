@@ -1,16 +1,18 @@
 """Answers to the learner's own questions: why this, where is that explained, and in what order."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from studypath.advisor.dialogue import Dialogue
 from studypath.advisor.language.remarks import Remarks
+from studypath.advisor.language.steps import mentioning
 from studypath.advisor.language.topics import Topic
 from studypath.advisor.moves import KIND, WISH, YES, Move
 from studypath.advisor.traits import LIKELY
 from studypath.advisor.turns import Citation
 from studypath.advisor.wording import wording_in
+from studypath.data.segments import clock
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
 from studypath.explanations.explainer import reasons_for
@@ -19,7 +21,7 @@ from studypath.paths.materials import described
 from studypath.paths.options import NEARBY, Options
 from studypath.paths.planning import path_to
 from studypath.paths.results import LearningPath, Material, Step
-from studypath.paths.wording import address, clock, one_line
+from studypath.paths.wording import address, one_line
 from studypath.search.names import id_of, name_of, nameable
 
 _MOST_NAMED, _MOST_REASONS, _MOST_STEPS = 4, 2, 20
@@ -64,9 +66,13 @@ class Aside:
 
     def unstick(self, topic: Topic) -> None:
         """Where the topic is explained, and the nearest prerequisites that the learner has not mastered."""
-        if topic.node is None:
-            return
         standing, options, name = self.standing, Options(self.standing, True), self.remarks.quoted(topic.called)
+        if topic.node is None:
+            if topic.field:
+                self.say("which part", name)
+            elif (resource := mentioning(standing, topic.name)) is not None:
+                self.say("study", name, self._place(options, resource))
+            return
         place = self._place(options, topic.node)
         self.say(*(("study", name, place) if place else ("untaught", name)))
         if missing := list(islice(_missing(options, topic.node), _MOST_NAMED)):
@@ -111,12 +117,12 @@ class Aside:
         for place, step in enumerate(steps[:_MOST_STEPS]):
             if place in weeks:
                 self.say("week", weeks[place])
-            self.lines.append(f"  - {self._cite(step, step.start)}")
+            self.lines.append(f"  - {self._cite(step, step.start, bar=step.bar)}")
         if len(steps) > _MOST_STEPS:
             self.say("more", len(steps) - _MOST_STEPS, indent="  ")
 
     def _place(self, options: Options, node: int) -> str | None:
-        """A resource itself, or the shortest lesson on a concept with the second or page at which it comes up."""
+        """A resource itself, or the shortest lesson on a concept with the second, page or bar at which it comes up."""
         if node >= options.count:
             return self._cite(Material(*described(options, node)))
         if not (teachers := options.teachers(node)):
@@ -125,17 +131,24 @@ class Aside:
         material = Material(*described(options, option))
         tie = subjects.taught(options.resource(option) - options.count).get(node)
         fact = None if tie is None else subjects.teaching(tie)
-        start = fact.start if fact and material.start is None else material.start
-        return self._cite(material, start, fact.page if fact else None)
+        if fact is None or material.start is not None:
+            return self._cite(material, material.start)
+        return self._cite(material, fact.start, fact.page, fact.bar)
 
-    def _cite(self, material: Material, start: float | None = None, page: int | None = None) -> str:
-        remarks, url = self.remarks, address(material)
-        self.cited.append(Citation(material.resource, material.title, material.kind, url, start, material.end, page))
+    def _cite(
+        self, material: Material, start: float | None = None, page: int | None = None, bar: int | None = None
+    ) -> str:
+        """A recording's slides have numbers, but only its minute can be gone to."""
+        remarks, url = self.remarks, address(replace(material, start=start))
+        page = page if start is None else None
+        entry = material.resource, material.title, material.kind, url
+        self.cited.append(Citation(*entry, start, material.end, page, bar))
         details = [
             wording_in(remarks.language).term(material.kind),
             remarks.duration(material.seconds) if material.seconds else None,
             None if start is None else remarks.say("minute", clock(start)),
             remarks.say("page", page) if page else None,
+            remarks.say("bar", bar) if bar else None,
             url,
         ]
         return remarks.say("aside", remarks.quoted(material.title), remarks.listed(filter(None, details)))

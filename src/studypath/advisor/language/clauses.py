@@ -12,6 +12,16 @@ _AFFIRMED = {"understand": KNOW, "mind": AVOID}
 _NEGATED = {KNOW: LACK, "understand": STUCK, "grasp": STUCK, AVOID: WANT, "mind": WANT, LACK: KNOW, STUCK: KNOW}
 _VERBS = (WANT, AVOID, KNOW, LACK, STUCK, EXPLAIN, "not", *_AFFIRMED, *_MILD)
 _THINGS = (TOPIC, "level", "length", "kind", "place")
+_OVERRULED = (AVOID, KNOW), (KNOW, STUCK), (KNOW, LACK)
+"""The second stance is the one that is meant: "I did loops, but forgot it all"."""
+_BY_PLACE = {
+    "poor": (LACK, AVOID),
+    "down": (KNOW, None),
+    "untroubled": (KNOW, "yes"),
+    "yes": ("good", "yes"),
+    "free": ("break", "break"),
+}
+"""What these cues mean after a topic, and elsewhere."""
 _BREAKS = ("break", "comma", "subject")
 
 
@@ -24,6 +34,8 @@ class Clause:
     things: list[Piece] = field(default_factory=list)
     others: list[Piece] = field(default_factory=list)
     stance: str = WANT
+    borrowed: bool = False
+    """Its verbs are those of the clause before it."""
 
     @property
     def is_outspoken(self) -> bool:
@@ -40,13 +52,13 @@ def clauses_of(pieces: list[Piece]) -> list[Clause]:
         last = clauses[-1] if clauses else Clause()
         if not clause.things and last.things and _looks_back(clause, last):
             # "Loops I already know", and the usual order in Chinese.
-            last.verbs, last.stance = clause.verbs, clause.stance
+            last.verbs, last.stance, last.borrowed = clause.verbs, clause.stance, False
             last.others += clause.others
             continue
         if last.things and last.stance == KNOW and clause.verbs == ["not"] and clause.has(TOPIC):
             clause.stance = LACK
         elif last.things and last.is_outspoken and _goes_on(last, clause):
-            clause.verbs, clause.stance = last.verbs, last.stance
+            clause.verbs, clause.stance, clause.borrowed = last.verbs, last.stance, True
         clauses.append(clause)
     return clauses
 
@@ -68,23 +80,33 @@ def _cut(pieces: list[Piece]) -> Iterator[Clause]:
 
 
 def _in_context(pieces: list[Piece]) -> Iterator[Piece]:
-    """Next to a thing, "no", "skip" and "yes" are no answers, and "free" negates it."""
+    """Each piece with the cue that its neighbours give it. "Free" negates the topic before it."""
     telling = [piece for piece in pieces if piece.cue != "filler"]
     cues = ["break", *(piece.cue for piece in telling), "break", "break"]
     for place, piece in enumerate(telling, 1):
-        cue, last = piece.cue, cues[place - 1]
-        following = cues[place + 1 + (cues[place + 1] == LEFT_OVER)]
-        if piece.value == "negating" and following == KNOW:
-            cue = "not"
-        elif piece.value == "negating" and (following in _THINGS or last in (TOPIC, "place")):
-            cue = AVOID
-        elif cue == "poor":
-            cue = LACK if last == TOPIC else AVOID
-        elif cue == "yes" and last == TOPIC:
-            cue = "good"
-        elif cue == TOPIC and following == "free":
+        last, following = cues[place - 1], cues[place + 1 + (cues[place + 1] in (LEFT_OVER, "weighty"))]
+        if piece.cue == "excess":
+            yield piece._replace(cue="too", end=piece.start)
+        elif piece.cue == TOPIC and following == "free":
             yield from (piece._replace(cue="break"), piece._replace(cue=AVOID))
-        yield piece._replace(cue="break" if cue == "free" else cue)
+        if cue := _cue_between(last, piece, following):
+            yield piece._replace(cue=cue, value="advanced" if piece.cue == "weighty" else piece.value)
+
+
+def _cue_between(last: str, piece: Piece, following: str) -> str | None:
+    """Next to a thing, "no", "skip" and "yes" are no answers. None for a word that says nothing where it stands."""
+    if piece.value == "negating" and following == KNOW:
+        return "not"
+    if piece.value == "negating" and (following in _THINGS or last in (TOPIC, "place")):
+        return AVOID
+    if piece.cue == "weighty":
+        return "level" if last in ("too", "not") and following != TOPIC else None
+    if piece.cue == "excess":
+        return "length" if piece.value == "long" else "level"
+    if piece.cue == "untroubled" and following == TOPIC:
+        return KNOW
+    after_topic, otherwise = _BY_PLACE.get(piece.cue, (piece.cue, piece.cue))
+    return after_topic if last == TOPIC else otherwise
 
 
 def _stance(verbs: list[str]) -> str:
@@ -104,9 +126,12 @@ def _stance(verbs: list[str]) -> str:
 
 def _looks_back(clause: Clause, last: Clause) -> bool:
     """Whether verbs with nothing of their own govern the things before them, as in "skip SQL, I know it"."""
-    free = not last.is_outspoken or (last.stance, clause.stance) == (AVOID, KNOW)
+    overruled = (last.stance, clause.stance) in _OVERRULED or (
+        last.borrowed and clause.opener not in ("break", "comma")
+    )
+    free = overruled or not last.is_outspoken
     distracted = clause.has(LEFT_OVER) and clause.stance not in (STUCK, KNOW)
-    return free and clause.is_outspoken and not distracted and not clause.has("unsure", "plan", "why", "offer")
+    return free and clause.is_outspoken and not distracted and not clause.has("unsure", "plan", "why", "offer", "hours")
 
 
 def _goes_on(last: Clause, clause: Clause) -> bool:

@@ -32,6 +32,7 @@ def without_noise(text: str, pieces: list[Piece]) -> list[Piece]:
             kept = not everyday or _is_expected(text, pieces, place)
         else:
             kept = not (everyday and (named or topic.found)) and _is_expected(text, pieces, place)
+            kept = kept and not (named and _is_circumstance(text, pieces, place))
         if not kept:
             pieces[place] = piece._replace(cue=LEFT_OVER, topic=None)
     return pieces
@@ -59,6 +60,14 @@ def _is_expected(text: str, pieces: list[Piece], place: int) -> bool:
     words = text[piece.start : piece.end].split()
     alone = others <= {"break", "comma", "something", "hello", "of"} and len(words) <= 3
     return alone and (bool(piece.topic and piece.topic.found) or _is_wording(words))
+
+
+def _is_circumstance(text: str, pieces: list[Piece], place: int) -> bool:
+    """Who wants the topic, or where, or when: "on the bus", 孩子想学."""
+    before, after = _telling(pieces[:place][::-1]), _telling(pieces[place + 1 :])
+    if before and before[0].cue == "about":
+        return text[before[0].end : pieces[place].start].strip().casefold() in ("the", "a")
+    return [piece.cue for piece in after] == ["want", TOPIC] and not (before and before[0].cue in _BEFORE_TOPICS)
 
 
 def _is_wording(words: list[str]) -> bool:

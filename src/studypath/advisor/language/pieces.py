@@ -39,7 +39,7 @@ def pieces_of(standing: Standing, text: str) -> list[Piece]:
     inside = {place for name in names for place in range(name.start, name.end)}
     words = [word if word.start in inside else word._replace(value=respelt(word.value)) for word in words]
     pieces = _with_whole_words(text, _best(words, [*_phrases(words), *amounts, *names]))
-    return list(_with_topics(standing, text, pieces))
+    return list(_with_topics(standing, text, list(_with_kinds_of_learning(text, pieces))))
 
 
 def _phrases(words: list[Piece]) -> Iterator[Piece]:
@@ -69,6 +69,9 @@ def _names(standing: Standing, text: str, words: list[Piece], pieces: list[Piece
             open_ended |= last.start in unexplained
             if open_ended and (found := named(standing, text[word.start : last.end])):
                 yield Piece(TOPIC, "", word.start, last.end, topic=found)
+            elif open_ended and last is not word and is_subject(text[word.start : last.end]):
+                # Kept whole, so that "linear programming" is not taken for "programming".
+                yield Piece(LEFT_OVER, "", word.start, last.end)
 
 
 def _best(words: list[Piece], candidates: Iterable[Piece]) -> list[Piece]:
@@ -107,6 +110,15 @@ def _with_whole_words(text: str, pieces: list[Piece]) -> list[Piece]:
     ]
 
 
+def _with_kinds_of_learning(text: str, pieces: list[Piece]) -> Iterator[Piece]:
+    """In "federated learning" the verb is part of a name."""
+    cues = ["break", *(piece.cue for piece in pieces), "break"]
+    for place, piece in enumerate(pieces):
+        closes_name = cues[place] == LEFT_OVER and cues[place + 2] not in (LEFT_OVER, TOPIC, "about", "level")
+        is_noun = closes_name and text[piece.start : piece.end].casefold() == "learning"
+        yield piece._replace(cue=LEFT_OVER, value="") if is_noun else piece
+
+
 def _is_fragile(piece: Piece) -> bool:
     """课 means a course even as the end of a word."""
     return piece.end - piece.start == 1 and piece.value != "course"
@@ -135,8 +147,11 @@ def _settled(standing: Standing, text: str, run: list[Piece]) -> Iterator[Piece]
     slips = [one._replace(cue=TOPIC, topic=respelt_topic(standing, one.value)) for one in run if not one.topic]
     if names := sorted([*names, *(one for one in slips if one.topic)], key=lambda piece: piece.start):
         head = names[-1]
-        if len(names) == 1 and head.topic and head.start > start and _subject(text[start : head.start]):
-            names = [head._replace(topic=head.topic._replace(instead_of=text[start : head.end]))]
+        # Words after a name are a part of it only if they end the sentence, as in "cell phone repair".
+        last = end if not text[end:].strip(" .?!") and _subject(text[head.end : end]) else head.end
+        first = start if _subject(text[start : head.start]) else head.start
+        if len(names) == 1 and head.topic and (first, last) != (head.start, head.end):
+            names = [head._replace(topic=head.topic._replace(instead_of=text[first:last]))]
         yield from names
     elif subject := typed if is_subject(typed) else _subject(typed):
         yield whole._replace(topic=guessed(standing, subject) or Topic(subject))
@@ -146,6 +161,7 @@ def _settled(standing: Standing, text: str, run: list[Piece]) -> Iterator[Piece]
 
 def _subject(text: str) -> str:
     """From the first word that may be part of a subject to the last."""
-    words = [word for word in words_of(text) if word.naming]
-    subject = text[words[0].start : words[-1].end] if words else ""
+    words = [word for word in words_of(text) if word.naming] if text.strip() else []
+    end = None if not words or text.casefold().endswith(" learning") else words[-1].end
+    subject = text[words[0].start : end] if words else ""
     return subject if len(subject) > 1 else ""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from studypath.advisor.language.amounts import seconds_in
 from studypath.advisor.language.clauses import AVOID, EXPLAIN, KNOW, LACK, STUCK, WANT, Clause, clauses_of
 from studypath.advisor.language.noise import without_noise
 from studypath.advisor.language.pieces import LEFT_OVER, TOPIC, Piece, pieces_of
@@ -37,6 +38,8 @@ class Reading:
     """In the offer, from 1. The last is -1."""
     hours: float | None = None
     """Of study in a week."""
+    limit: int | None = None
+    """The seconds that something short may take, if the learner said."""
     language: str | None = None
 
     @property
@@ -63,6 +66,7 @@ def read(standing: Standing, text: str) -> Reading:
     if _is_mostly_unknown(pieces):
         intents &= {pieces[0].cue, *QUESTIONS}
     reading.hours = next((float(piece.value) for piece in pieces if piece.cue == "hours"), None)
+    reading.limit = seconds_in(text) if reading.constraints.get(("length", "short")) else None
     _note_places(reading, clauses, intents)
     reading.intent = _leading(intents, reading)
     return reading
@@ -110,7 +114,7 @@ def _note_things(reading: Reading, clause: Clause) -> None:
 
 def _is_incidental(thing: Piece, clause: Clause) -> bool:
     """As in "I took a short course", "stuck in the video" and "the second course"."""
-    if clause.stance in (KNOW, LACK, STUCK) or _is_hardship(clause):
+    if clause.stance in (KNOW, LACK, STUCK) or _is_hardship(clause) or _is_query(clause):
         return True
     return thing.cue == "kind" and clause.has("place", "why")
 
@@ -129,12 +133,22 @@ def _is_hardship(clause: Clause) -> bool:
     return shape == [TOPIC, "advanced"] and clause.stance == WANT and _is_excess(clause.things[1], clause)
 
 
+def _is_query(clause: Clause) -> bool:
+    """As in "is the first one hard?"."""
+    shape = [thing.cue for thing in clause.things]
+    return shape in (["place", "level"], ["place", "length"]) and not clause.verbs and not clause.has("too")
+
+
 def _intents(clause: Clause, reading: Reading) -> Iterator[str]:
     yield from (piece.cue for piece in clause.others)
-    if clause.has(TOPIC):
+    if _is_query(clause):
+        yield "why"
+    elif clause.has(TOPIC):
         explaining = clause.stance == EXPLAIN and not reading.constraints
         if clause.stance == STUCK or explaining or _is_hardship(clause):
             yield "stuck"
+    elif clause.stance == KNOW and [thing.value for thing in clause.things] == ["course"] and not reading.has_wishes:
+        yield "known"
     elif clause.has("place") or not (clause.things or clause.has("unsure", "offer", "help", "plan", "undo", "why")):
         # Beside a wish, a negation of unknown words is more likely a part of it than an answer.
         doubtful = clause.has(LEFT_OVER)

@@ -25,8 +25,12 @@ def remarks_on(reading: Reading, step: Step, log: Log, standing: Standing) -> It
         yield remarks.say(reading.intent)
     elif step.moves and log.accepted:
         chosen = [one for one in catalogue.numbers(log.accepted).tolist() if standing.visible[one]]
+        named = []
         for title, url in ((remarks.quoted(catalogue.name(one)), catalogue.urls[one]) for one in chosen):
-            yield remarks.say("chosen", remarks.say("aside", title, remarks.listed([url])) if url else title)
+            named.append(remarks.say("aside", title, remarks.listed([url])) if url else title)
+        if named:
+            shortlisted = len(named) > 1 and not reading.places
+            yield remarks.say("shortlisted" if shortlisted else "chosen", remarks.listed(named))
     elif reading.places and not step.moves and not placed(reading, log.shown):
         yield remarks.say("no such place")
     elif not (reading.intent or reading.has_wishes):

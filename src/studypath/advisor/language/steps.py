@@ -61,18 +61,18 @@ def conflicts(reading: Reading, dialogue: Dialogue, standing: Standing, remarks:
     """A remark for each level or length that nothing on a wanted topic has."""
 
     def fit(move: Move) -> np.ndarray:
-        number = move.trait and dialogue.traits.number(move.trait)
-        return np.zeros(len(dialogue.prior)) if number is None else dialogue.belief.fit(number)
+        return dialogue.belief.fit_of(move.trait) if move.trait else np.zeros(len(dialogue.prior))
 
-    for topic in reading.having(WANT):
-        on_topic = (sum(map(fit, _about(topic, WANT, standing))) > 0) & dialogue.belief.open
+    topics = {topic.called: sum(map(fit, _about(topic, WANT, standing))) for topic in reading.having(WANT)}
+    if not topics and dialogue.topic is not None:
+        topics[dialogue.traits.name(dialogue.topic)] = dialogue.belief.fit(dialogue.topic)
+    for name, fits in topics.items():
+        on_topic = (fits > 0) & dialogue.belief.open
         for facet, value, wanted in _constraints(reading):
             has = fit(move := _constraint(facet, value, wanted, standing))
-            if has.any() and on_topic.any() and (has[on_topic] == (move.act != moves.WISH)).all():
+            if (has.any() or reading.limit) and on_topic.any() and (has[on_topic] == (move.act != moves.WISH)).all():
                 term = wording_in(remarks.language).term(value)
-                yield remarks.say(
-                    "conflict", remarks.quoted(topic.called), term if wanted else remarks.say("not", term)
-                )
+                yield remarks.say("conflict", remarks.quoted(name), term if wanted else remarks.say("not", term))
 
 
 def _answer(reading: Reading, pending: Move) -> Iterator[Move]:
@@ -106,14 +106,17 @@ def _about(topic: Topic, stance: str, standing: Standing) -> Iterator[Move]:
 
 
 def _constraints(reading: Reading) -> list[tuple[str, str, bool]]:
-    return [(facet, value, wanted) for (facet, value), wanted in reading.constraints.items()]
+    short = Trait.at_most(reading.limit).value if reading.limit else SHORT
+    return [
+        (facet, short if value == SHORT else value, wanted) for (facet, value), wanted in reading.constraints.items()
+    ]
 
 
 def _constraint(facet: str, value: str, wanted: bool, standing: Standing) -> Move:
     """In the catalogue's own words, where it says "introductory" for "beginner" or "quiz" for "exercise"."""
     catalogue = standing.catalogue
     if facet == LENGTH:
-        value, wanted = SHORT, value == SHORT
+        value, wanted = (SHORT, False) if value == "long" else (value, True)
     elif facet == KIND:
         value = next((kind for kind in (value, *_LIKE_KINDS.get(value, ())) if kind in catalogue.kinds), value)
     else:
@@ -146,13 +149,13 @@ def _add_guesses(step: Step, topic: Topic, stance: str, standing: Standing, rema
     elif not topic.found and stance == AVOID:
         step.notes.append(remarks.say("unavoidable", name))
     elif not topic.found:
-        node = _mentioning(standing, topic.name) if stance in (WANT, LACK) else None
+        node = mentioning(standing, topic.name) if stance in (WANT, LACK) else None
         step.notes.append(remarks.say("lacking" if node is None else "mentioned", name))
     if node is not None and node >= count and stance in (WANT, LACK):
         step.offering = [*(step.offering or ()), node - count, *standing.catalogue.wholes.row(node - count)]
 
 
-def _mentioning(standing: Standing, text: str) -> int | None:
+def mentioning(standing: Standing, text: str) -> int | None:
     """The resource whose text holds the words."""
     try:
         nodes = understood(Options(standing, True), text).nodes

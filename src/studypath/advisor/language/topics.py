@@ -10,11 +10,12 @@ from studypath.advisor.traits import fields_of
 from studypath.data.arrays import Ints
 from studypath.engine.standing import Standing
 from studypath.graph.concepts.lexicon import is_chinese
-from studypath.search.names import MISTYPED, WITHIN, mentioned, name_of, nameable, nearest
+from studypath.search.names import MISTYPED, STATED, WITHIN, mentioned, name_of, nameable, nearest
 from studypath.search.spellings import ALIAS, key_of, spellings_of
 
 _LEAST_LIKENESS = 85
 _SHORTEST_SLIP = 5
+_MOST_GUESSED = 5
 
 
 class Topic(NamedTuple):
@@ -30,8 +31,8 @@ class Topic(NamedTuple):
 
     @property
     def qualified(self) -> bool:
-        """Its name was typed, after other words."""
-        return self.instead_of is not None and key_of(self.instead_of).endswith(key_of(self.name))
+        """Its name was typed, with other words."""
+        return self.instead_of is not None and key_of(self.called) in key_of(self.instead_of)
 
     @property
     def called(self) -> str:
@@ -77,12 +78,13 @@ def respelt_topic(standing: Standing, text: str) -> Topic | None:
 
 def guessed(standing: Standing, text: str) -> Topic | None:
     """A mistyped name, or one that holds all the words, as "Bayes' theorem" holds "bayes"."""
-    for node, score in nearest(standing, text, 1):
-        if score >= WITHIN:
-            name = name_of(standing, node)
-            topic = named(standing, name) or Topic(name, node)
-            return topic if score >= MISTYPED else topic._replace(instead_of=text)
-    return None
+    found = [(node, score) for node, score in nearest(standing, text, _MOST_GUESSED) if STATED != score >= WITHIN]
+    if not found:
+        return None
+    # An alias that holds the words is a poor guess beside a title that does: "graph data structure".
+    node, score = max(found, key=lambda one: (one[1] >= MISTYPED, key_of(text) in key_of(name_of(standing, one[0]))))
+    topic = named(standing, name := name_of(standing, node)) or Topic(name, node)
+    return topic if score >= MISTYPED else topic._replace(instead_of=text)
 
 
 def is_subject(text: str) -> bool:
