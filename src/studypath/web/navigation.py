@@ -20,6 +20,14 @@ ENTRIES = [
     Entry("Search", "/search", ("learner",)),
     Entry("Your data", "/my-data", ("learner",)),
     # Administrators
+    Entry("Overview", "/admin", ("admin",)),
+    Entry("Users", "/admin/users", ("admin",)),
+    Entry("API keys", "/admin/keys", ("admin",)),
+    Entry("Resources", "/admin/resources", ("admin",)),
+    Entry("Models", "/admin/models", ("admin",)),
+    Entry("Experiments", "/admin/experiments", ("admin",)),
+    Entry("Jobs", "/admin/jobs", ("admin",)),
+    Entry("Audit log", "/admin/audit", ("admin",)),
     # Teachers
     # Everyone
     Entry("Account", "/account", ("learner", "teacher", "admin")),

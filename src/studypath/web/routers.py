@@ -19,5 +19,11 @@ MODULES = [
     # Teachers
     # Administrators
     "jobs",
+    "admin.overview",
+    "admin.users",
+    "admin.keys",
+    "admin.resources",
+    "admin.models",
+    "admin.experiments",
     # Other systems
 ]

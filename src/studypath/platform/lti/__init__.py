@@ -1,0 +1,1 @@
+"""The LTI 1.3 tool: registrations, launches, and whom and what they stand for."""

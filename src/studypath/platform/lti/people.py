@@ -1,0 +1,85 @@
+"""Which account and learner a launch stands for. The first match stands, and no learner is matched to two people."""
+
+from collections.abc import Callable
+
+from studypath.platform.accounts import add_account
+from studypath.platform.errors import Forbidden
+from studypath.platform.lti.claimed import OWN_PREFIX, Claim, is_foreign, learner_claims, own_id
+from studypath.platform.lti.messages import Launch
+from studypath.platform.lti.platforms import Platform
+from studypath.platform.secrets import digest, new_token
+from studypath.store import aliases
+from studypath.store.database import Connection
+from studypath.store.transaction import Transaction
+
+_KNOWN = """
+    SELECT accounts.seq, active, learners.id FROM lti_identities
+    LEFT JOIN accounts ON accounts.seq = account AND name IS NOT NULL
+    LEFT JOIN learners ON learners.seq = coalesce(accounts.learner, lti_identities.learner)
+    WHERE site = ? AND subject = ?
+"""
+_KEEP = "INSERT INTO lti_identities VALUES (?, ?, ?, ?, ?)"
+_STOPPED = "Your studypath account has been switched off."
+_DOUBTED = "Open studypath once from the course's menu, so that it can tell who you are. Then this link will work."
+
+
+def person_of(
+    transaction: Transaction, platform: Platform, launch: Launch, learns: bool, in_course: Callable[[str], bool]
+) -> tuple[int, str | None]:
+    """A teacher's launch names no learner, so a teacher cannot make a link through which to become one."""
+    connection, person = transaction.connection, launch.person or ""
+    key = platform.site, digest(f"{platform.site} {person}")
+    account, active, learner = next(iter(connection.rows(_KNOWN, key)), (None, None, None))
+    if account and not active:
+        raise Forbidden(_STOPPED)
+    if learns and (learner is None or learner.startswith(OWN_PREFIX)):
+        claims = learner_claims(platform, launch)
+        learner = _matched(transaction, platform, claims, learner, in_course) or own_id(platform, person)
+    number = None if learner is None else transaction.numbers("learners", [learner])[learner]
+    account = _account(transaction, account, number)
+    connection.rows("DELETE FROM lti_identities WHERE (site = ? AND subject = ?) OR learner = ?", (*key, number))
+    connection.rows(_KEEP, (connection.next_number("lti_identities"), *key, account, number))
+    return account, connection.value("SELECT id FROM learners WHERE seq = ?", (number,)) if learns else None
+
+
+def _matched(
+    transaction: Transaction, platform: Platform, claims: list[Claim], former: str | None,
+    in_course: Callable[[str], bool],
+) -> str | None:  # fmt: skip
+    """A learner who is here already comes first. Other ids become aliases, so that later imports find them too."""
+    connection = transaction.connection
+    found = {claim: _stored(connection, claim.id) for claim in claims}
+    known = {
+        claim: id for claim, id in found.items() if id and not is_foreign(platform, id) and _is_free(connection, id)
+    }
+    new = [claim for claim, id in found.items() if id is None]
+    learner = next((id for claim, id in known.items() if not claim.doubtful or in_course(id)), None)
+    if known and learner is None:
+        raise Forbidden(_DOUBTED)
+    if (learner := learner or next((claim.id for claim in new), None)) is None:
+        return former
+    if former and aliases.add(transaction, "learners", [(learner, former)]) == [aliases.Joined.TAKEN]:
+        return former
+    aliases.add(transaction, "learners", [(learner, claim.id) for claim in new if not claim.doubtful])
+    return learner
+
+
+def _stored(connection: Connection, id: str) -> str | None:
+    return connection.value(f"SELECT max(id) FROM learners WHERE seq = {aliases.LEARNER_NUMBER}", (id,))
+
+
+def _is_free(connection: Connection, learner: str) -> bool:
+    return not connection.rows(f"SELECT 1 FROM lti_identities WHERE learner = {aliases.LEARNER_NUMBER}", (learner,))
+
+
+def _account(transaction: Transaction, account: int | None, learner: int | None) -> int:
+    """The learner's own, if they have one. Its role is never the session's."""
+    connection = transaction.connection
+    if found := connection.rows("SELECT seq, active FROM accounts WHERE learner = ?", (learner,)):
+        if not found[0][1]:
+            raise Forbidden(_STOPPED)
+        return found[0][0]
+    account = account or add_account(connection, f"lti-{digest(new_token())[:12]}", "teacher")
+    if learner is not None:
+        connection.rows("UPDATE accounts SET role = 'learner', learner = ? WHERE seq = ?", (learner, account))
+    return account
