@@ -110,6 +110,13 @@ def test_from_a_search_to_the_moment_in_a_recording_on_a_narrow_screen(web, page
     page.goto("/resource?resource=sea/3-cliffs.pdf&page=2")
     expect(page.locator("[data-page='2']")).to_be_focused()
     axe(page)
+    page.goto("/resource?resource=sea/5-shanty.musicxml")
+    expect(page.get_by_role("heading", name="About the piece")).to_be_visible(timeout=30_000)
+    axe(page)
+    for address in ("/resource?resource=sea", "/concept?id=tide", "/plan?goal=tide&show=picture", "/map?selected=tide"):
+        page.goto(address)
+        assert fits()
+        axe(page)
 
 
 @pytest.mark.parametrize("count", [1, 50, 5000])
