@@ -143,6 +143,7 @@ def test_one_bad_event_stops_its_batch_and_is_named(web):
     good = {"learner": "new", "resource": "chess1"}
     assert post(web.client("service"), good, {"learner": "new"}, status=400)["error"].startswith("events.1: ")
     assert "events.1.progress" in post(web.client("service"), good, good | {"progress": 2}, status=422)["error"]
+    assert "Content-Type" in web.client("service").post(f"{API}/events", data=good).json()["error"]
     assert web.site.store.activity("new").events == []
 
 

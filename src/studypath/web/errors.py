@@ -58,6 +58,8 @@ async def _refused(request: Request, error: StudypathError) -> Response:
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    if any(fault["type"] in ("json_invalid", "model_attributes_type") for fault in error.errors()):
+        return refusal(request, 422, "The body must be a JSON object, sent with `Content-Type: application/json`.")
     faults = [f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]]
     return refusal(request, 422, "; ".join(faults) + ".")
 
