@@ -54,10 +54,7 @@ class Accounts:
         name, role = _as_name(name), _as_personal(role)
         learner = name if learner is None and role == "learner" else learner
         with write_transaction(self._database) as transaction:
-            number = transaction.connection.next_number("accounts")
-            row = number, role, True, time.time()
-            transaction.connection.insert("accounts", ("seq", "role", "active", "created"), [row])
-            _rename(transaction.connection, number, name)
+            number = add_account(transaction.connection, name, role)
             if learner is not None:
                 _tie(transaction, number, as_id(learner))
             _grant(transaction.connection, number, as_ids(courses))
@@ -148,6 +145,14 @@ class Accounts:
             Account(number, name, role, learner, bool(active), bool(has_password), created)
             for number, name, role, learner, active, has_password, created in rows
         ]
+
+
+def add_account(connection: Connection, name: str, role: Role) -> int:
+    """Within the caller's write transaction."""
+    number = connection.next_number("accounts")
+    connection.insert("accounts", ("seq", "role", "active", "created"), [(number, role, True, time.time())])
+    _rename(connection, number, name)
+    return number
 
 
 def empty_account(connection: Connection, number: int) -> None:

@@ -23,6 +23,11 @@ class Identity(NamedTuple):
     def acts_for_all(self) -> bool:
         return self.role in ("service", "admin")
 
+    @property
+    def is_guest(self) -> bool:
+        """Someone whom a platform sent without saying who they are."""
+        return self.role == "learner" and self.learner is None
+
 
 def as_role(text: str) -> Role:
     for role in get_args(Role):

@@ -8,7 +8,7 @@ import numpy as np
 from studypath.data.arrays import Flags
 from studypath.data.catalogue import Catalogue
 from studypath.data.feedback import TAKEN
-from studypath.data.records import LEARNER_ROLE
+from studypath.data.records import LEARNER_ROLE, Member
 from studypath.engine.standing import Standing
 from studypath.platform.errors import Forbidden, NotFound
 from studypath.platform.identity import Identity
@@ -84,6 +84,9 @@ class Permissions:
         standing = self._standing(learner, history)
         if who.acts_for_all:
             return standing
+        if learner is None and who.courses:
+            # A teacher's newcomer has just joined their courses.
+            standing = replace(standing, memberships=[Member("", course) for course in sorted(who.courses)])
         if learner not in (None, who.learner):
             standing = _within(standing, self.taught(who, standing.catalogue))
         if history:

@@ -11,6 +11,10 @@ from studypath.serving.learners import knowledge
 from studypath.store import Store
 from studypath.store.events import MICROSECONDS
 
+_PLATFORMS = """
+    SELECT settings FROM lti_identities JOIN lti_platforms ON lti_platforms.site = lti_identities.site
+    WHERE learner = (SELECT seq FROM learners WHERE id = ?) ORDER BY lti_platforms.seq
+"""
 _CONVERSATIONS = """
     SELECT id, updated, state FROM conversations WHERE learner = (SELECT seq FROM learners WHERE id = ?) ORDER BY seq
 """
@@ -44,9 +48,15 @@ def personal_data(store: Store, accounts: Accounts, standing: Standing) -> Perso
     with store.database.connection() as connection:
         talks = connection.rows(_CONVERSATIONS, (learner,))
         shown = connection.rows(_SUGGESTIONS, (learner,))
+        platforms = connection.rows(_PLATFORMS, (learner,))
     holdings = {
         "account": Holding(
             "Account", "The name that you sign in with, and your role.", [account.to_dict()] if account else []
+        ),
+        "platforms": Holding(
+            "Platforms",
+            "Where you open studypath from.",
+            [{"platform": json.loads(settings)["name"]} for (settings,) in platforms],
         ),
         "memberships": Holding("Class lists", "The courses on whose list you are.", _own(standing.memberships)),
         "events": Holding("Activity", "What you opened, watched, answered or searched for.", _own(standing.events)),

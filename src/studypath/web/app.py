@@ -13,6 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from studypath.web.description import describe
 from studypath.web.entrance import Entrance
 from studypath.web.errors import HANDLERS
+from studypath.web.lti.carrying import LaunchedSessions
 from studypath.web.routers import MODULES
 from studypath.web.routing import GuardedRoute, Router
 from studypath.web.site import Options, Site
@@ -47,6 +48,7 @@ def create_app(workspace: Workspace, options: Options | None = None) -> FastAPI:
     for router in found:
         router.install(app, site)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_middleware(LaunchedSessions, site=site)
     app.add_middleware(Entrance, site=site)
     return app
 

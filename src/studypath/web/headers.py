@@ -10,13 +10,14 @@ _POLICY = {
     "object-src": "'none'",
     "base-uri": "'none'",
     "form-action": "'self'",
+    "frame-ancestors": "'self'",
 }
 _USUAL = {b"x-content-type-options": b"nosniff", b"referrer-policy": b"same-origin", b"cache-control": b"no-store"}
 
 
-def content_policy(site: Site, **more: str) -> str:
-    """A page that needs more sources sets the header itself, as in `content_policy(site, media_src=origin)`."""
-    policy = _POLICY | {"frame-ancestors": " ".join(["'self'", *site.frame_ancestors()])}
+def content_policy(**more: str) -> str:
+    """A page that needs more sources sets the header itself, as in `content_policy(media_src=origin)`."""
+    policy = dict(_POLICY)
     for name, sources in more.items():
         directive = name.replace("_", "-")
         policy[directive] = f"{policy.get(directive, _POLICY['default-src'])} {sources}"
@@ -29,7 +30,7 @@ def add_safe_headers(site: Site, headers: list[tuple[bytes, bytes]]) -> list[tup
     if b"etag" in given:
         usual[b"cache-control"] = b"private, no-cache"
     is_data = given.get(b"content-type") == b"application/json"
-    usual[b"content-security-policy"] = b"default-src 'none'" if is_data else content_policy(site).encode()
+    usual[b"content-security-policy"] = b"default-src 'none'" if is_data else content_policy().encode()
     if site.options.https:
         usual[b"strict-transport-security"] = b"max-age=31536000"
     return [*headers, *(header for header in usual.items() if header[0] not in given)]

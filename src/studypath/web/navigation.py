@@ -27,6 +27,7 @@ ENTRIES = [
     Entry("Models", "/admin/models", ("admin",)),
     Entry("Experiments", "/admin/experiments", ("admin",)),
     Entry("Jobs", "/admin/jobs", ("admin",)),
+    Entry("Platforms", "/admin/lti", ("admin",)),
     Entry("Audit log", "/admin/audit", ("admin",)),
     # Teachers
     # Everyone
@@ -35,4 +36,5 @@ ENTRIES = [
 
 
 def menu(who: Identity | None) -> list[Entry]:
-    return [entry for entry in ENTRIES if who and who.role in entry.roles]
+    entries = [entry for entry in ENTRIES if who and who.role in entry.roles]
+    return [entry for entry in entries if not (who and who.is_guest and entry.path in ("/my-data", "/account"))]

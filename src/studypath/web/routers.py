@@ -26,4 +26,8 @@ MODULES = [
     "admin.models",
     "admin.experiments",
     # Other systems
+    "lti.launching",
+    "lti.visiting",
+    "lti.registering",
+    "lti.admin",
 ]

@@ -30,6 +30,8 @@ def address_of(request: Request) -> str:
 
 def identify(request: Request) -> Identity | None:
     """A key that is refused, like a session that has ended, makes the caller a stranger."""
+    if launched := request.scope.get("launched"):
+        return launched.who
     accounts = site_of(request).accounts
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
@@ -48,16 +50,12 @@ def cookie_name(site: Site) -> str:
     return "__Host-studypath" if site.options.https else "studypath"
 
 
-def start_session(request: Request, response: Response, account: int, framed: bool = False) -> None:
-    """A `framed` session's cookie is kept apart for each site that frames us, which third-party blocking allows."""
+def start_session(request: Request, response: Response, account: int) -> None:
     site = site_of(request)
     if earlier := session_token(request):
         site.accounts.sessions.end(earlier)
     cookie = f"{cookie_name(site)}={site.accounts.sessions.issue(account)}; Path=/; HttpOnly"
-    if framed:
-        cookie += "; SameSite=None; Secure; Partitioned"
-    else:
-        cookie += f"; SameSite=Lax; Max-Age={SESSION_SECONDS}" + "; Secure" * site.options.https
+    cookie += f"; SameSite=Lax; Max-Age={SESSION_SECONDS}" + "; Secure" * site.options.https
     response.headers.append("set-cookie", cookie)
 
 

@@ -50,8 +50,6 @@ class Site:
         self.key_requests = Allowance(rate * _BURST_SECONDS, rate)
         self.browser_requests = Allowance(rate * _BROWSERS_SHARE * _BURST_SECONDS, rate * _BROWSERS_SHARE)
         self.experiment: Experiment | None = None
-        self.frame_ancestors: Callable[[], list[str]] = list
-        """The origins that may show these pages in a frame."""
         self._parts: dict[object, Any] = {}
         self._lock = threading.RLock()
 

@@ -11,7 +11,7 @@ from studypath.readers.platforms import ids
 from studypath.serving.arguments import as_id
 
 OWN_PREFIX = "lti:"
-_PREFIXES = {"moodle": ("moodle:",), "canvas": ("canvas:",), "openedx": ("edx:", "course-v1:"), "": (OWN_PREFIX,)}
+_PREFIXES = {"moodle": ("moodle:",), "canvas": ("canvas:",), "openedx": ("course-v1:",), "": (OWN_PREFIX,)}
 
 
 class Claim(NamedTuple):
@@ -32,7 +32,7 @@ def learner_claims(platform: Platform, launch: Launch) -> list[Claim]:
     elif platform.family == "canvas" and (number := _given(launch.custom.get("canvas_user_id"))):
         exported = Claim(ids.canvas("user", number), _is_teachers_link(launch))
     elif platform.family == "openedx" and (name := _given(launch.preferred_username)):
-        exported = Claim(ids.edx_user(name))
+        exported = Claim(name) if _is_plain(name) else None
     return _claims(platform, launch, exported, ["person_sourcedid"], "learner_id")
 
 
@@ -62,8 +62,12 @@ def _claims(platform: Platform, launch: Launch, exported: Claim | None, sis: lis
         plain.append(
             Claim(_given(launch.custom.get(custom)), platform.family == "openedx" or _is_teachers_link(launch))
         )
-        claims += [claim for claim in plain if claim.id and not claim.id.startswith(sum(_PREFIXES.values(), ()))]
+        claims += [claim for claim in plain if _is_plain(claim.id)]
     return claims
+
+
+def _is_plain(id: str) -> bool:
+    return bool(id) and not any(map(id.startswith, _PREFIXES.values()))
 
 
 def _is_teachers_link(launch: Launch) -> bool:

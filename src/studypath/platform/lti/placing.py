@@ -1,11 +1,10 @@
 """Deep linking: what a teacher may place in a course, and the signed answer that tells the platform."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import parse_qs, quote, unquote, urlencode
 
-from studypath.data.records import Member
 from studypath.engine.standing import Standing
 from studypath.platform.errors import NotFound
 from studypath.platform.lti.launches import LAUNCH_SECONDS
@@ -29,11 +28,6 @@ class Subject:
     name: str
     kind: str
     """A kind of resource, or "concept"."""
-
-
-def as_member(standing: Standing, courses: frozenset[str]) -> Standing:
-    """What a new learner in these courses is shown. A link to anything else would not open for them."""
-    return replace(standing, memberships=[*standing.memberships, *(Member("", course) for course in courses)])
 
 
 def subjects(standing: Standing, courses: frozenset[str], text: str) -> list[Subject]:

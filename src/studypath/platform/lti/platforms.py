@@ -37,6 +37,11 @@ class Registration(Choices):
     keys_url: Address
     deployments: list[Text] = Field([], description="If there is none, that of the first launch is taken.")
 
+    @property
+    def claims_plain_ids(self) -> bool:
+        """Those that do not say where they are from. Open edX's exports know learners by username."""
+        return self.sis or (self.exports and self.family == "openedx")
+
 
 class Platform(Registration):
     number: int
@@ -114,8 +119,8 @@ def _save(connection: Connection, number: int, site: str, given: Registration) -
             raise Conflict(f"That issuer and client id are registered already, as {other.name}.")
         if other.site != site and other.exports and given.exports and other.family == given.family:
             raise Conflict(f"The imported exports belong to {other.name}. Another site's ids would name its people.")
-        if other.site != site and other.sis and given.sis:
-            raise Conflict(f"Only one platform may be matched by SIS id, and {other.name} is.")
+        if other.site != site and other.claims_plain_ids and given.claims_plain_ids:
+            raise Conflict(f"Only one platform may be matched by SIS id or username, and {other.name} is.")
     settings = given.model_dump_json(exclude={"number", "site"})
     connection.rows("DELETE FROM lti_platforms WHERE seq = ?", (number,))
     row = number, site, given.issuer, given.client_id, settings

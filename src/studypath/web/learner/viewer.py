@@ -40,7 +40,7 @@ class View:
 
     @property
     def preview(self) -> bool:
-        return self.who.role != "learner"
+        return self.who.role != "learner" or self.who.is_guest
 
     @property
     def language(self) -> str:

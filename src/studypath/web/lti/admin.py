@@ -188,9 +188,14 @@ def _save(request: Request, site: Here, who: Caller, number: int | None, filled:
     return redirect(request, "/admin/lti")
 
 
+def _blank(site: Here) -> Filled:
+    """The first platform is most likely the one that the exports came from."""
+    return Filled(exports=not Platforms(site.store.database).all())
+
+
 def _overview(request: Request, site: Here, status: int = 200, **given: Any) -> Response:
     found = Platforms(site.store.database).all()
-    context = {"error": None, "invitation": None, "rotated": False, "filled": Filled(exports=not found)} | given
+    context = {"error": None, "invitation": None, "rotated": False, "filled": _blank(site)} | given
     return render(
         request, "lti/platforms.html", status, platforms=found, families=FAMILIES, tool=tool_of(request),
         https=site.options.https, **context,
@@ -204,6 +209,6 @@ def _platform_page(
     platform = None if number is None else Platforms(site.store.database).get(number)
     return render(
         request, "lti/platform.html", status_of(error) if error else 200, platform=platform, families=FAMILIES,
-        filled=filled or (Filled.of(platform) if platform else Filled(exports=not platforms(site, _FIRST_PAGE).items)), error=error, window=window,
+        filled=filled or (Filled.of(platform) if platform else _blank(site)), error=error, window=window,
         courses=platform and platform_courses(site, platform.number, window),
     )  # fmt: skip

@@ -29,7 +29,7 @@ ENDED = "This visit has ended, or was begun in another browser or tab."
 _ADDRESS = re.compile(r"/lti/s/([\w-]+)(?:\.([0-9]{1,12}\.[\w-]+)\.(\w+))?(/.*)", re.ASCII | re.DOTALL)
 _FIELD = re.compile(rf'\b{CSRF_FIELD}(?:=|"\r\n\r\n)([0-9a-f]{{64}})'.encode())
 _MEDIA = {f"{API}/lesson/{part}" for part in ("file", "captions", "picture")}
-"""A player can send no proof but a cookie. Without cookies, the handle alone opens these, which hold nothing personal."""
+"""A player can send no proof but a cookie. Without cookies, the handle alone opens these. They are not personal."""
 _PASS_SECONDS = 20
 
 
@@ -55,7 +55,7 @@ class LaunchedSessions:
     """It also lets platforms frame the pages under /lti/, and no others."""
 
     def __init__(self, app: ASGIApp, site: Site) -> None:
-        self._app, self._site, self._sessions = app, site, Sessions(site.store.database)
+        self._app, self._sessions = app, Sessions(site.store.database)
         self._passes = Allowance(1, 1 / (2 * _PASS_SECONDS))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -83,7 +83,7 @@ class LaunchedSessions:
                 if session:
                     scope["framers"] = session.platform.framers
                 if session and proven:
-                    scope.update(launched=session, identity=session.who, session_token=session.token)
+                    scope.update(launched=session, session_token=session.token)
                 else:
                     app = _stop(request, session, path)
         await app(scope, receive, framed)
@@ -103,7 +103,7 @@ class LaunchedSessions:
     def _allow_frames(self, scope: Scope, headers: MutableHeaders) -> None:
         """Until the platform is known there is no session to misuse, and a refusal must be readable in any frame."""
         if headers.get("content-type", "").startswith("text/html"):
-            policy = headers.get("content-security-policy") or content_policy(self._site)
+            policy = headers.get("content-security-policy") or content_policy()
             framers = scope.get("framers", [] if scope.get("caller") else ["*"])
             allowed = " ".join(["frame-ancestors", *framers])
             headers["content-security-policy"] = policy.replace("frame-ancestors", allowed)

@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from studypath.errors import StudypathError
 from studypath.platform.errors import Forbidden
 from studypath.platform.lti.addresses import origin_of
-from studypath.platform.lti.configuration import Tool
 from studypath.platform.lti.arriving import arrive
+from studypath.platform.lti.configuration import Tool
 from studypath.platform.lti.keys import SigningKeys
 from studypath.platform.lti.launches import LAUNCH_SECONDS, Login, accept, sender_of
 from studypath.platform.lti.messages import Launch
@@ -72,7 +72,7 @@ def explained(route: Callable[_Arguments, Response]) -> Callable[_Arguments, Res
 def leaving(request: Request, template: str, /, **context: Any) -> Response:
     """A page whose form ends at the platform, by redirects that we cannot foresee."""
     response = render(request, template, **context)
-    response.headers["content-security-policy"] = content_policy(site_of(request), form_action="*")
+    response.headers["content-security-policy"] = content_policy(form_action="*")
     return response
 
 

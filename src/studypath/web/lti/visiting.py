@@ -9,7 +9,7 @@ from studypath.engine.standing import Standing
 from studypath.platform.errors import NotFound
 from studypath.platform.lti.keys import SigningKeys
 from studypath.platform.lti.messages import LinkingSettings
-from studypath.platform.lti.placing import TITLES, Page, answer, as_member, link_to, subjects
+from studypath.platform.lti.placing import TITLES, Page, answer, link_to, subjects
 from studypath.platform.lti.sessions import Session, Sessions
 from studypath.web.access import Access, Here
 from studypath.web.lti.carrying import new_pass
@@ -73,4 +73,4 @@ def _settings(session: Session) -> LinkingSettings:
 
 
 def _standing(site: Here, session: Session) -> Standing:
-    return as_member(site.standing(session.learner), session.who.courses)
+    return site.permissions.standing_for(session.who, session.learner)
