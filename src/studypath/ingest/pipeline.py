@@ -7,6 +7,7 @@ from studypath.errors import StudypathError
 from studypath.ingest.lectures.cache import Cache
 from studypath.ingest.lectures.courses import store_courses
 from studypath.ingest.lectures.grouping import Lecture, form_of
+from studypath.ingest.lectures.locating import note_locations
 from studypath.ingest.lectures.reading import Result, read_lectures
 from studypath.ingest.lectures.rows import store_rows
 from studypath.ingest.lectures.survey import Survey, survey
@@ -57,6 +58,7 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
             report.catalogue_notes += files_note([file for id, file in loader.files.items() if id not in found.rows])
             report.matching = match(writer, loader.events)
             report.catalogue_notes += resources_note(writer.unlisted())
+        note_locations(store, results, found.rows, scratch.folders)
     report.catalogue_notes += loader.link_ends.note(store)
     progress("Stored", 1.0)
     return report

@@ -146,3 +146,16 @@ def test_progress_cannot_open_a_course_for_members(ann):
 def test_joined_spans_cover_the_same_ground_once(spans):
     covered = [step for start, end in joined(spans) for step in range(start, end)]
     assert covered == sorted({step for start, end in spans for step in range(start, end)})
+
+
+def test_files_from_an_archive_a_table_or_alone_are_served_too(seaside, seaside_folder, ann, tmp_path):
+    deck = seaside_folder.parent / "Sea" / "3 cliffs.pdf"
+    for folder in (tmp_path / "Zipped", tmp_path / "listed"):
+        folder.mkdir()
+        shutil.copy(deck, folder / "a.pdf")
+    (tmp_path / "listed" / "resources.csv").write_text("id,kind,file\nrow,document,a.pdf\n")
+    seaside.workspace.ingest(shutil.make_archive(tmp_path / "Zipped", "zip", tmp_path, "Zipped"))
+    seaside.workspace.ingest(tmp_path / "listed")
+    seaside.workspace.ingest(shutil.copy(deck, tmp_path / "lone.pdf"))
+    for resource in ("zipped/a.pdf", "row", "lone.pdf"):
+        assert get(ann, "/file", resource).content == deck.read_bytes()
