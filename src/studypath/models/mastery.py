@@ -37,6 +37,8 @@ class MasteryScorer(Scorer):
     """Nodes by resources: those that cover a concept, and how; for a resource, itself."""
     inside: Sparse
     """From each whole to its parts."""
+    stated: Sparse | None = None
+    """Resources by nodes: what each one and its parts teach for certain, which leaves out all that is inferred."""
 
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
@@ -112,12 +114,20 @@ class MasteryScorer(Scorer):
         return histories.derived(self, summed)
 
 
-def _tables(catalogue: Catalogue) -> tuple[dict[str, Any], dict[str, Any], Sparse, Sparse]:
+def _tables(catalogue: Catalogue) -> tuple[dict[str, Any], dict[str, Any], Sparse, Sparse, Sparse]:
     coverage = Coverage.of_catalogue(catalogue)
     graphs = ResourceGraphs.of(catalogue, coverage)
     covered = coverage.covers.take(coverage.nodes)
     teachers = covered.where(coverage.resources[covered.columns] < 0) + catalogue.node_matrix().with_values(DIRECT)
-    return coverage._asdict(), graphs._asdict(), teachers.transposed(), catalogue.parts
+    return coverage._asdict(), graphs._asdict(), teachers.transposed(), catalogue.parts, _stated(catalogue, coverage)
+
+
+def _stated(catalogue: Catalogue, coverage: Coverage) -> Sparse:
+    graph = catalogue.graph
+    certain = graph.has("teaches") & (graph.weight >= 1) & (coverage.resources[graph.source] >= 0)
+    shape = len(catalogue), len(graph.nodes)
+    own = Sparse.from_entries(coverage.resources[graph.source[certain]], graph.target[certain], 1, shape)
+    return (own + catalogue.parts.with_values(1).times(own)).with_values(1)
 
 
 def by_columns(table: Sparse) -> Sparse:

@@ -83,6 +83,11 @@ class ReadinessScorer(MasteryScorer):
         """The charge rises steeply, so a course that only touches the subject keeps its place."""
         resources = np.unique(self.teachers.take(known).columns)
         share = self.distances(history, resources[None]).repeated_share[0]
+        if self.stated is not None:
+            # Nobody can be expected to claim each phrase that was read off a title.
+            stated = self.stated.take(resources)
+            repeated = np.bincount(stated.rows, mastered[stated.columns], len(resources))
+            share = np.maximum(share, repeated / np.maximum(stated.lengths, 1))
         return resources, _REPEATS * np.maximum(share**6, mastered[self.coverage.nodes[resources]])
 
     def _unlocked(self, history: Histories, known: Ints, fresh: float) -> Push:
