@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from studypath.music.scores.analysis import Analysis
     from studypath.paths.results import LearningPath
     from studypath.platform.accounts import Accounts
+    from studypath.platform.experiments import Experiments
+    from studypath.platform.versions import Versions
     from studypath.search.results import Answer
     from studypath.search.sparql.results import Solutions
     from studypath.serving.learners import Knowledge, Subject
@@ -280,6 +282,20 @@ class Workspace:
         from studypath.platform.accounts import Accounts
 
         return Accounts(self._store.database)
+
+    @property
+    def models(self) -> Versions:
+        """The models that are kept, with their validation figures, and rollback."""
+        from studypath.platform.versions import Versions
+
+        return Versions(self._store)
+
+    @property
+    def experiments(self) -> Experiments:
+        """A/B experiments on the lists that the server gives."""
+        from studypath.platform.experiments import Experiments
+
+        return Experiments(self._store)
 
     def recommend_all(
         self,

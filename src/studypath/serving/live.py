@@ -73,21 +73,27 @@ class Model:
 
 
 class LiveModel:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    """With a `version`, that build stays, whichever is current."""
+
+    def __init__(self, store: Store, version: int | None = None) -> None:
+        self._store, self._version = store, version
         self._lock = threading.Lock()
         self._build: _Build | None = None
         self._current: Model | None = None
 
     def current(self) -> Model:
-        head, current = self._store.head(), self._current
+        head, current = self._head(), self._current
         if current is None or current.head != head:
             with self._lock:
-                head = self._store.head()
+                head = self._head()
                 if self._current is None or self._current.head != head:
                     self._current = self._at(head)
                 current = self._current
         return current
+
+    def _head(self) -> Head:
+        head = self._store.head()
+        return head if self._version is None else head._replace(model=self._version)
 
     def _at(self, head: Head) -> Model:
         store = self._store

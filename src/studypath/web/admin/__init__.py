@@ -1,0 +1,1 @@
+"""The administrator's pages, each beside the API routes that do the same."""

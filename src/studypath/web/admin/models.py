@@ -1,0 +1,102 @@
+"""Model versions, builds and their schedule, and the list of jobs."""
+
+import time
+from typing import Annotated, Literal
+
+from fastapi import Form, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from studypath.platform.jobs import Job
+from studypath.platform.schedule import WEEKDAYS, Every, Rule, Schedule, Timetable, Weekday
+from studypath.platform.versions import Version, Versions
+from studypath.web.access import Access, Caller, Here
+from studypath.web.admin.common import SECTION, Text, show, turning
+from studypath.web.jobs import jobs_of, list_jobs, repeating
+from studypath.web.paging import Paged, Paging
+from studypath.web.rendering import redirect
+from studypath.web.routing import Router
+
+pages, api = Router(), Router(api=SECTION)
+api.services.append(lambda site: repeating(lambda: Schedule(site.store).start_if_due(jobs_of(site), time.time()), 10))
+
+_Effort = Literal["normal", "high"]
+
+
+class NewBuild(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    effort: _Effort | None = Field(None, description="By default, the options that made the model in use.")
+
+
+@api.get("/admin/models", Access.ADMIN)
+def list_models(site: Here, window: Paging) -> Paged[Version]:
+    """The versions that are kept, the latest first, with their validation figures."""
+    return window.of(Versions(site.store).all())
+
+
+@api.post("/admin/models/{version}/use", Access.ADMIN)
+def use_model(site: Here, who: Caller, version: int) -> Version:
+    """Roll back, or forward. It is served from the next request on, until the next build."""
+    return Versions(site.store).use(version, who)
+
+
+@api.post("/admin/builds", Access.ADMIN, status_code=202)
+def start_build(site: Here, who: Caller, build: NewBuild | None = None) -> Job:
+    """It runs in a process of its own, and its model is served once it is whole. Follow it under /jobs."""
+    return jobs_of(site).submit("build", who, **(build.model_dump(exclude_none=True) if build else {}))
+
+
+@api.get("/admin/schedule", Access.ADMIN)
+def get_schedule(site: Here) -> Timetable:
+    """The rule for rebuilds and the time of the next, or nulls."""
+    return Schedule(site.store).get()
+
+
+@api.put("/admin/schedule", Access.ADMIN)
+def set_schedule(site: Here, who: Caller, rule: Rule) -> Timetable:
+    """`at` is such as 03:00, and `timezone` such as Europe/Paris."""
+    return Schedule(site.store).set(rule, who)
+
+
+@api.delete("/admin/schedule", Access.ADMIN)
+def end_schedule(site: Here, who: Caller) -> Timetable:
+    """Turn scheduled rebuilds off."""
+    return Schedule(site.store).set(None, who)
+
+
+@pages.get("/admin/models", Access.ADMIN)
+def models_page(request: Request, site: Here) -> Response:
+    jobs = jobs_of(site)
+    builds = [job for job in jobs.active() if job.kind == "build"]
+    builds = builds or [job for job in jobs.all(1, kind="build") if job.state == "failed"]
+    versions, timetable = Versions(site.store).all(), get_schedule(site)
+    rule = timetable.rule or Rule("day")
+    return show(request, "models", versions=versions, builds=builds, timetable=timetable, rule=rule, weekdays=WEEKDAYS)
+
+
+@pages.post("/admin/models/{version}/use", Access.ADMIN)
+def use(request: Request, site: Here, who: Caller, version: int) -> Response:
+    use_model(site, who, version)
+    return redirect(request, "/admin/models", done="used")
+
+
+@pages.post("/admin/builds", Access.ADMIN)
+def build(request: Request, site: Here, who: Caller, effort: Annotated[_Effort | None, Form()] = None) -> Response:
+    start_build(site, who, NewBuild(effort=effort))
+    return redirect(request, "/admin/models")
+
+
+@pages.post("/admin/schedule", Access.ADMIN)
+def schedule(
+    request: Request, site: Here, who: Caller, every: Annotated[Every | Literal["never"], Form()],
+    at: Text = "03:00", weekday: Annotated[Weekday, Form()] = "sunday", timezone: Text = "UTC",
+) -> Response:  # fmt: skip
+    Schedule(site.store).set(None if every == "never" else Rule(every, at, weekday, timezone.strip()), who)
+    return redirect(request, "/admin/models", done="scheduled")
+
+
+@pages.get("/admin/jobs", Access.ADMIN)
+def jobs_page(request: Request, site: Here, who: Caller, window: Paging) -> Response:
+    page = list_jobs(site, who, window)
+    turn = turning(request, "/admin/jobs", window, page)
+    return show(request, "jobs", active=jobs_of(site).active(), jobs=page.items, turn=turn)
