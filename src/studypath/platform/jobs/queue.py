@@ -19,6 +19,7 @@ from studypath.platform.jobs.kinds import KINDS
 from studypath.platform.jobs.records import Job, Records
 from studypath.store import Store
 
+WORKER = f"{__package__}.worker"
 DIED = "Its process ended before the work did. The machine may have run out of memory, or been restarted."
 NEVER_STARTED = "Its process could not be started. The server's log has the details."
 
@@ -104,7 +105,7 @@ class Jobs:
     def _launch(self, number: int) -> None:
         # The URL may hold a password, and a command line is seen by other users.
         environment = os.environ | {"STUDYPATH_DATABASE": self._store.url or ""}
-        command = [sys.executable, "-P", "-m", f"{__package__}.worker", str(self._store.folder), str(number)]
+        command = [sys.executable, "-P", "-m", WORKER, str(self._store.folder), str(number)]
         try:
             # In a session of its own it outlives a restart of the server, and can stop all that it has started.
             process = subprocess.Popen(

@@ -27,7 +27,7 @@ _Value = TypeVar("_Value")
 _NICENESS, _LOCK_SECONDS, _BEAT_SECONDS = 15, 2, 0.2
 
 
-def run(store: Store, number: int) -> None:
+def _run(store: Store, number: int) -> None:
     """Two servers may each start a process for one job. Only the first to hold the lane does the work."""
     jobs, records = Jobs(store), Records(store)
     job = jobs.get(number)
@@ -85,7 +85,11 @@ def _patiently(write: Callable[[], _Value]) -> _Value:
                 raise
 
 
-if __name__ == "__main__":
+def main(folder: str, number: str) -> None:
     if os.name == "posix":
         os.nice(_NICENESS)
-    run(Store(Path(sys.argv[1]), database_url(None)), int(sys.argv[2]))
+    _run(Store(Path(folder), database_url(None)), int(number))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
