@@ -15,7 +15,7 @@ from studypath.store import Store
 from studypath.store.transaction import write_transaction
 
 
-def arrive(store: Store, permissions: Permissions, platform: Platform, launch: Launch, cookies: bool) -> Session:
+def arrive(store: Store, permissions: Permissions, platform: Platform, launch: Launch, storage: str | None) -> Session:
     """An anonymous launch makes a guest, of whom nothing is kept."""
     role = launch.course_role(platform.family) if launch.person else None
     account = learner = None
@@ -29,7 +29,7 @@ def arrive(store: Store, permissions: Permissions, platform: Platform, launch: L
         _enrol(store, learner, course)
     linking = launch.linking if launch.chooses else None
     visit = Visit(
-        teaches=role == "teacher", course=course, deployment=launch.deployment, linking=linking, cookies=cookies
+        teaches=role == "teacher", course=course, deployment=launch.deployment, linking=linking, storage=storage
     )
     return Sessions(store.database).start(platform, account, learner, visit)
 

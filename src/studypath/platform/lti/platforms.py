@@ -48,8 +48,13 @@ class Platform(Registration):
     site: str = Field(description="Registrations of one installation share it, and with it their people and courses.")
 
     @property
+    def origin(self) -> str:
+        """That of the frame which keeps values for us."""
+        return origin_of(self.authorization_url)
+
+    @property
     def framers(self) -> list[str]:
-        return self.origins or [origin_of(self.authorization_url)]
+        return self.origins or [self.origin]
 
 
 class Platforms:

@@ -28,8 +28,12 @@ class Visit(Shape):
     course: str | None
     deployment: str
     linking: LinkingSettings | None
-    cookies: bool
-    """Whether the browser keeps our cookies here."""
+    storage: str | None
+    """Where the browser keeps no cookie of ours: the platform's frame that keeps values for us instead."""
+
+    @property
+    def cookies(self) -> bool:
+        return self.storage is None
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ def _stop(request: Request, session: Session | None, path: str) -> Response:
     if path.startswith(API) or is_partial(request):
         return refusal(request, 403, f"{ENDED} Open studypath again from your course.")
     resumable = session is not None and not session.visit.cookies and request.method == "GET"
-    return render(request, "lti/ended.html", 403, message=ENDED, resumable=resumable)
+    return render(request, "lti/ended.html", 403, message=ENDED, resumable=session if resumable else None)
 
 
 async def _peek_at_form(receive: Receive) -> tuple[str, Receive]:

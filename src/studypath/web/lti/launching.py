@@ -1,9 +1,7 @@
 """The routes that a platform sends a browser through, and what it reads of us."""
 
 import re
-from collections.abc import Callable
-from functools import wraps
-from typing import Annotated, Any, ParamSpec
+from typing import Annotated, Any
 
 from fastapi import Form, Query, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
@@ -11,7 +9,6 @@ from pydantic import BaseModel
 
 from studypath.errors import StudypathError
 from studypath.platform.errors import Forbidden
-from studypath.platform.lti.addresses import origin_of
 from studypath.platform.lti.arriving import arrive
 from studypath.platform.lti.configuration import Tool
 from studypath.platform.lti.keys import SigningKeys
@@ -21,7 +18,6 @@ from studypath.platform.lti.placing import place_of
 from studypath.platform.lti.platforms import Platform, Platforms
 from studypath.platform.lti.sessions import SESSION_SECONDS, Session
 from studypath.web.access import Access, Here
-from studypath.web.errors import status_of
 from studypath.web.headers import content_policy
 from studypath.web.lti.carrying import COOKIE, prefix_of
 from studypath.web.rendering import full_url, render, url
@@ -30,7 +26,7 @@ from studypath.web.sessions import cookie_name, csrf_token, site_of
 
 pages = Router()
 
-_Arguments = ParamSpec("_Arguments")
+_Text = Annotated[str, Form()]
 
 
 class Initiation(BaseModel):
@@ -53,22 +49,6 @@ def tool_of(request: Request) -> Tool:
     return Tool.at(full_url(request, ""))
 
 
-def explained(route: Callable[_Arguments, Response]) -> Callable[_Arguments, Response]:
-    """Our usual error page leads to the sign-in page, which is of no use to those who come from a platform."""
-
-    @wraps(route)
-    def explaining(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> Response:
-        try:
-            return route(*arguments, **named)
-        except StudypathError as error:
-            request: Any = named["request"]
-            request.scope.pop("framers", None)
-            message = str(error).encode(errors="replace").decode()
-            return render(request, "lti/refused.html", status_of(error), message=message)
-
-    return explaining
-
-
 def leaving(request: Request, template: str, /, **context: Any) -> Response:
     """A page whose form ends at the platform, by redirects that we cannot foresee."""
     response = render(request, template, **context)
@@ -87,51 +67,47 @@ def canvas_configuration(request: Request) -> Response:
 
 
 @pages.get("/lti/login", Access.PUBLIC, cross_site=True)
-@explained
 def login_by_address(request: Request, site: Here, given: Annotated[Initiation, Query()]) -> Response:
     return _login(request, site, given)
 
 
 @pages.post("/lti/login", Access.PUBLIC, cross_site=True)
-@explained
 def login_by_form(request: Request, site: Here, given: Annotated[Initiation, Form()]) -> Response:
     return _login(request, site, given)
 
 
 @pages.post("/lti/launch", Access.PUBLIC, cross_site=True)
-@explained
 def launch(request: Request, site: Here, given: Annotated[Signed, Form()]) -> Response:
     if given.error:
         raise Forbidden(f"The platform refused the launch: {(given.error_description or given.error)[:300]}")
     platform = _framed_by(request, sender_of(Platforms(site.store.database), given.id_token))
     cookie = _state_cookie(site, given.state)
     if secret := request.cookies.get(cookie):
-        session, address = _enter(request, platform, given.id_token, Login(secret), cookies=True)
-        response = RedirectResponse(address, 303)
+        session, address = _enter(request, platform, given.id_token, Login(secret), None)
+        response, path = RedirectResponse(address, 303), url(request, prefix_of(session))
         _set_cookie(response, cookie, "", 0, "Path=/")
-        _set_cookie(response, COOKIE, session.token, SESSION_SECONDS, f"HttpOnly; Path={_root(request, session)}")
+        _set_cookie(response, COOKIE, session.token, SESSION_SECONDS, f"HttpOnly; Path={path}")
         return response
     if given.lti_storage_target:
-        return render(request, "lti/recall.html", given=given, origin=origin_of(platform.authorization_url))
+        return render(request, "lti/recall.html", given=given, origin=platform.origin)
     raise Forbidden("This launch has been used already, is too old, or was begun in another browser.")
 
 
 @pages.get("/lti/launch", Access.PUBLIC, cross_site=True)
 def opened_by_hand(request: Request) -> Response:
-    return render(request, "lti/ended.html", 400, message="Only a platform can open this address.", resumable=False)
+    return render(request, "lti/ended.html", 400, message="Only a platform can open this address.", resumable=None)
 
 
 @pages.post("/lti/recalled", Access.PUBLIC)
-@explained
 def launch_without_cookies(
-    request: Request, site: Here, id_token: Annotated[str, Form()] = "", secret: Annotated[str, Form()] = ""
+    request: Request, site: Here, id_token: _Text = "", secret: _Text = "", storage: _Text = "_parent"
 ) -> Response:
     """Our own page sends the launch again, with the secret that the platform's page kept for us."""
     platform = _framed_by(request, sender_of(Platforms(site.store.database), id_token))
     if not secret:
         raise Forbidden("This launch is too old, or was begun in another browser or tab.")
-    session, address = _enter(request, platform, id_token, Login(secret), cookies=False)
-    return render(request, "lti/enter.html", address=address, proof=csrf_token(session.token))
+    session, address = _enter(request, platform, id_token, Login(secret), storage)
+    return render(request, "lti/enter.html", session=session, address=address, proof=csrf_token(session.token))
 
 
 def _login(request: Request, site: Here, given: Initiation) -> Response:
@@ -146,16 +122,16 @@ def _login(request: Request, site: Here, given: Initiation) -> Response:
         again = given.model_dump(exclude={"lti_storage_target"}, exclude_none=True)
         response = leaving(
             request, "lti/login.html", login=login, cookie=cookie, onward=onward, again=again,
-            storage=given.lti_storage_target or "", origin=origin_of(platform.authorization_url),
+            storage=given.lti_storage_target or "", origin=platform.origin,
         )  # fmt: skip
     _set_cookie(response, cookie, login.secret, LAUNCH_SECONDS, "Path=/")
     return response
 
 
-def _enter(request: Request, platform: Platform, token: str, login: Login, cookies: bool) -> tuple[Session, str]:
+def _enter(request: Request, platform: Platform, token: str, login: Login, storage: str | None) -> tuple[Session, str]:
     site = site_of(request)
     launch = accept(site.store.database, platform, token, login)
-    session = arrive(site.store, site.permissions, platform, launch, cookies)
+    session = arrive(site.store, site.permissions, platform, launch, storage)
     path, query = _landing(launch, session)
     return session, url(request, prefix_of(session) + path, **query)
 
@@ -171,10 +147,6 @@ def _landing(launch: Launch, session: Session) -> tuple[str, dict[str, str]]:
 def _framed_by(request: Request, platform: Platform) -> Platform:
     request.scope["framers"] = platform.framers
     return platform
-
-
-def _root(request: Request, session: Session) -> str:
-    return url(request, prefix_of(session))
 
 
 def _state_cookie(site: Here, state: str) -> str:

@@ -9,7 +9,7 @@ from studypath.platform.lti.addresses import origin_of
 from studypath.platform.lti.registering import Initiation, invited, register
 from studypath.platform.lti.shapes import parsed
 from studypath.web.access import Access, Here
-from studypath.web.lti.launching import explained, tool_of
+from studypath.web.lti.launching import tool_of
 from studypath.web.rendering import render
 from studypath.web.routing import Router
 
@@ -19,7 +19,6 @@ _Text = Annotated[str, Form()]
 
 
 @pages.get("/lti/register/{token}", Access.PUBLIC, cross_site=True)
-@explained
 def offer(
     request: Request, site: Here, token: str, openid_configuration: str = "", registration_token: str = ""
 ) -> Response:
@@ -30,7 +29,6 @@ def offer(
 
 
 @pages.post("/lti/register/{token}", Access.PUBLIC)
-@explained
 def connect(
     request: Request, site: Here, token: str, openid_configuration: _Text = "", registration_token: _Text = ""
 ) -> Response:

@@ -38,7 +38,7 @@ def follow_link(request: Request, session: Launched, to: Annotated[str, Form()])
 @pages.post("/lti/sign-out", Access.SIGNED_IN)
 def sign_out(request: Request, site: Here, session: Launched) -> Response:
     Sessions(site.store.database).end(session.handle)
-    return render(request, "lti/ended.html", message="You have signed out.", resumable=False, caller=None)
+    return render(request, "lti/ended.html", message="You have signed out.", resumable=None, caller=None)
 
 
 @pages.get("/lti/no-course", Access.TEACHER)

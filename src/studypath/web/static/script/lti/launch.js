@@ -1,30 +1,21 @@
 // The steps of a launch that need the browser. Each page names its own in [data-step].
 
-import { ask } from "./storage.js";
-
-function hasSessionStorage() {
-  try {
-    sessionStorage.setItem("studypath", "");
-    return true;
-  } catch {
-    return false;
-  }
-}
+import { keep, recall } from "./storage.js";
 
 const steps = {
-  async login(form, { cookie, storage, key, secret, onward }) {
-    const kept = document.cookie.includes(`${cookie}=`)
-      || (storage && hasSessionStorage() && await ask(form.dataset, "lti.put_data", { key, value: secret }));
+  async login(form, { cookie, storage, secret, onward }) {
+    const kept = document.cookie.includes(`${cookie}=`) || (storage && await keep(form.dataset, secret));
     if (kept) return location.replace(onward);
     document.querySelector("#waiting").hidden = true;
     form.hidden = false;
   },
-  async recall(form, { key }) {
-    form.elements.secret.value = (await ask(form.dataset, "lti.get_data", { key }))?.value ?? "";
+  async recall(form) {
+    form.elements.secret.value = await recall(form.dataset);
+    keep(form.dataset, null);
     form.submit();
   },
-  enter(_, { address, proof }) {
-    sessionStorage.setItem(address.match(/^.*?\/lti\/s\/[\w-]+/)[0], proof);
+  async enter({ dataset }, { address, proof }) {
+    await keep(dataset, proof);
     location.replace(address);
   },
   send: (form) => form.submit(),

@@ -1,7 +1,11 @@
 // Without cookies, a link proves nothing. So each is followed by way of a form, which gets a pass that works once.
 
+import { recall } from "./storage.js";
+
 const root = new URL(import.meta.url).pathname.split("/static/")[0];
-const proof = document.body.dataset.csrf || sessionStorage.getItem(root);
+// After a redirect, a search, a reload or Back, the server sends this stand-in for the page.
+const ended = document.querySelector("#ended[hidden]");
+const proof = ended ? await recall(ended.dataset) : document.body.dataset.csrf;
 
 /** The part of an address after the session's root and any spent pass, or null if it leads elsewhere. */
 function within({ origin, pathname, search, hash }) {
@@ -36,7 +40,5 @@ addEventListener("click", (event) => {
 addEventListener("error", ({ target }) => target instanceof HTMLImageElement && fetchPicture(target), true);
 for (const image of document.images) if (image.complete && !image.naturalWidth) fetchPicture(image);
 
-// After a redirect, a search, a reload or Back, the server sends a stand-in for the page.
-const ended = document.querySelector("#ended[hidden]");
 if (ended && proof) follow(within(location));
 else if (ended) ended.hidden = false;

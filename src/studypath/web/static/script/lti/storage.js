@@ -2,8 +2,12 @@
 
 const PATIENCE = 2000;
 
+/** `place` names the platform's frame and origin, and a key. A null value is forgotten. */
+export const keep = (place, value) => ask(place, "lti.put_data", { value });
+export const recall = async (place) => (await ask(place, "lti.get_data", {}))?.value ?? "";
+
 /** The platform's reply, or null if it gives none or an error. */
-export function ask({ storage, origin }, subject, message) {
+function ask({ storage, origin, key }, subject, message) {
   const id = crypto.randomUUID();
   return new Promise((resolve) => {
     addEventListener("message", ({ origin: sender, data }) => {
@@ -14,7 +18,7 @@ export function ask({ storage, origin }, subject, message) {
     try {
       const platform = parent === window ? opener : parent;
       const keeper = storage === "_parent" ? platform : platform.frames[storage];
-      keeper.postMessage({ subject, message_id: id, ...message }, origin);
+      keeper.postMessage({ subject, message_id: id, key, ...message }, origin);
     } catch {
       resolve(null);
     }
