@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from studypath.data.arrays import Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.records import Link
-from studypath.data.sparse import tf_idf
+from studypath.data.sparse import Sparse, tf_idf
 from studypath.graph.facts import BROADER_THAN, MENTIONS, PREREQUISITE_OF, RELATED_TO, TEACHES
 from studypath.graph.knowledge import KnowledgeGraph
 
@@ -70,19 +71,29 @@ def course_similarity(graph: KnowledgeGraph) -> list[Overlap]:
     catalogue = Catalogue().updated(list(graph.resources.values()), links)
     courses = np.flatnonzero(catalogue.courses)
     taught = catalogue.node_matrix().times(catalogue.graph.matrix(TEACHES))
-    taught = (taught + catalogue.parts.with_values(1).times(taught)).take(courses)
-    vectors = tf_idf(taught.with_values(np.log1p(taught.values)))
+    vectors = course_profiles(catalogue, taught, courses)
     closest = vectors.times(vectors.transposed(), _CLOSEST + 1).without_diagonal()
     overlaps = {}
     for first in range(len(courses)):
-        own = vectors.row(first)
         for second, cosine in closest.row(first).items():
             if (second, first) not in overlaps:
-                shared = {node: weight * own[node] for node, weight in vectors.row(second).items() if node in own}
-                names = [catalogue.graph.nodes[node] for node in sorted(shared, key=lambda node: -shared[node])[:5]]
+                names = [catalogue.graph.nodes[node] for node in most_shared(vectors, first, second)]
                 pair = catalogue.ids[courses[first]], catalogue.ids[courses[second]]
                 overlaps[first, second] = Overlap(*pair, min(cosine, 1.0), names)
     return sorted(overlaps.values(), key=lambda overlap: -overlap.similarity)
+
+
+def course_profiles(catalogue: Catalogue, taught: Sparse, courses: Ints) -> Sparse:
+    """A unit row for each course, from a matrix of resources by the concepts that they teach."""
+    held = taught.take(courses) + catalogue.parts.take(courses).with_values(1).times(taught)
+    return tf_idf(held.with_values(np.log1p(held.values)))
+
+
+def most_shared(profiles: Sparse, first: int, second: int) -> list[int]:
+    """The five columns that count most towards the similarity of two rows."""
+    own = profiles.row(first)
+    shared = {node: weight * own[node] for node, weight in profiles.row(second).items() if node in own}
+    return sorted(shared, key=lambda node: -shared[node])[:5]
 
 
 def untaught(graph: KnowledgeGraph) -> list[str]:

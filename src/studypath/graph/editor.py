@@ -1,12 +1,13 @@
 """A teacher's corrections, checked against the graph and then stored. They show at once and outlive every build."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from studypath.data.records import Edit
 from studypath.data.vocabulary import canonical_relation
 from studypath.errors import StudypathError
 from studypath.graph import stored
-from studypath.graph.edits import CONFIRM, MERGE, REJECT, RENAME, Verdicts
+from studypath.graph.edits import CONFIRM, MERGE, REJECT, RENAME, Triple, Verdicts
 from studypath.graph.facts import INFERRED, MENTIONS, RELATED_TO, SAME_AS, TEACHES
 from studypath.graph.knowledge import ORDERING, KnowledgeGraph, Sources
 from studypath.ingest.cycles import describe
@@ -15,26 +16,35 @@ from studypath.store import Store
 _RELATIONS = (TEACHES, MENTIONS, *ORDERING, RELATED_TO, SAME_AS)
 
 
-class Editor:
-    """Concepts and resources are given by id, or by any name that only one of them has."""
+class Cycle(StudypathError):
+    def __init__(self, message: str, nodes: list[str]) -> None:
+        super().__init__(message)
+        self.nodes = nodes
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+
+class Editor:
+    """Concepts and resources are given by id, or by any name that only one of them has.
+
+    A caller who holds the current graph may give it, for one edit, so that it is not read again.
+    """
+
+    def __init__(self, store: Store, current: tuple[Sources, KnowledgeGraph] | None = None) -> None:
+        self._store, self._current = store, current
 
     def add(self, source: str, relation: str | None = None, target: str | None = None) -> None:
         """Add a fact, or with one argument a concept of that name. The next build finds it in the text."""
         if relation is not None or target is not None:
             self._judge(CONFIRM, source, relation, target, must_exist=False)
             return
-        name = _name(source)
         sources, graph = self._read()
-        if name in graph.resources:
-            raise StudypathError(f"{name!r} is the id of a resource. Give the concept another name.")
-        same = (
-            one.id for one in graph.concepts.values() if name.casefold() in (one.name.casefold(), one.id.casefold())
-        )
-        once = (id for id, names in sources.verdicts.known_as.items() if name.casefold() in map(str.casefold, names))
-        self._commit(sources, [Edit(CONFIRM, next(same, None) or next(once, name), name=name)])
+        self._commit(sources, [_added(sources, graph, source)])
+
+    def add_taught(self, name: str, resource: str) -> str:
+        """Add a concept together with the fact that a resource teaches it, and give the concept's id."""
+        sources, graph = self._read()
+        concept, resource = _added(sources, graph, name), _teacher(graph, resource, TEACHES)
+        self._commit(sources, [concept, Edit(CONFIRM, resource, TEACHES, concept.source)])
+        return concept.source
 
     def confirm(self, source: str, relation: str | None = None, target: str | None = None) -> None:
         """Confirm a fact, or with one argument a concept. Confirming `same_as` merges the source into the target."""
@@ -43,6 +53,10 @@ class Editor:
     def reject(self, source: str, relation: str | None = None, target: str | None = None) -> None:
         """Take a fact, or with one argument a concept and all its facts, out of the graph. `add` undoes it."""
         self._judge(REJECT, source, relation, target)
+
+    def reject_all(self, facts: Iterable[Triple]) -> None:
+        """Take several facts, given by ids, out of the graph at once."""
+        self._store.add_edit(*(Edit(REJECT, *triple) for triple in facts))
 
     def merge(self, concept: str, into: str) -> None:
         """Make `concept` an alias of `into`, which takes over its facts."""
@@ -61,6 +75,8 @@ class Editor:
         self._commit(sources, [_pin(graph, concept), Edit(RENAME, concept, name=name)])
 
     def _read(self) -> tuple[Sources, KnowledgeGraph]:
+        if self._current:
+            return self._current
         sources = stored.load(self._store)
         return sources, KnowledgeGraph.of(sources)
 
@@ -81,9 +97,7 @@ class Editor:
             self.merge(source, target)
             return
         if relation in (TEACHES, MENTIONS):
-            source, target = graph.find(source, resource=True), _concept(graph, target)
-            if source not in graph.resources:
-                raise StudypathError(f"Only a resource {relation} something, and {source!r} is not one.")
+            source, target = _teacher(graph, source, relation), _concept(graph, target)
         else:
             source, target = graph.find(source), graph.find(target)
         if source == target:
@@ -102,9 +116,28 @@ class Editor:
         after = KnowledgeGraph.of(replace(stated, verdicts=Verdicts.of([*self._store.edits(), *edits])))
         if len(after.cycles) > len(before.cycles):
             cycle = next(cycle for cycle in after.cycles if cycle not in before.cycles)
-            raise StudypathError(f"{describe('That', list(map(after.name, cycle)))}. Reject one of those links first.")
-        for edit in edits:
-            self._store.add_edit(edit)
+            raise Cycle(cycle_refusal(map(after.name, cycle)), cycle)
+        self._store.add_edit(*edits)
+
+
+def cycle_refusal(names: Iterable[str]) -> str:
+    return f"{describe('That', list(names))}. Reject one of those links first."
+
+
+def _added(sources: Sources, graph: KnowledgeGraph, text: str) -> Edit:
+    """The concept that has this name, or once had it, keeps its id."""
+    name = _name(text)
+    if name in graph.resources:
+        raise StudypathError(f"{name!r} is the id of a resource. Give the concept another name.")
+    same = (one.id for one in graph.concepts.values() if name.casefold() in (one.name.casefold(), one.id.casefold()))
+    once = (id for id, names in sources.verdicts.known_as.items() if name.casefold() in map(str.casefold, names))
+    return Edit(CONFIRM, next(same, None) or next(once, name), name=name)
+
+
+def _teacher(graph: KnowledgeGraph, name: str, relation: str) -> str:
+    if (found := graph.find(name, resource=True)) not in graph.resources:
+        raise StudypathError(f"Only a resource {relation} something, and {found!r} is not one.")
+    return found
 
 
 def _pin(graph: KnowledgeGraph, concept: str) -> Edit:

@@ -1,0 +1,1 @@
+"""The modules that teachers design: objectives, hours, cases, tasks and assessment."""

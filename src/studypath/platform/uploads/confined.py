@@ -1,0 +1,93 @@
+"""An ingest that stays within one course."""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from studypath.ingest.lectures.cache import Cache
+from studypath.ingest.lectures.grouping import Lecture
+from studypath.ingest.lectures.reading import Result, read_lectures
+from studypath.ingest.lectures.rows import store_rows
+from studypath.ingest.lectures.survey import survey
+from studypath.ingest.loading import Loader
+from studypath.ingest.pipeline import _check_request_was_met, _lecture_reports, _load
+from studypath.ingest.report import Change, IngestReport
+from studypath.platform.uploads.fence import Fence
+from studypath.platform.uploads.placing import adopt_loose, place_lectures
+from studypath.progress import Progress, part_of
+from studypath.readers.base import InputFile, Reading, Skipped
+from studypath.readers.options import ReadOptions
+from studypath.readers.plain import read_plain
+from studypath.readers.scratch import Scratch
+from studypath.store import Store, Writer, locations
+
+
+class _FencedLoader(Loader):
+    def __init__(self, writer: Writer, report: IngestReport, fence: Fence) -> None:
+        super().__init__(writer, report)
+        self._fence = fence
+
+    def load(self, readings: Iterable[Reading | Skipped], progress: Progress, format: str | None = None) -> None:
+        super().load(map(self._fenced, readings), progress, format)
+
+    def _fenced(self, one: Reading | Skipped) -> Reading | Skipped:
+        return one if isinstance(one, Skipped) else replace(one, batches=map(self._fence.check, one.batches))
+
+
+def ingest_into(
+    store: Store, course: str, folder: Path, paths: list[Path], options: ReadOptions, progress: Progress
+) -> IngestReport:
+    """`paths` are the files in the upload's `folder`. All that is sound is stored, or on an error none of it."""
+    report = IngestReport()
+    with Scratch(options.max_unpacked_gb) as scratch:
+        found = survey(paths, options, scratch)
+        report.skipped, share = found.skipped, 0.9 if found.lectures else 0
+        results = read_lectures(found.lectures, Cache(store.folder), options, part_of(progress, 0, share))
+        with store.writing() as writer:
+            fence = Fence(store, course, found.rows)
+            _foresee(fence, found.tables, options, scratch)
+            _load(_FencedLoader(writer, report, fence), found, options, scratch, part_of(progress, share, 1))
+            adopt_loose(writer, fence)
+            contents = {lecture: content for lecture in found.arranged if (content := results[lecture].content)}
+            rows = {id: lecture for id, lecture in found.rows.items() if id in fence.admitted}
+            rows |= place_lectures(writer, fence, contents)
+            changes = store_rows(writer, rows, results)
+            report.files += _lecture_reports(_unless_refused(results, changes), changes)
+            for file in report.files:
+                report.add(file)
+            _check_request_was_met(report, [], options)
+        _keep(store, folder, {id: lecture for id, lecture in rows.items() if lecture in changes}, results)
+    return report
+
+
+def _foresee(fence: Fence, tables: list[InputFile], options: ReadOptions, scratch: Scratch) -> None:
+    """A platform's export is left out, so it adds no resource: it may describe any of the platform's courses."""
+    for reading in (reading for table in tables for reading in read_plain(table, options, scratch)):
+        if isinstance(reading, Reading) and reading.table in ("resources", "members"):
+            for batch in reading.batches:
+                fence.foresee(batch)
+
+
+def _unless_refused(results: Mapping[Lecture, Result], stored: Mapping[Lecture, Change]) -> dict[Lecture, Result]:
+    cause = "The row that names it was rejected."
+    return {
+        lecture: result
+        if lecture in stored
+        else replace(result, faults=dict.fromkeys(result.used, cause) | result.faults)
+        for lecture, result in results.items()
+    }
+
+
+def _keep(store: Store, folder: Path, rows: Mapping[str, Lecture], results: Mapping[Lecture, Result]) -> None:
+    """Tells the player where the files lie. Those from archives join the others in the upload's folder."""
+    paths = {}
+    for id, lecture in rows.items():
+        path = lecture.file.path
+        if path.parent != folder:
+            path = folder / f"{results[lecture].digest}{path.suffix.lower()}"
+            if not path.exists():
+                shutil.move(lecture.file.path, path)
+        paths[id] = path.relative_to(store.folder)
+    with store.database.transaction(write=True) as connection:
+        locations.save(connection, paths)
