@@ -16,4 +16,5 @@ class Kind(NamedTuple):
 
 KINDS = {
     "build": Kind("Build", "studypath.platform.jobs.rebuild:rebuild", "build"),
+    "upload": Kind("Upload", "studypath.platform.uploads.job:read_upload", "ingest"),
 }
