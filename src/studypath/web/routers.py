@@ -17,6 +17,10 @@ MODULES = [
     "learner.resource",
     "learner.personal",
     # Teachers
+    "teacher.courses",
+    "teacher.graph",
+    "teacher.modules",
+    "teacher.uploads",
     # Administrators
     "jobs",
     "admin.overview",
