@@ -16,6 +16,7 @@ ENTRIES = [
     Entry("Home", "/home", ("learner",)),
     Entry("Knowledge map", "/map", ("learner",)),
     Entry("Goal and plan", "/plan", ("learner",)),
+    Entry("Modules", "/modules", ("learner",)),
     Entry("Advisor", "/advisor", ("learner",)),
     Entry("Search", "/search", ("learner",)),
     Entry("Your data", "/my-data", ("learner",)),
@@ -29,7 +30,9 @@ ENTRIES = [
     Entry("Jobs", "/admin/jobs", ("admin",)),
     Entry("Platforms", "/admin/lti", ("admin",)),
     Entry("Audit log", "/admin/audit", ("admin",)),
+    Entry("Upload", "/admin/upload", ("admin",)),
     # Teachers
+    Entry("Courses", "/teach", ("teacher", "admin")),
     # Everyone
     Entry("Account", "/account", ("learner", "teacher", "admin")),
 ]
