@@ -112,6 +112,12 @@ def build(
         say(f"A ranker of {report.trees} trees orders what the scorers propose.")
     else:
         say("It serves a blend of the scorers. A ranker is added once there is enough activity for one to help.")
+    if checked := report.validation:
+        say(
+            f"On {checked.steps:,} held-out steps, the next one was among its ten suggestions "
+            f"{checked.model.hit_rate.value:.1%} of the time, against {checked.popularity.hit_rate.value:.1%} "
+            "for popularity."
+        )
     if effort == "high":
         _print_trials(report.networks)
 

@@ -58,6 +58,12 @@ class _Outcomes(NamedTuple):
         return _Outcomes(*map(np.concatenate, zip(*((p.start, p.answer, p.weight) for p in parts), strict=True)))
 
 
+def set_aside(learners: Ints, rng: np.random.Generator) -> Ints:
+    """A random share of the distinct learners, for the ranker to be checked on."""
+    learners = rng.permutation(np.unique(learners))
+    return learners[: int(np.ceil(_VALIDATION_SHARE * len(learners)))]
+
+
 def boosted(
     parts: list[Cases], names: list[str], rng: np.random.Generator, progress: Progress, checked: Ints | None = None,
     seed: int | None = None,
@@ -67,8 +73,7 @@ def boosted(
     `parts` is emptied, since the features are the largest thing that a build holds. `checked` names those learners.
     """
     if checked is None:
-        learners = rng.permutation(np.unique(np.concatenate([part.learner for part in parts])))
-        checked = learners[: int(np.ceil(_VALIDATION_SHARE * len(learners)))]
+        checked = set_aside(np.concatenate([part.learner for part in parts]), rng)
     to_train, to_check = [], []
     while parts:
         part = parts.pop()

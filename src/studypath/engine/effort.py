@@ -15,9 +15,11 @@ from studypath.data.histories import Histories
 from studypath.engine.boosting import FEWEST_CASES, averaged, boosted
 from studypath.engine.cases import Cases
 from studypath.engine.forest import Forest
+from studypath.engine.probe import Probe
 from studypath.engine.rehearsal import Fit, Rehearsal
 from studypath.engine.stages import Stages
 from studypath.engine.trials import Quality, Trial, quality
+from studypath.engine.validation import Validation
 from studypath.errors import StudypathError
 from studypath.models import NEURAL_SCORERS, Scorer
 from studypath.models.neural.base import require_torch
@@ -92,6 +94,11 @@ class _Bench:
         trial = Trial.of(name, "ranker", engine.quality, joined.quality, _LEAST_GAIN_IN_RANKER)
         return trial, joined if trial.kept else engine
 
+    def validation(self, engine: _Engine) -> Validation | None:
+        """Of the trial's ranker alone, since the further ones are trained on the judges too."""
+        names = engine.forest.names if engine.forest else []
+        return Probe(engine.rehearsal, self.judges, self.dataset.catalogue, self.offered, names).measure(engine.forest)
+
     def ranker(self, engine: _Engine, progress: Progress) -> Forest | None:
         """The trial's ranker and a few more, each with its own sample of candidates and its own learners kept aside."""
         forests = [engine.forest]
@@ -114,10 +121,11 @@ def with_networks(dataset: Dataset, fit: Fit, offered: Flags, progress: Progress
     for name, start, end in zip(PLAN, marks, marks[1:], strict=False):
         trial, engine = bench.tried(name, engine, part_of(progress, start, end))
         trials.append(trial)
+    validation = bench.validation(engine)
     forest = bench.ranker(engine, part_of(progress, 0.65, 0.8))
 
     blend, kept = fit(dataset), [trial.name for trial in trials if trial.kept]
     marks = np.linspace(0.8, 1, len(kept) + 1)
     for name, start, end in zip(kept, marks, marks[1:], strict=False):
         blend.scorers[name] = bench.network(name, dataset.histories, part_of(progress, start, end))
-    return Stages(replace(blend, weights=engine.rehearsal.weights), forest), trials
+    return Stages(replace(blend, weights=engine.rehearsal.weights), forest, validation=validation), trials

@@ -23,6 +23,8 @@ from studypath.engine.lookalikes import lookalikes
 from studypath.engine.query import Query
 from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, Stages, batches
 from studypath.engine.trials import Trial
+from studypath.engine.validation import Figures, Validation
+from studypath.measure.rates import Interval
 from studypath.models import NEURAL_SCORERS, SCORERS, Edits, Scorer
 from studypath.models.popularity import PopularityScorer
 
@@ -46,7 +48,7 @@ class Recommender:
     def unpacked(arrays: Mapping[str, NDArray[Any]], layout: Any) -> "Recommender":
         networks = [part for network in NEURAL_SCORERS.values() for part in (network, *network.parts)]
         parts = Recommender, Catalogue, Graph, Sparse, Stages, Blend, Forest, Trial, *SCORERS.values(), *networks
-        recommender: Recommender = unpack(arrays, layout, parts)
+        recommender: Recommender = unpack(arrays, layout, (*parts, Validation, Figures, Interval))
         return recommender
 
     @cached_property

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints, slices
+from studypath.data.arrays import Flags, Floats, Ints, slices
 from studypath.data.catalogue import Catalogue
 from studypath.data.histories import Histories
 from studypath.data.sparse import Sparse, best
@@ -13,6 +13,7 @@ from studypath.engine.diversity import spread
 from studypath.engine.features import as_matrix, features, log_odds
 from studypath.engine.followers import followers
 from studypath.engine.forest import Forest
+from studypath.engine.validation import Validation
 
 CANDIDATES = 48
 SHORTLIST_CANDIDATES = 384
@@ -32,6 +33,7 @@ class Stages:
     forest: Forest | None = None
     followers: Sparse | None = None
     """For reasons: see `followers.py`. Without it, they say nothing of who took two resources."""
+    validation: Validation | None = None
 
     def counting(self, histories: Histories) -> "Stages":
         """With the followers in the histories that it was trained on."""
@@ -41,10 +43,14 @@ class Stages:
         """What the ranker adds to the odds, for a matrix of its features by histories by candidates."""
         if self.forest is None:
             return np.zeros(matrix.shape[1:], np.float32)
-        # The ranker has learned nothing about empty histories or searches, and would bury the matches.
+        return self.forest.predict(matrix) * self.trusts_ranker(histories)[:, None]
+
+    @staticmethod
+    def trusts_ranker(histories: Histories) -> Flags:
+        """The ranker has learned nothing about empty histories or searches, and would bury the matches."""
         known = histories.lengths > 0
         known[list(histories.searches)] = False
-        return self.forest.predict(matrix) * known[:, None]
+        return known
 
     def rank(
         self, catalogue: Catalogue, histories: Histories, scores: Floats, count: int, tier: int,

@@ -11,10 +11,11 @@ from studypath.data.arrays import Flags, in_parallel
 from studypath.data.dataset import Dataset
 from studypath.data.rollup import rolled_up
 from studypath.engine.blend import Blend
-from studypath.engine.boosting import boosted
+from studypath.engine.boosting import boosted, set_aside
 from studypath.engine.effort import check_effort, with_networks
 from studypath.engine.eligibility import strays
 from studypath.engine.lookalikes import lookalikes
+from studypath.engine.probe import Probe, fair_sample
 from studypath.engine.recommender import Recommender
 from studypath.engine.rehearsal import Fit, Rehearsal
 from studypath.engine.stages import Stages
@@ -102,8 +103,11 @@ def two_stages(dataset: Dataset, fit: Fit, offered: Flags, progress: Progress) -
 
     progress("Scoring the held-out steps", 0.15)
     parts, names = rehearsal.cases(dataset.catalogue, offered, rng)
+    with_cases = np.concatenate([part.learner for part in parts])
+    checked = set_aside(with_cases, rng)
+    probe = Probe(rehearsal, fair_sample(rehearsal, with_cases, checked), dataset.catalogue, offered, names)
     del rehearsal
     with ThreadPoolExecutor(1) as pool:
         final = pool.submit(fit, dataset)
-        forest = boosted(parts, names, rng, part_of(progress, 0.3, 1))
-        return Stages(replace(final.result(), weights=weights), forest)
+        forest = boosted(parts, names, rng, part_of(progress, 0.3, 1), checked)
+        return Stages(replace(final.result(), weights=weights), forest, validation=probe.measure(forest))

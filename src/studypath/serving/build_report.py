@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from studypath.engine.trials import Trial
+from studypath.engine.validation import Validation
 
 
 @dataclass(frozen=True)
@@ -22,3 +23,5 @@ class BuildReport:
     seconds: float
     networks: list[Trial] = field(default_factory=list)
     """What each network added, with high effort. Empty too where there is too little activity to try them."""
+    validation: Validation | None = None
+    """None for a scorer served alone, and where no learner has a step to hold out."""

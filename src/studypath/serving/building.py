@@ -1,6 +1,7 @@
 """A build: the graph, then the models, then both made current."""
 
 import time
+from dataclasses import asdict
 
 from studypath.advisor.learned import ADVISOR
 from studypath.advisor.training import train_advisor
@@ -60,16 +61,22 @@ def build(
     if sources:
         stored.save(store, sources)
     manifest = {"format": FORMAT, "revision": revision, "edits": len(edits), "layout": layout}
+    validation = recommender.main.validation
+    resources, learners, steps = len(dataset.catalogue), len(dataset.histories), int(dataset.histories.lengths.sum())
+    manifest |= {"resources": resources, "learners": learners, "steps": steps}
+    manifest["options"] = {"model": model, "effort": effort, "neural": neural, "encoder": encoder}
+    manifest["validation"] = validation and asdict(validation)
     version = store.publish_model(arrays, manifest | {"companions": layouts["dict"]})
     return BuildReport(
         version,
         recommender.model,
-        len(dataset.catalogue),
-        len(dataset.histories),
-        int(dataset.histories.lengths.sum()),
+        resources,
+        learners,
+        steps,
         recommender.main.blend.weights,
         len(recommender.main.forest or ()),
         graph.counts() if graph else None,
         time.perf_counter() - started,
         list(recommender.trials.values()),
+        validation,
     )
