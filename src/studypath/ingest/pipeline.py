@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from studypath.errors import StudypathError
+from studypath.ingest.exports.opening import open_export
+from studypath.ingest.exports.placing import Export
+from studypath.ingest.exports.storing import store_export
 from studypath.ingest.lectures.cache import Cache
 from studypath.ingest.lectures.courses import store_courses
 from studypath.ingest.lectures.grouping import Lecture, form_of
@@ -16,7 +19,7 @@ from studypath.ingest.matching import match
 from studypath.ingest.report import Change, FileReport, IngestReport, Rejection
 from studypath.ingest.unlisted import files_note, resources_note
 from studypath.progress import Progress, part_of
-from studypath.readers.base import InputFile
+from studypath.readers.base import InputFile, Skipped
 from studypath.readers.columns import header_key
 from studypath.readers.failures import reading
 from studypath.readers.finding import natural_order
@@ -25,7 +28,7 @@ from studypath.readers.plain import FORMATS, read_plain
 from studypath.readers.platforms.base import Reader
 from studypath.readers.recbole.files import part_number
 from studypath.readers.scratch import Scratch
-from studypath.store import Store
+from studypath.store import Store, Writer
 
 _LECTURES_SHARE = 0.9
 _LECTURE_FORMATS = "Lectures are PDF, PPTX, DOCX, HTML, Markdown, text, caption, video, audio or score files."
@@ -35,33 +38,50 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
     report = IngestReport()
     with Scratch(options.max_unpacked_gb) as scratch:
         found = survey(paths, options, scratch)
-        report.skipped = found.skipped
+        opened = [open_export(folder, format, scratch) for folder, format in found.courses]
+        courses = [course for course in opened if isinstance(course, Export)]
+        report.skipped = [*found.skipped, *(entry for entry in opened if isinstance(entry, Skipped))]
+        lectures = [*found.lectures, *(one.lecture for course in courses for one in course.placed if one.lecture)]
         # This can take hours, so it is done before other writers are locked out.
-        share = _LECTURES_SHARE if found.lectures else 0
-        results = read_lectures(found.lectures, Cache(store.folder), options, part_of(progress, 0, share))
+        share = _LECTURES_SHARE if lectures else 0
+        results = read_lectures(
+            list(dict.fromkeys(lectures)), Cache(store.folder), options, part_of(progress, 0, share)
+        )
         with store.writing() as writer:
             changes: dict[Lecture, Change] = {}
             # Tables come after folders, so that they can overrule what names suggest.
             if arranged := {lecture: results[lecture] for lecture in found.arranged}:
                 changes, report.catalogue_notes = store_courses(writer, arranged)
+            with_files = _store_exports(writer, courses, results, report)
             loader = Loader(writer, report)
             _load(loader, found, options, scratch, part_of(progress, share, 1))
             changes |= store_rows(writer, found.rows, results)
-            report.files += _lecture_reports(results, changes)
+            report.files += _lecture_reports({lecture: results[lecture] for lecture in found.lectures}, changes)
             for file in report.files:
                 report.add(file)
             _check_request_was_met(report, paths, options)
-            if not (found.tables or found.exports or changes) and all(
+            if not (found.tables or found.exports or courses or changes) and all(
                 any(file.named for file in one.files) for one in results
             ):
                 raise StudypathError("\n".join(map(str, report.rejections)))
             report.catalogue_notes += files_note([file for id, file in loader.files.items() if id not in found.rows])
             report.matching = match(writer, loader.events)
             report.catalogue_notes += resources_note(writer.unlisted())
-        note_locations(store, results, found.rows, scratch.folders)
+        note_locations(store, results, with_files | found.rows, scratch.folders)
     report.catalogue_notes += loader.link_ends.note(store)
     progress("Stored", 1.0)
     return report
+
+
+def _store_exports(
+    writer: Writer, courses: Sequence[Export], results: Mapping[Lecture, Result], report: IngestReport
+) -> dict[str, Lecture]:
+    with_files: dict[str, Lecture] = {}
+    for course in courses:
+        counted, lectures = store_export(writer, course, results)
+        report.files.append(counted)
+        with_files |= lectures
+    return with_files
 
 
 def _load(loader: Loader, found: Survey, options: ReadOptions, scratch: Scratch, progress: Progress) -> None:

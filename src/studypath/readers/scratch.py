@@ -7,6 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from contextlib import ExitStack
+from hashlib import sha256
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
@@ -51,6 +52,7 @@ class Scratch(ExitStack):
         self._limit_gb = limit_gb
         self._bytes = 0
         self._entries = 0
+        self._renamed: Path | None = None
         self.folders: list[Path] = []
 
     def reserve(self, name: str, size: int) -> None:
@@ -87,6 +89,19 @@ class Scratch(ExitStack):
                     self.reserve(file.name, len(piece))
                     target.write(piece)
         return copy
+
+    def with_suffix(self, path: Path, suffix: str) -> Path:
+        """The file under a name with this suffix, by which the readers of lectures know its format."""
+        if path.suffix.lower() == suffix.lower():
+            return path
+        self._renamed = self._renamed or self._new_folder()
+        twin = self._renamed / f"{sha256(bytes(path)).hexdigest()}{suffix}"
+        if not twin.exists():
+            try:
+                twin.hardlink_to(path)
+            except OSError:
+                shutil.copyfile(path, twin)
+        return twin
 
     def _unzip(self, archive: InputFile, folder: Path) -> None:
         with zipfile.ZipFile(archive.path) as members:

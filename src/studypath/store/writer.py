@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from studypath.data.records import Resource
 from studypath.data.segments import Content, Segment
-from studypath.store import aliases, catalogue, segments, traits
+from studypath.store import aliases, catalogue, exported, segments, traits
 from studypath.store.database import Connection
 from studypath.store.merge import LAYOUTS, Added, Merger
 from studypath.store.transaction import Transaction
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from studypath.store.signals import Signals
+    from studypath.store.staff import Staff
 
 
 def read_origins(connection: Connection) -> dict[str, Any]:
@@ -54,6 +57,16 @@ class Writer:
         """Each pair is the id of one of the `learners` or `resources`, and another id of it."""
         self._numbers.forget()
         return aliases.add(self._transaction, table, pairs)
+
+    def signals(self) -> Signals:
+        from studypath.store.signals import Signals
+
+        return Signals(self._transaction, self._numbers)
+
+    def staff(self) -> Staff:
+        from studypath.store.staff import Staff
+
+        return Staff(self._connection, self._numbers)
 
     def own_ids(self, resources: Sequence[str]) -> dict[str, str]:
         """For those of them that are aliases, the resource's own id."""
@@ -96,6 +109,13 @@ class Writer:
         sql = "INSERT INTO origins VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET origin = excluded.origin"
         numbered = enumerate(origins.items(), self._connection.next_number("origins"))
         self._connection.execute_many(sql, [(seq, id, json.dumps(origin)) for seq, (id, origin) in numbered])
+
+    def exported(self, course: str | None, ids: Sequence[str]) -> dict[str, Any]:
+        """What exports last said of these resources, and of all in the course."""
+        return exported.read(self._connection, course, ids)
+
+    def set_exported(self, course: str, given: Mapping[str, Any]) -> None:
+        exported.save(self._connection, course, given)
 
     def remove_link(self, source: str, relation: str, target: str) -> None:
         """A model in use keeps the link until the next build."""

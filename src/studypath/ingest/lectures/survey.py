@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from studypath.errors import StudypathError
+from studypath.ingest.exports.opening import headed_by
 from studypath.ingest.lectures.grouping import Lecture, form_of, lectures_of
 from studypath.ingest.lectures.names import is_paperwork
 from studypath.ingest.lectures.pictures import incidental, with_sidecars
@@ -15,6 +16,8 @@ from studypath.readers.ontology import is_ontology
 from studypath.readers.options import ReadOptions
 from studypath.readers.plain import read_plain
 from studypath.readers.platforms.base import BundleFormat, FileFormat
+from studypath.readers.platforms.courses.formats import course_in
+from studypath.readers.platforms.courses.outline import CourseFormat
 from studypath.readers.platforms.formats import BUNDLES, FILES, bundle_in, format_of
 from studypath.readers.scratch import Scratch
 from studypath.store.sqlite import FILE_NAME
@@ -30,8 +33,12 @@ class Survey:
     skipped: list[Skipped] = field(default_factory=list)
     exports: list[tuple[InputFile, BundleFormat | FileFormat]] = field(default_factory=list)
     """In the order of their formats."""
+    courses: list[tuple[InputFile, CourseFormat]] = field(default_factory=list)
 
     def claim(self, folder: InputFile) -> Collection[Path]:
+        if course := course_in(folder.path):
+            self.courses.append((folder, course))
+            return list(folder.path.iterdir())
         if not (bundle := bundle_in(folder.path)):
             return ()
         self.exports.append((folder, bundle[0]))
@@ -50,7 +57,9 @@ def survey(paths: Sequence[Path], options: ReadOptions, scratch: Scratch) -> Sur
     candidates: list[InputFile] = []
     for file in (entry for entry in entries if isinstance(entry, InputFile)):
         form = form_of(file)
-        if (not form or file.path.suffix.lower() == ".txt") and (format := format_of(file)):
+        if course := headed_by(file):
+            found.courses.append(course)
+        elif (not form or file.path.suffix.lower() == ".txt") and (format := format_of(file)):
             found.exports.append((file, format))
         else:
             (candidates if form and not _is_table(file, options, scratch) else found.tables).append(file)
@@ -60,7 +69,7 @@ def survey(paths: Sequence[Path], options: ReadOptions, scratch: Scratch) -> Sur
     by_path |= {real(lecture.file.path): lecture for lecture in lectures}
 
     roots = [real(root) for root in (*paths, *scratch.folders)]
-    has_tables, catalogued = bool(found.exports), set()
+    has_tables, catalogued = bool(found.exports or found.courses), set()
     for table in found.tables if lectures else ():
         try:
             for reading in read_plain(table, options, scratch):

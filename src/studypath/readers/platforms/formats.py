@@ -4,12 +4,19 @@ from collections.abc import Collection
 from pathlib import Path
 
 from studypath.readers.base import InputFile
+from studypath.readers.platforms.activity import caliper, edx, moodle_files, xapi
 from studypath.readers.platforms.base import BundleFormat, FileFormat, Head
+from studypath.readers.platforms.case import CASE
 
 BUNDLES: list[BundleFormat] = [
 ]  # fmt: skip
 
 FILES: list[FileFormat] = [
+    CASE,
+    edx.FORMAT,
+    caliper.FORMAT,
+    xapi.FORMAT,
+    moodle_files.FORMAT,
 ]  # fmt: skip
 
 
