@@ -19,6 +19,7 @@ GUARDED = [route for route in ROUTES if route.access is not Access.PUBLIC]
 
 OPEN_TO_ALL = {"/sign-in", "/welcome", "/demo", f"{API}/health", f"{API}/openapi.json", f"{API}/docs"}
 """A route becomes public only by being named here too."""
+OPEN_TO_ALL |= {f"{API}/xapi/about"}
 OPEN_TO_ALL |= {f"/lti/{path}" for path in ("jwks", "canvas.json", "login", "launch", "recalled", "register/{token}")}
 
 ADMITTED = {

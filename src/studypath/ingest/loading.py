@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from studypath.data.tables import ALIASES
+from studypath.ingest.activity import ActivityLoader
 from studypath.ingest.cycles import ACYCLIC_RELATIONS, AcyclicLinks, describe
 from studypath.ingest.lectures.rows import forget_former_files
 from studypath.ingest.repeats import RepeatCounter
@@ -43,7 +44,7 @@ class Loader:
 
     def _load(self, reading: Reading, report: FileReport, progress: Progress) -> None:
         repeats, future, soon = RepeatCounter(), 0, time.time() + _CLOCK_SLACK
-        for batch in reading.batches:
+        for batch in ActivityLoader(self._writer, report, self.events).plain(reading.batches):
             if batch.table in ALIASES:
                 rows, added = self._join(batch)
             else:

@@ -46,20 +46,21 @@ class TextFile:
             remarks.note(f"The text was read as {self._encoding}. If it looks wrong, give --encoding.")
         return remarks
 
-    def blocks(self, chars: int | None = None) -> Generator[Block]:
+    def blocks(self, chars: int | None = None, whole_lines: bool = True) -> Generator[Block]:
+        """Without `whole_lines`, a block ends anywhere, and lines may have any length."""
         size, line = self._path.stat().st_size, 1
         with (
             open_bytes(self._path) as (content, raw),
             io.TextIOWrapper(content, self._encoding, errors="surrogateescape") as stream,
         ):
-            while text := self._read(stream, chars or BLOCK_CHARS, line):
+            while text := self._read(stream, chars or BLOCK_CHARS, line, whole_lines):
                 yield Block(text.removeprefix("\ufeff") if line == 1 else text, line, raw.tell() / size)
                 line += text.count("\n")
 
-    def _read(self, stream: io.TextIOBase, chars: int, line: int) -> str:
+    def _read(self, stream: io.TextIOBase, chars: int, line: int, whole_lines: bool) -> str:
         text = ""
         try:
-            text = stream.read(chars) + stream.readline(MAX_RECORD_CHARS)
+            text = stream.read(chars) + (stream.readline(MAX_RECORD_CHARS) if whole_lines else "")
             text.encode()
         except UnicodeError as error:
             # Bytes that do not decode became lone surrogates, so encoding them again finds their line.
@@ -71,7 +72,7 @@ class TextFile:
         if len(text) - text.rfind("\n") > MAX_RECORD_CHARS:
             line += text.count("\n")
             raise StudypathError(f"{self.name}, line {line}: the line is over {MAX_RECORD_CHARS:,} characters long.")
-        return text if text.endswith("\n") or not text else text + "\n"
+        return text if text.endswith("\n") or not (text and whole_lines) else text + "\n"
 
 
 def _detect_encoding(path: Path) -> str:

@@ -30,6 +30,7 @@ MODULES = [
     "admin.models",
     "admin.experiments",
     # Other systems
+    "api.feeds",
     "lti.launching",
     "lti.visiting",
     "lti.registering",

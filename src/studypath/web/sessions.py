@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+from base64 import b64decode
 from contextlib import suppress
 
 from fastapi import Request, Response
@@ -36,8 +37,18 @@ def identify(request: Request) -> Identity | None:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         return accounts.keys.identify(secret.strip())
+    # xAPI's clients know no other way. Elsewhere this header may be meant for a proxy.
+    if scheme.lower() == "basic" and "/xapi/" in request.url.path:
+        return accounts.keys.identify(_password(secret))
     token = session_token(request)
     return accounts.sessions.identify(token) if token else None
+
+
+def _password(credentials: str) -> str:
+    try:
+        return b64decode(credentials).decode().partition(":")[2]
+    except ValueError:
+        return ""
 
 
 def session_token(request: Request) -> str | None:

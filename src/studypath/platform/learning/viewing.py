@@ -1,18 +1,15 @@
 """What a learner has really seen of a resource. Skipping ahead, or seeing a part twice, adds nothing."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 
+from studypath.data.playback import Span, joined
 from studypath.data.records import Event
 from studypath.data.rollup import FINISHED
 from studypath.engine.standing import Standing
 from studypath.store import Store
 from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.transaction import write_transaction
-
-Span = tuple[float, float]
-"""From and to, as shares of the whole."""
 
 _MOST_SPANS = 500
 _STEP = 0.05
@@ -32,23 +29,13 @@ _SAVE = """
 class Viewing:
     resource: str
     spans: list[Span]
+    """From and to, as shares of the whole."""
     position: float
     """Where the learner left off, as a share of the whole."""
 
     @property
     def seen(self) -> float:
         return min(round(sum(end - start for start, end in self.spans), 4), 1.0)
-
-
-def joined(spans: Iterable[Span]) -> list[Span]:
-    """The same ground in order, with no overlap."""
-    union: list[Span] = []
-    for start, end in sorted(span for span in spans if span[0] < span[1]):
-        if union and start <= union[-1][1]:
-            union[-1] = union[-1][0], max(union[-1][1], end)
-        else:
-            union.append((start, end))
-    return union
 
 
 def viewings(store: Store, learner: str, resource: str | None = None) -> list[Viewing]:
