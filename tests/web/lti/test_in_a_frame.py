@@ -75,7 +75,9 @@ def test_a_learner_and_a_teacher_work_in_two_tabs_at_once(lti, context, tool):
     arrived(learner, "/home"), arrived(teacher, "/teach")
     cookies = learner.evaluate("document.cookie = 'third=party; SameSite=None; Secure'; document.cookie")
     assert "third" not in cookies, "third-party cookies must be blocked"
-    expect(teacher.locator("main")).to_contain_text("Geology")
+    expect(teacher.locator("main")).not_to_contain_text("Algebra")
+    teacher.get_by_role("link", name="Geology").first.click()
+    expect(arrived(teacher, "course=geology").locator("h1")).to_have_text("Geology")
     learner.get_by_role("link", name="Your data").click()
     expect(arrived(learner, "/my-data").locator("main")).to_contain_text("Algebra")
     expect(learner.locator(".account")).to_contain_text("Learner")

@@ -2,10 +2,12 @@
 
 import pytest
 
+from studypath import Workspace
 from studypath.data.records import Event
-from tests.web.lti.conftest import PLATFORMS
+from tests.schools import CATALOGUE, write_tables
+from tests.web.lti.conftest import PLATFORMS, Lti
 from tests.web.lti.mock import INSTRUCTOR, LEARNER, VOCABULARY
-from tests.web.school import ANN, BOB
+from tests.web.school import ANN, BOB, Web
 
 TRIAL = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 CANVAS = {"context": "c0ffee", "custom": {"canvas_user_id": 8, "canvas_course_id": "5"}}
@@ -157,3 +159,19 @@ def test_no_table_of_lti_holds_a_persons_id_or_name_and_the_export_has_the_link(
         held = repr([connection.rows(f"SELECT * FROM {table}") for table in tables])
     assert not any(word in held for word in ("90210555", "Quist", "school.test"))
     assert visit.get("/api/v1/personal-data").json()["holdings"]["platforms"]["rows"] == [{"platform": "Campus"}]
+
+
+def test_launches_before_any_build_on_each_database(mock, database_url, tmp_path):
+    with Workspace(tmp_path / "fresh", database_url) as school:
+        school.ingest(write_tables(tmp_path / "tables", **CATALOGUE))
+        lti = Lti(Web(school), mock)
+        platform = lti.register(exports=False, deployments=[])
+        address = f"{PLATFORMS}/{platform['number']}"
+        assert lti.visit(sub="70").who.learner.startswith("lti:")
+        lti.admin.put(address, json=platform | {"exports": True}).raise_for_status()
+        learner = lti.visit(sub="70")
+        assert learner.who.learner == "moodle:user:70" and learner.get("/my-data").status_code == 200
+        assert "Geology" in lti.visit(sub="9", roles=[INSTRUCTOR], choosing=True).get("/lti/choose").text
+        assert lti.visit(sub=None).get("/home").status_code == 200
+        assert lti.admin.get(f"{address}/courses").json()["items"][0]["course"] == "geology"
+        assert lti.admin.delete(address).status_code == 204

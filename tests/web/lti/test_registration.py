@@ -27,7 +27,7 @@ def test_a_link_registers_one_platform(lti, link, family):
     assert ("custom_parameters" in asked[TOOL]) == (family == "canvas")
     [platform] = lti.admin.get(PLATFORMS).json()["items"]
     assert (platform["family"], platform["origins"]) == (family, [lti.mock.address])
-    assert lti.visit().who.learner == ANN or family == "canvas"
+    assert (lti.visit().who.learner == ANN) == (family == "moodle")
     assert connect(lti, link).status_code == 404 and len(lti.mock.registered) == 1
 
 

@@ -37,18 +37,18 @@ class LinkingSettings(Shape):
 
 
 class Launch(Shape):
-    kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = Field(alias=CLAIM + "message_type")
-    version: Literal["1.3.0"] = Field(alias=CLAIM + "version")
-    deployment: Text = Field(alias=CLAIM + "deployment_id")
+    kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = Field(validation_alias=CLAIM + "message_type")
+    version: Literal["1.3.0"] = Field(validation_alias=CLAIM + "version")
+    deployment: Text = Field(validation_alias=CLAIM + "deployment_id")
     sub: Annotated[Text | None, BeforeValidator(lambda given: given or None)] = None
     preferred_username: str | None = None
-    roles: list[str] = Field(alias=CLAIM + "roles")
-    context: Context | None = Field(None, alias=CLAIM + "context")
-    link: ResourceLink | None = Field(None, alias=CLAIM + "resource_link")
-    target: str | None = Field(None, alias=CLAIM + "target_link_uri")
-    custom: _Parameters = Field({}, alias=CLAIM + "custom")
-    lis: _Parameters = Field({}, alias=CLAIM + "lis")
-    linking: LinkingSettings | None = Field(None, alias=LINKING_CLAIM + "deep_linking_settings")
+    roles: list[str] = Field(validation_alias=CLAIM + "roles")
+    context: Context | None = Field(None, validation_alias=CLAIM + "context")
+    link: ResourceLink | None = Field(None, validation_alias=CLAIM + "resource_link")
+    target: str | None = Field(None, validation_alias=CLAIM + "target_link_uri")
+    custom: _Parameters = Field({}, validation_alias=CLAIM + "custom")
+    lis: _Parameters = Field({}, validation_alias=CLAIM + "lis")
+    linking: LinkingSettings | None = Field(None, validation_alias=LINKING_CLAIM + "deep_linking_settings")
 
     @model_validator(mode="after")
     def _whole(self) -> "Launch":

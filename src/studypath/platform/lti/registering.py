@@ -41,7 +41,7 @@ class _Configuration(Shape):
     authorization_endpoint: Address
     registration_endpoint: Address
     jwks_uri: Address
-    product: _Product = Field(_Product(), alias="https://purl.imsglobal.org/spec/lti-platform-configuration")
+    product: _Product = Field(_Product(), validation_alias="https://purl.imsglobal.org/spec/lti-platform-configuration")
 
 
 class _Deployed(Shape):
@@ -50,7 +50,7 @@ class _Deployed(Shape):
 
 class _Client(Shape):
     client_id: Text
-    tool: _Deployed = Field(_Deployed(), alias=TOOL_CLAIM)
+    tool: _Deployed = Field(_Deployed(), validation_alias=TOOL_CLAIM)
 
 
 def invite(database: Database, choices: Choices) -> str:

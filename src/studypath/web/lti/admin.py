@@ -56,7 +56,7 @@ class Filled(BaseModel):
     @classmethod
     def of(cls, platform: Platform) -> "Filled":
         lists = {"deployments": "\n".join(platform.deployments), "origins": "\n".join(platform.origins)}
-        return cls(**platform.model_dump() | lists)
+        return cls.model_validate(platform.model_dump() | lists)
 
 
 _Filled = Annotated[Filled, Form()]
