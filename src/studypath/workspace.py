@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from studypath.paths.results import LearningPath
     from studypath.platform.accounts import Accounts
     from studypath.platform.experiments import Experiments
+    from studypath.platform.rights import Rights
     from studypath.platform.versions import Versions
     from studypath.search.results import Answer
     from studypath.search.sparql.results import Solutions
@@ -297,6 +298,13 @@ class Workspace:
 
         return Experiments(self._store)
 
+    @property
+    def rights(self) -> Rights:
+        """Export, erasure, holds, opting out and retention periods."""
+        from studypath.platform.rights import Rights
+
+        return Rights(self._store, self._standing)
+
     def recommend_all(
         self,
         k: int = 10,
@@ -313,7 +321,7 @@ class Workspace:
 
         query = as_query(k, kind, tag, only, exclude, diversity)
         progress("Reading the workspace", 0)
-        tables = self._store.snapshot().tables
+        tables = self._store.snapshot(everyone=True).tables
         model = self._live.current()
         recommender = model.recommender
         if not model.built:

@@ -10,7 +10,7 @@ from studypath.advisor.dialogue import Dialogue
 from studypath.advisor.log import Log
 from studypath.advisor.moves import AVOID, CONCEPT, KIND, KNOW, UNSURE, WISH, YES, Move, Trait
 from studypath.advisor.stock import COURSES, Stocks
-from studypath.data.records import AVOIDS, KNOWS, LACKS, LIKES
+from studypath.data.records import AVOIDS, KNOWS, LACKS, LIKES, OPTS_OUT
 from studypath.engine.standing import Standing
 
 
@@ -33,6 +33,7 @@ class Replay:
     def dialogue(self, standing: Standing, log: Log) -> Dialogue:
         # What was wanted in other conversations says little of this one, and this one's words are in its log.
         said = [one for one in standing.statements if one.stance not in (LIKES, AVOIDS) and one.time < log.started]
+        said += [one for one in standing.statements if one.stance == OPTS_OUT]
         standing, moves = replace(standing, statements=said), log.moves
         start, known = self._start(standing, log, moves), _known(standing, moves)
         last = self._last

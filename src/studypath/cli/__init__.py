@@ -21,6 +21,7 @@ from studypath.cli import (
     piece,
     pipeline,
     query,
+    rights,
     serve,
 )
 from studypath.cli.common import app
@@ -44,6 +45,7 @@ for command in (
     catalogue.edit,
     evaluation.evaluate,
     export.export,
+    rights.retention,
     serve.serve,
 ):
     app.command()(command)

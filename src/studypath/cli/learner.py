@@ -22,7 +22,7 @@ _EVIDENCE_SHOWN = 3
 
 @commands.callback()
 def _pass_on_workspace(context: typer.Context) -> None:
-    """Show what a learner knows, and record what they say."""
+    """Show what a learner knows, record what they say, and export or erase their data."""
     context.default_map = {context.invoked_subcommand or "": context.default_map or {}}
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from studypath.data.arrays import Flags, Floats, Ints, expand, kernel
 from studypath.data.feedback import NORMAL, Feedback
 from studypath.data.learning import Learning, by_step
+from studypath.data.records import OPTS_OUT
 from studypath.data.sparse import Sparse
 
 _Value = TypeVar("_Value")
@@ -145,6 +146,17 @@ class Histories:
 
         begin, end = self.begin[rows], self.end[rows]
         return Histories(self.steps, begin, end, self.resource_count, taken(self.searches), taken(self.statements))
+
+    def for_scoring(self) -> "Histories":
+        """The same, except that those of learners who have opted out are empty."""
+        out = {row for row, own in self.statements.items() if any(said.stance == OPTS_OUT for said in own)}
+        if not out:
+            return self
+        end = self.end.copy()
+        end[list(out)] = self.begin[list(out)]
+        searches = {row: text for row, text in self.searches.items() if row not in out}
+        statements = {row: own for row, own in self.statements.items() if row not in out}
+        return Histories(self.steps, self.begin, end, self.resource_count, searches, statements)
 
     def derived(self, owner: object, make: Callable[[], _Value]) -> _Value:
         """What `make` gives, worked out once for these histories and this owner."""

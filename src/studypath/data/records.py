@@ -70,6 +70,9 @@ class Edit(NamedTuple):
 KNOWS, LACKS, GOAL, DROPS, LIKES, AVOIDS = "knows", "lacks", "goal", "drops", "likes", "avoids"
 """A learner says that they know a subject or do not; sets it as their goal or drops that; wants it or does not."""
 
+OPTS_OUT = "opts_out"
+"""A stance with no subject. While it is stored, the learner's activity shapes no list and no model."""
+
 
 class Statement(NamedTuple):
     """What a learner says of a concept or resource. A later statement outranks an earlier one."""

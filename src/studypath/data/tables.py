@@ -1,10 +1,10 @@
 """The five plain tables as data frames: what readers yield and what the store gives back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from studypath.data.records import LEARNER_ROLE
+from studypath.data.records import LEARNER_ROLE, OPTS_OUT
 
 _TEXT, _NUMBER, _TEXTS = pl.String(), pl.Float64(), pl.List(pl.String)
 
@@ -88,6 +88,19 @@ class Tables:
     segments: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SEGMENTS))
     statements: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=STATEMENTS))
     traits: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=TRAITS))
+
+    def without_opted_out(self) -> "Tables":
+        """A course whose whole list has opted out keeps one nameless member, or it would become open to all."""
+        out = self.statements.filter(stance=OPTS_OUT)["learner"]
+        if out.is_empty():
+            return self
+        theirs = pl.col("learner").is_in(out.implode())
+        members, listed = self.members.remove(theirs), self.members.filter(role=LEARNER_ROLE)
+        emptied = listed.filter(theirs.all().over("resource")).unique("resource", maintain_order=True)
+        members = pl.concat([members, emptied.with_columns(learner="a member of " + pl.col("resource"))])
+        return replace(
+            self, members=members, events=self.events.remove(theirs), statements=self.statements.remove(theirs)
+        )
 
     def staff(self) -> pl.Series:
         """Members who teach or assist and study nowhere."""

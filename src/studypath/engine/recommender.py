@@ -96,6 +96,7 @@ class Recommender:
 
     def stages_for(self, histories: Histories, wanted: Flags) -> tuple[Stages, Histories]:
         """The stages that choose among the wanted resources, and the histories as those stages see them."""
+        histories = histories.for_scoring()
         if self.courses is None or (wanted & ~self.catalogue.courses).any():
             return self.main, histories
         return self.courses, rolled_up(histories, self.catalogue, self.catalogue.courses)

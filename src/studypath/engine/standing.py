@@ -11,7 +11,7 @@ from studypath.data.catalogue import Catalogue
 from studypath.data.curriculum import Curriculum
 from studypath.data.dataset import history_of
 from studypath.data.histories import Histories
-from studypath.data.records import Event, Member, Statement, current_goal
+from studypath.data.records import OPTS_OUT, Event, Member, Statement, current_goal
 from studypath.engine.recommender import Recommender
 from studypath.learner.state import mastery, node_of
 
@@ -32,6 +32,11 @@ class Standing:
     @property
     def catalogue(self) -> Catalogue:
         return self.recommender.catalogue
+
+    @property
+    def personalised(self) -> bool:
+        """False for a learner who has opted out."""
+        return all(said.stance != OPTS_OUT for said in self.statements)
 
     @cached_property
     def curriculum(self) -> Curriculum:

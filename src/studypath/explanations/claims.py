@@ -169,7 +169,7 @@ class Standalone(_Claims):
             return Claim("new", {}, (Fact(id, "new"),))
         if cause == "format":
             return self._format(resource)
-        if scorer == SyllabusScorer.name and not self.standing.history.lengths[0]:
+        if scorer == SyllabusScorer.name and not self.standing.history.for_scoring().lengths[0]:
             syllabus = cast(SyllabusScorer, self.stages.blend.scorers[scorer])
             if syllabus.course[resource] >= 0 and syllabus.place[resource] < _EARLY_PLACES:
                 return Claim("early", {}, (Fact(id, "early_in_syllabus"),))

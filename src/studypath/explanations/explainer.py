@@ -90,7 +90,7 @@ class Explainer:
                     yield scorer, source, citing.claim(scorer, source, resource)
         for scorer in scorers:
             yield scorer, None, standalone.impersonal(scorer, resource)
-            if not self.alike:
+            if not self.alike and self.standing.personalised:
                 yield scorer, None, standalone.of_learner(scorer, resource)
                 if liked := self._sources.liked.tolist():
                     yield scorer, None, standalone.of_history(scorer, resource, liked)

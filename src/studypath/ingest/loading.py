@@ -8,6 +8,7 @@ import polars as pl
 
 from studypath.data.tables import ALIASES
 from studypath.ingest.activity import ActivityLoader
+from studypath.ingest.admission import admitted
 from studypath.ingest.cycles import ACYCLIC_RELATIONS, AcyclicLinks, describe
 from studypath.ingest.lectures.rows import forget_former_files
 from studypath.ingest.repeats import RepeatCounter
@@ -44,7 +45,8 @@ class Loader:
 
     def _load(self, reading: Reading, report: FileReport, progress: Progress) -> None:
         repeats, future, soon = RepeatCounter(), 0, time.time() + _CLOCK_SLACK
-        for batch in ActivityLoader(self._writer, report, self.events).plain(reading.batches):
+        batches = (admitted(self._writer.gate, batch) for batch in reading.batches)
+        for batch in ActivityLoader(self._writer, report, self.events).plain(batches):
             if batch.table in ALIASES:
                 rows, added = self._join(batch)
             else:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from studypath.errors import StudypathError
+from studypath.ingest.admission import gate_notes
 from studypath.ingest.exports.opening import open_export
 from studypath.ingest.exports.placing import Export
 from studypath.ingest.exports.storing import store_export
@@ -66,7 +67,7 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
                 raise StudypathError("\n".join(map(str, report.rejections)))
             report.catalogue_notes += files_note([file for id, file in loader.files.items() if id not in found.rows])
             report.matching = match(writer, loader.events)
-            report.catalogue_notes += resources_note(writer.unlisted())
+            report.catalogue_notes += resources_note(writer.unlisted()) + gate_notes(writer.gate)
         note_locations(store, results, with_files | found.rows, scratch.folders)
     report.catalogue_notes += loader.link_ends.note(store)
     progress("Stored", 1.0)

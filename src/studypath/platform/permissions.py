@@ -8,7 +8,7 @@ import numpy as np
 from studypath.data.arrays import Flags
 from studypath.data.catalogue import Catalogue
 from studypath.data.feedback import TAKEN
-from studypath.data.records import LEARNER_ROLE, Member
+from studypath.data.records import LEARNER_ROLE, OPTS_OUT, Member
 from studypath.engine.standing import Standing
 from studypath.platform.errors import Forbidden, NotFound
 from studypath.platform.identity import Identity
@@ -100,7 +100,10 @@ def _within(standing: Standing, taught: Flags) -> Standing:
     ids = {standing.catalogue.ids[number] for number in np.flatnonzero(taught).tolist()}
     events = [event for event in standing.events if event.resource in ids or event.action == TAKEN]
     memberships = [member for member in standing.memberships if member.resource in ids]
-    return replace(standing, events=events, memberships=memberships, statements=())
+    if choice := [said for said in standing.statements if said.stance == OPTS_OUT]:
+        # Their teacher gets no estimate of what they know.
+        events = [event for event in events if event.action in ("enrol", "unenrol")]
+    return replace(standing, events=events, memberships=memberships, statements=choice)
 
 
 def _studies(standing: Standing, courses: frozenset[str]) -> bool:

@@ -1,28 +1,71 @@
-"""Everything that a workspace holds about one learner."""
+"""Everything that a workspace holds about one learner. The schema says which tables to read."""
 
 import json
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
 
 from studypath.engine.standing import Standing
-from studypath.platform.accounts import Accounts
-from studypath.platform.learning.viewing import viewings
 from studypath.serving.learners import knowledge
 from studypath.store import Store
+from studypath.store.aliases import LEARNER_NUMBER
+from studypath.store.database import Connection
 from studypath.store.events import MICROSECONDS
+from studypath.store.forgetting import personal_tables
 
-_PLATFORMS = """
-    SELECT settings FROM lti_identities JOIN lti_platforms ON lti_platforms.site = lti_identities.site
-    WHERE learner = (SELECT seq FROM learners WHERE id = ?) ORDER BY lti_platforms.seq
-"""
-_CONVERSATIONS = """
-    SELECT id, updated, state FROM conversations WHERE learner = (SELECT seq FROM learners WHERE id = ?) ORDER BY seq
-"""
-_SUGGESTIONS = """
-    SELECT resources.id, microseconds, arms.name FROM impressions
-    JOIN arms ON arms.seq = arm JOIN resources ON resources.seq = resource
-    WHERE learner = (SELECT seq FROM learners WHERE id = ?) ORDER BY microseconds, impressions.place
-"""
+
+class Sort(NamedTuple):
+    name: str
+    title: str
+    about: str
+
+
+SORTS = {
+    "accounts": Sort("account", "Account", "The name that you sign in with, and your role."),
+    "learner_aliases": Sort("aliases", "Other ids", "What other systems call you."),
+    "lti_identities": Sort("platforms", "Platforms", "Where you open studypath from."),
+    "members": Sort("memberships", "Class lists", "The courses on whose list you are."),
+    "events": Sort("events", "Activity", "What you opened, watched, answered or searched for."),
+    "signals": Sort("signals", "Player records", "When you played, paused or skipped, as your platform reported it."),
+    "viewings": Sort("viewings", "Places", "The parts of recordings and slides that you have seen."),
+    "statements": Sort("statements", "What you told us", "Your goals, what you said that you know, and your choices."),
+    "conversations": Sort(
+        "conversations", "Talks with the advisor", "The answers and wishes that it understood, not what you typed."
+    ),
+    "impressions": Sort(
+        "suggestions", "Suggestions", "What you were shown while ways of suggesting were compared, and by which."
+    ),
+    "requests": Sort("requests", "Requests", "A request to be erased, or a hold that keeps your data as it is."),
+    "audit": Sort("audit", "Log entries", "Your sign-ins, and what administrators did about you."),
+    "tickets": Sort("sessions", "Sessions", "When your sign-ins and one-time links end."),
+    "lti_sessions": Sort("launches", "Visits from a platform", "When they end."),
+    "api_keys": Sort("keys", "API keys", "Programs that act as you."),
+    "grants": Sort("grants", "Courses you teach", "Those that an administrator gave you."),
+    "seen_teaching": Sort("teaching", "Signs of teaching", "Courses in whose logs you act as staff."),
+    "jobs": Sort("jobs", "Jobs", "Uploads and builds that you started."),
+}
+"""Words for the learner about each table that refers to people. A table that lacks them is exported all the same."""
+
+IMPERSONAL = (
+    "actions", "arms", "concepts", "edits", "erasures", "experiments", "exported", "head", "inferred_concepts",
+    "inferred_facts", "links", "locations", "lti_contexts", "lti_keys", "lti_platforms", "lti_tickets", "models",
+    "modules", "origins", "resource_aliases", "resources", "retention", "schedules", "segments", "suppression_keys",
+    "suppressions", "traits", "voided",
+)  # fmt: skip
+"""All other tables but `learners`. Listing them makes whoever adds one decide which it is."""
+
+_INTERNAL = ("seq", "learner", "account", "revision", "fingerprint", "folded_name")
+_SECRET = ("digest", "password_hash", "lti_sessions.details", "jobs.result")
+_JSON = ("viewings.spans", "conversations.state", "audit.details", "jobs.arguments")
+_NAMED = {
+    "resource": {"resource": "SELECT id FROM resources AS named WHERE named.seq = own.resource"},
+    "events.action": {"action": "SELECT id FROM actions AS named WHERE named.seq = own.action"},
+    "arm": {
+        "experiment": "SELECT named.name FROM arms JOIN experiments AS named ON named.seq = experiment "
+        "WHERE arms.seq = own.arm",
+        "arm": "SELECT name FROM arms WHERE arms.seq = own.arm",
+    },
+}
+"""Row numbers mean nothing outside the database."""
 
 
 @dataclass(frozen=True)
@@ -40,52 +83,44 @@ class PersonalData:
     learner: str
     holdings: dict[str, Holding]
 
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
-def personal_data(store: Store, accounts: Accounts, standing: Standing) -> PersonalData:
-    """Whatever comes to be stored about learners gets a holding here. The page and the download then have it."""
-    learner = standing.learner or ""
-    account = accounts.of_learner(learner)
-    with store.database.connection() as connection:
-        talks = connection.rows(_CONVERSATIONS, (learner,))
-        shown = connection.rows(_SUGGESTIONS, (learner,))
-        platforms = connection.rows(_PLATFORMS, (learner,))
-    holdings = {
-        "account": Holding(
-            "Account", "The name that you sign in with, and your role.", [account.to_dict()] if account else []
-        ),
-        "platforms": Holding(
-            "Platforms",
-            "Where you open studypath from.",
-            [{"platform": json.loads(settings)["name"]} for (settings,) in platforms],
-        ),
-        "memberships": Holding("Class lists", "The courses on whose list you are.", _own(standing.memberships)),
-        "events": Holding("Activity", "What you opened, watched, answered or searched for.", _own(standing.events)),
-        "viewings": Holding(
-            "Places",
-            "The parts of recordings and slides that you have seen, and where you left off.",
-            [vars(viewing) for viewing in viewings(store, learner)],
-        ),
-        "statements": Holding(
-            "What you told us", "Your goals, what you said that you know, and your likes.", _own(standing.statements)
-        ),
-        "conversations": Holding(
-            "Talks with the advisor",
-            "The answers and wishes that it understood. What you typed is not kept.",
-            [{"id": id, "time": time, "log": json.loads(state)} for id, time, state in talks],
-        ),
-        "suggestions": Holding(
-            "Suggestions",
-            "What you were shown while two ways of suggesting were being compared, and by which.",
-            [{"resource": id, "time": time / MICROSECONDS, "arm": arm} for id, time, arm in shown],
-        ),
-        "mastery": Holding(
-            "Estimates of what you know",
-            "These are worked out afresh from the rest, and are no grade.",
-            knowledge(standing).to_dict()["concepts"],
-        ),
-    }
+
+def personal_data(store: Store, standing: Standing) -> PersonalData:
+    learner, tables, holdings = store.own_id("learners", standing.learner or ""), personal_tables(), {}
+    with store.database.transaction() as connection:
+        number = connection.value(f"SELECT {LEARNER_NUMBER}", (learner,)) or 0
+        account = connection.value("SELECT max(seq) FROM accounts WHERE learner = ?", (number,)) or 0
+        theirs = {"learner": f"own.learner = {number:d}", "account": f"own.account = {account:d}"}
+        for table in SORTS | tables:
+            name, title, about = SORTS.get(table) or Sort(table, table.replace("_", " ").capitalize(), "")
+            conditions = [theirs[column] for column in tables[table]]
+            if table == "audit":
+                conditions += [f"""replace(details, '"account": {account:d}{end}', '') <> details""" for end in ",}"]
+            holdings[name] = Holding(title, about, _rows(connection, table, " OR ".join(conditions)))
+    about = "These are worked out afresh from the rest, and are no grade."
+    holdings["mastery"] = Holding("Estimates of what you know", about, knowledge(standing).to_dict()["concepts"])
     return PersonalData(learner, holdings)
 
 
-def _own(records: Any) -> list[dict[str, Any]]:
-    return [{name: value for name, value in record._asdict().items() if name != "learner"} for record in records]
+def _rows(connection: Connection, table: str, condition: str) -> list[dict[str, Any]]:
+    from studypath.store.schema import metadata
+
+    columns, fields = metadata.tables[table].columns, {}
+    for name in columns.keys():  # noqa: SIM118
+        if not {name, f"{table}.{name}"} & {*_INTERNAL, *_SECRET}:
+            fields |= _NAMED.get(f"{table}.{name}") or _NAMED.get(name) or {name: f'own."{name}"'}
+    flags = [column.name for column in columns if column.type.python_type is bool]
+    order = ", ".join(f"own.{name}" for name in ("microseconds", "seq", "place") if name in columns) or "1"
+    selected = ", ".join(f"({sql})" for sql in fields.values())
+    found = connection.rows(f"SELECT {selected} FROM {table} AS own WHERE {condition} ORDER BY {order}")
+    return [_readable(table, dict(zip(fields, row, strict=True)), flags) for row in found]
+
+
+def _readable(table: str, row: dict[str, Any], flags: list[str]) -> dict[str, Any]:
+    if "microseconds" in row:
+        microseconds = row.pop("microseconds")
+        row["time"] = microseconds and microseconds / MICROSECONDS
+    parsed = {name: json.loads(text) for name, text in row.items() if f"{table}.{name}" in _JSON}
+    return row | parsed | {name: bool(row[name]) for name in flags}

@@ -20,13 +20,16 @@ from studypath.serving.unfinished import unfinished
 
 _NOT_BUILT = "popularity, because no model has been built yet; run `studypath build`"
 _NO_HISTORY = "starting points for newcomers, because there is no history to go on"
+_OPTED_OUT = "what anyone would be shown, because this learner has opted out of personalisation"
 
 
 def recommended(standing: Standing, query: Query, cursor: str | None, language: str) -> Recommendations:
     standing = outliving_the_database(standing)
-    history = standing.history
+    history = standing.history.for_scoring()
     cold = not (history.lengths[0] or history.statements or _search_helps(standing.recommender, history))
     fallback = _NOT_BUILT if not standing.built else _NO_HISTORY if cold else None
+    if not standing.personalised:
+        fallback = _OPTED_OUT
     named = [event.resource for event in standing.events if event.resource is not None]
     return _page(standing, named, query, cursor, language, cold, fallback, alike=False)
 

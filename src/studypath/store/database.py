@@ -93,6 +93,10 @@ class Database(ABC):
     def describe(self, fault: Exception) -> str:
         """The rest of a sentence that begins with the database's name."""
 
+    @abstractmethod
+    def rewrite(self, tables: Sequence[str]) -> None:
+        """Write at least these tables anew, so that their files keep no byte of a deleted row."""
+
     def explain(self, fault: Exception) -> StudypathError:
         if isinstance(fault, UnicodeEncodeError):
             return StudypathError(f"{fault.object[:80]!a} is not valid Unicode text.")

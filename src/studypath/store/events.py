@@ -8,6 +8,8 @@ from studypath.data.records import Event, Member
 from studypath.errors import StudypathError
 from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Connection
+from studypath.store.expiry import LEAVING, event_horizon
+from studypath.store.suppressions import EVENT, LEARNER, Suppressions
 from studypath.store.transaction import Transaction
 
 MICROSECONDS = 1e6
@@ -57,7 +59,7 @@ def stored_ids(connection: Connection, ids: Iterable[str]) -> set[str]:
 def record(transaction: Transaction, events: Sequence[Event]) -> int:
     for event in events:
         _check(event)
-    events = _unseen(transaction.connection, events)
+    events = _unseen(transaction.connection, _admitted(transaction.connection, events))
     learners = transaction.numbers("learners", (event.learner for event in events))
     resources = transaction.numbers("resources", (event.resource for event in events if event.resource is not None))
     actions = transaction.numbers("actions", (event.action for event in events))
@@ -94,6 +96,21 @@ def _check(event: Event) -> None:
             raise StudypathError(f"An event's {name} must be a finite number, not {value!r}.")
     if event.time is not None and abs(event.time) > TIME_LIMIT:
         raise time_out_of_range(event.time)
+
+
+def _admitted(connection: Connection, events: Sequence[Event]) -> list[Event]:
+    """Without those of erased learners and those that have expired, so that a platform's batch is not refused."""
+    suppressions, horizon = Suppressions(connection), event_horizon(connection)
+    erased = suppressions.find(LEARNER, {event.learner for event in events})
+    refused = suppressions.find(EVENT, {event.id for event in events if event.id is not None})
+
+    def admitted(event: Event) -> bool:
+        time = TIME_LIMIT if event.time is None else event.time
+        if event.id in refused or (event.learner in erased and time < erased[event.learner].until):
+            return False
+        return time >= horizon or event.action == LEAVING
+
+    return list(filter(admitted, events))
 
 
 def _unseen(connection: Connection, events: Sequence[Event]) -> list[Event]:

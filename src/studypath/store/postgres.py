@@ -86,6 +86,11 @@ class PostgresDatabase(Database):
         driver.execute(f"SET lock_timeout = {round(database.LOCK_TIMEOUT_SECONDS * 1000)}; SET jit = off")
         return PostgresConnection(driver)
 
+    def rewrite(self, tables: Sequence[str]) -> None:
+        # The planner's statistics hold samples of the values.
+        with self.connection() as connection:
+            connection.rows(f"VACUUM (FULL, ANALYZE) {', '.join(tables)}")
+
     def describe(self, fault: Exception) -> str:
         if isinstance(fault, psycopg.errors.LockNotAvailable):
             return LOCKED

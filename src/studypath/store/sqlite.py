@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from studypath.errors import StudypathError
 from studypath.store import database
 from studypath.store.database import LOCKED, MISSING_INTEGER, Connection, Database, Row, quoted
 
@@ -104,6 +105,17 @@ class SqliteDatabase(Database):
                 if _code(fault) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
+
+    def rewrite(self, tables: Sequence[str]) -> None:
+        # `secure_delete` would miss the copies that earlier writes left in the spare room of pages.
+        with self.connection() as connection:
+            connection.rows("VACUUM")
+            deadline = time.monotonic() + database.LOCK_TIMEOUT_SECONDS
+            # It waits for readers, but not for another checkpoint.
+            while (busy := connection.value("PRAGMA wal_checkpoint(TRUNCATE)")) and time.monotonic() < deadline:
+                time.sleep(0.05)
+        if busy:
+            raise StudypathError(f"The database {self.name} is in the middle of a long read or write, such as a build.")
 
     def describe(self, fault: Exception) -> str:
         match _code(fault):

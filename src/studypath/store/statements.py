@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from studypath.data.records import Statement
+from studypath.data.records import OPTS_OUT, Statement
 from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Connection, Row
 from studypath.store.transaction import Transaction
@@ -25,6 +25,10 @@ def read(connection: Connection, learner: str) -> list[Statement]:
 
 def read_all(connection: Connection) -> list[Statement]:
     return _after_merges(connection, connection.rows(f"{_ALL} ORDER BY statements.seq"))
+
+
+def opted_out(connection: Connection) -> set[str]:
+    return {learner for learner, *_ in connection.rows(f"{_ALL} WHERE stance = ?", (OPTS_OUT,))}
 
 
 def _after_merges(connection: Connection, rows: Sequence[Row]) -> list[Statement]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +15,7 @@ from studypath.store.catalogue import Changes
 from studypath.store.conversations import Conversations
 from studypath.store.database import Database, Row
 from studypath.store.events import Activity, read_activity, record
+from studypath.store.forgetting import scrub
 from studypath.store.migrate import ensure_current
 from studypath.store.model_folder import Arrays
 from studypath.store.sqlite import SqliteDatabase
@@ -68,7 +69,11 @@ class Store:
     def writing(self) -> Iterator[Writer]:
         """One transaction for a whole ingest. Unless the block ends normally, nothing changes."""
         with write_transaction(self._database) as transaction, transaction.connection.bulk_loading():
-            yield Writer(transaction)
+            yield (writer := Writer(transaction))
+        if writer.gate.removed:
+            # The ingest stands, whatever happens here. A server, or the next erasure, tries again.
+            with suppress(StudypathError):
+                scrub(self._database)
 
     def record(self, events: Sequence[Event]) -> int:
         """Store events durably and count the new ones. An event whose `id` is already stored is not new."""
@@ -82,12 +87,16 @@ class Store:
         with write_transaction(self._database) as transaction:
             catalogue.edit_resource(transaction, id, fields)
 
-    def snapshot(self) -> Snapshot:
-        """Everything as of one moment, in order of arrival. Unlisted resources come after the listed ones."""
+    def snapshot(self, *, everyone: bool = False) -> Snapshot:
+        """Everything as of one moment, in order of arrival. Unlisted resources come after the listed ones.
+
+        Learners who have opted out are left out unless `everyone` is asked for, so nothing learns from them by mistake.
+        """
         from studypath.store.snapshot import read_tables
 
         with self._database.transaction() as connection:
-            return Snapshot(read_tables(connection), connection.value("SELECT revision FROM head"))
+            tables, revision = read_tables(connection), connection.value("SELECT revision FROM head")
+        return Snapshot(tables if everyone else tables.without_opted_out(), revision)
 
     def activity(self, learner: str) -> Activity:
         """One learner's events and memberships in order of arrival; empty for an unknown learner."""

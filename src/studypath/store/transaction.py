@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from studypath.data.records import UNLISTED_KIND
 from studypath.store.database import Connection, Database
+from studypath.store.suppressions import Suppressions
 
 OWNERS = {"learners": "learner", "resources": "resource"}
 """The tables whose rows can have aliases, with the column that refers to them."""
@@ -40,6 +41,8 @@ class Transaction:
         numbers |= aliased(self.connection, table, distinct)
         if len(numbers) < len(distinct):
             unknown = [id for id in distinct if id not in numbers]
+            if table == "learners":
+                Suppressions(self.connection).refuse(unknown)
             first = self.connection.next_number(table)
             created = list(zip(unknown, range(first, first + len(unknown)), strict=True))
             self._create(table, created)

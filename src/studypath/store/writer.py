@@ -10,6 +10,7 @@ from studypath.data.records import Resource
 from studypath.data.segments import Content, Segment
 from studypath.store import aliases, catalogue, exported, segments, traits
 from studypath.store.database import Connection
+from studypath.store.gate import Gate
 from studypath.store.merge import LAYOUTS, Added, Merger
 from studypath.store.transaction import Transaction
 
@@ -34,6 +35,7 @@ class Writer:
 
         self._transaction, self._connection = transaction, transaction.connection
         self._numbers = RowNumbers(transaction)
+        self.gate = Gate(self._connection)
         self._mergers = {table: Merger(transaction, table) for table in LAYOUTS}
 
     def add(self, table: str, frame: pl.DataFrame) -> Added:

@@ -29,6 +29,7 @@ ENTRIES = [
     Entry("Experiments", "/admin/experiments", ("admin",)),
     Entry("Jobs", "/admin/jobs", ("admin",)),
     Entry("Platforms", "/admin/lti", ("admin",)),
+    Entry("Privacy", "/admin/privacy", ("admin",)),
     Entry("Audit log", "/admin/audit", ("admin",)),
     Entry("Upload", "/admin/upload", ("admin",)),
     # Teachers

@@ -29,6 +29,7 @@ MODULES = [
     "admin.resources",
     "admin.models",
     "admin.experiments",
+    "admin.privacy",
     # Other systems
     "api.feeds",
     "lti.launching",

@@ -13,6 +13,8 @@ from studypath.data.rollup import FINISHED
 from studypath.platform.experiments.design import Experiment
 from studypath.store.database import Connection, Database
 from studypath.store.events import MICROSECONDS, TIME_LIMIT
+from studypath.store.statements import opted_out
+from studypath.store.suppressions import LEARNER, Suppressions
 from studypath.store.transaction import write_transaction
 
 _MOST_BUFFERED = 500_000
@@ -90,6 +92,9 @@ class ImpressionBuffer:
         try:
             with write_transaction(self._database) as transaction:
                 connection = transaction.connection
+                # A learner may have been erased, or have opted out, since their list was shown.
+                gone = {*Suppressions(connection).barred(LEARNER, {key[2] for key in taken}), *opted_out(connection)}
+                taken = {key: shown for key, shown in taken.items() if key[2] not in gone}
                 arms = {number: _arm_numbers(connection, number) for number in {key[0] for key in taken}}
                 learners = transaction.numbers("learners", (key[2] for key in taken))
                 resources = transaction.numbers("resources", (key[3] for key in taken))

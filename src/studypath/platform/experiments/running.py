@@ -41,10 +41,11 @@ class _Server:
         self, model: Model, recommender: Recommender, learner: str, k: int = 10, *, kind: Names = None,
         tag: Names = None, only: Names = None, exclude: Names = None, diversity: float = 0.0,
         cursor: str | None = None, language: str = "en",
-    ) -> Recommendations:  # fmt: skip
+    ) -> Recommendations | None:  # fmt: skip
+        """None for a learner who has opted out."""
         query = as_query(k, kind, tag, only, exclude, diversity if self._arm.diversity is None else self._arm.diversity)
         standing = replace(standing_of(self._store, model, learner, None, time.time()), recommender=recommender)
-        return answers.recommended(standing, query, cursor, language)
+        return answers.recommended(standing, query, cursor, language) if standing.personalised else None
 
 
 class Running:
@@ -80,7 +81,8 @@ class Running:
         except StudypathError:
             # A damaged version must cost no learner their list. The sample-ratio check shows the gap that it leaves.
             return None
-        items = servers[place].recommend(*model, learner, **arguments)
+        if (items := servers[place].recommend(*model, learner, **arguments)) is None:
+            return None
         self.impressions.add(experiment.number, place, learner, surface, [item.resource for item in items])
         return experiment.arms[place].name, items
 

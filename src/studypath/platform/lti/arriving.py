@@ -7,7 +7,7 @@ from studypath.platform.errors import Forbidden
 from studypath.platform.identity import Identity
 from studypath.platform.lti.contexts import course_of
 from studypath.platform.lti.messages import Launch
-from studypath.platform.lti.people import person_of
+from studypath.platform.lti.people import person_of, was_erased
 from studypath.platform.lti.platforms import Platform
 from studypath.platform.lti.sessions import Session, Sessions, Visit
 from studypath.platform.permissions import Permissions
@@ -16,12 +16,12 @@ from studypath.store.transaction import write_transaction
 
 
 def arrive(store: Store, permissions: Permissions, platform: Platform, launch: Launch, storage: str | None) -> Session:
-    """An anonymous launch makes a guest, of whom nothing is kept."""
+    """An anonymous launch, or an erased learner's, makes a guest, of whom nothing is kept."""
     role = launch.course_role(platform.family) if launch.person else None
     account = learner = None
     with write_transaction(store.database) as transaction:
         course = course_of(transaction.connection, platform, launch)
-        if launch.person:
+        if launch.person and (role == "teacher" or not was_erased(transaction.connection, platform, launch)):
             account, learner = person_of(
                 transaction, platform, launch, role != "teacher", lambda id: _studies(permissions, id, course)
             )

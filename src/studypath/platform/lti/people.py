@@ -10,6 +10,7 @@ from studypath.platform.lti.platforms import Platform
 from studypath.platform.secrets import digest, new_token
 from studypath.store import aliases
 from studypath.store.database import Connection
+from studypath.store.suppressions import LAUNCH, LEARNER, Suppressions
 from studypath.store.transaction import Transaction
 
 _KNOWN = """
@@ -23,12 +24,23 @@ _STOPPED = "Your studypath account has been switched off."
 _DOUBTED = "Open studypath once from the course's menu, so that it can tell who you are. Then this link will work."
 
 
+def was_erased(connection: Connection, platform: Platform, launch: Launch) -> bool:
+    """Whether the launch is that of an erased learner, by the platform's id for them or by any that it claims."""
+    suppressions, person = Suppressions(connection), launch.person or ""
+    ids = [own_id(platform, person), *(claim.id for claim in learner_claims(platform, launch))]
+    return bool(suppressions.barred(LAUNCH, [_subject(platform, person)]) or suppressions.barred(LEARNER, ids))
+
+
+def _subject(platform: Platform, person: str) -> str:
+    return digest(f"{platform.site} {person}")
+
+
 def person_of(
     transaction: Transaction, platform: Platform, launch: Launch, learns: bool, in_course: Callable[[str], bool]
 ) -> tuple[int, str | None]:
     """A teacher's launch names no learner, so a teacher cannot make a link through which to become one."""
     connection, person = transaction.connection, launch.person or ""
-    key = platform.site, digest(f"{platform.site} {person}")
+    key = platform.site, _subject(platform, person)
     account, active, learner = next(iter(connection.rows(_KNOWN, key)), (None, None, None))
     if account and not active:
         raise Forbidden(_STOPPED)

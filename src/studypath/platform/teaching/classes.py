@@ -15,6 +15,7 @@ from studypath.learner.state import coverage_of
 from studypath.platform.teaching.atlas import Atlas, Outline
 from studypath.store.database import Connection, Row
 from studypath.store.events import MICROSECONDS
+from studypath.store.statements import opted_out
 
 _KEPT, _FRESH_SECONDS, _IDS_A_QUERY = 16, 600, 10_000
 
@@ -54,6 +55,7 @@ class ClassMastery:
 @dataclass(frozen=True)
 class _Kept:
     mastery: ClassMastery
+    opted_out: set[str]
     last_event: int
     time: float
 
@@ -71,11 +73,14 @@ class Classes:
             kept = self._kept.pop(key, None)
         with atlas.store.database.transaction() as connection:
             last = connection.next_number("events") - 1
-            if kept is None or not _still_true(connection, kept, outline, last, now):
+            out = opted_out(connection)
+            if kept is None or kept.opted_out != out or not _still_true(connection, kept, outline, last, now):
                 roster, events = roster_of(connection, outline.course), _events(connection, outline, 0)
-                kept = _Kept(_mastery(atlas, outline, roster, events, now), last, now)
+                roster = {learner: role for learner, role in roster.items() if learner not in out}
+                events = [event for event in events if event[1] not in out]
+                kept = _Kept(_mastery(atlas, outline, roster, events, now), out, last, now)
         with self._lock:
-            self._kept[key] = _Kept(kept.mastery, last, kept.time)
+            self._kept[key] = _Kept(kept.mastery, out, last, kept.time)
             if len(self._kept) > _KEPT:
                 del self._kept[next(iter(self._kept))]
         return kept.mastery

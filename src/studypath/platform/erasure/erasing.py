@@ -1,0 +1,154 @@
+"""One erasure. Each step can be repeated, and the ids are forgotten only after the files no longer hold them."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from studypath.errors import StudypathError
+from studypath.platform.accounts import empty_account
+from studypath.platform.errors import Conflict, NotFound
+from studypath.progress import Progress
+from studypath.store import Store
+from studypath.store.database import Connection
+from studypath.store.forgetting import among, forget, ids_of, scrub
+from studypath.store.suppressions import EVENT, LAUNCH, LEARNER, Suppressions
+from studypath.store.transaction import aliased
+
+if TYPE_CHECKING:
+    from studypath.platform.erasure.mentions import Mentions
+
+HOLD = "hold"
+
+_HELD = f"SELECT learner FROM requests WHERE kind = '{HOLD}' AND learner IN ({{}})"
+_ACCOUNTS = "SELECT seq, learner FROM accounts WHERE learner IN ({})"
+_LAUNCHES = "SELECT subject, account, learner FROM lti_identities WHERE {} IN ({{}})"
+_ADMINISTRATORS = "SELECT seq FROM accounts WHERE role = 'admin' AND active"
+_INFLUENCE = (
+    "Models hold no ids. What they learned from this activity leaves with the next build, though versions that are "
+    "kept for rollback have it until they are replaced."
+)
+_POSTGRES = (
+    "PostgreSQL's tables were rewritten. Its write-ahead log, replicas, backups and server log are out of reach, and "
+    "keep the ids until they expire."
+)
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """It names nobody, so it can be filed as a receipt."""
+
+    numbers: list[int]
+    """One for each learner, as in the list of erasures."""
+    erased: int
+    already: int
+    """Learners who had been erased before."""
+    unknown: int
+    """Ids that were never here, and now never will be."""
+    rows: dict[str, int]
+    files: list[str]
+    """Those in the workspace that were rewritten or deleted."""
+    remains: list[str]
+    """Columns and files that still mention an id, and that a person must look at: a lecture, or a backup."""
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class _People:
+    learners: set[int]
+    accounts: dict[int, int]
+    """Each one's learner."""
+    ids: dict[str, int]
+    already: dict[str, int]
+    unknown: list[str]
+
+
+def erase(store: Store, given: Sequence[str], unknown_too: bool, progress: Progress) -> Erasure:
+    """All of the learners are erased, or on a refusal none."""
+    from studypath.platform.erasure import files, texts
+    from studypath.platform.erasure.mentions import SHORTEST_ID, Mentions
+
+    with store.database.transaction(write=True) as connection:
+        people = _identified(connection, given, unknown_too)
+        ids = {*people.ids, *given}
+        mentions = Mentions(ids)
+        progress("Cleaning files", 0)
+        try:
+            changed = files.clean(store, ids, mentions)
+        except OSError as error:
+            raise StudypathError(f"{error.filename} cannot be cleaned: {error.strerror}. Nobody was erased.") from None
+        progress("Deleting rows", 0.2)
+        numbers, rows = _remove(connection, people, mentions)
+    progress("Rewriting the database", 0.4)
+    try:
+        scrub(store.database)
+    except StudypathError as error:
+        raise StudypathError(f"The rows are deleted, but their bytes are still on disk. Erase again. {error}") from None
+    progress("Searching for what is left", 0.8)
+    with store.database.transaction() as connection:
+        remains = [f"the database's column {column}" for column in texts.remaining(connection, mentions)]
+    remains += files.remaining(store, mentions)
+    notes = [_INFLUENCE, *[_POSTGRES] * bool(store.url)]
+    if any(len(id) < SHORTEST_ID for id in ids):
+        notes.append(f"Ids of fewer than {SHORTEST_ID} characters were not looked for inside other texts.")
+    counts = len(people.learners), len(set(people.already.values())), len(people.unknown)
+    return Erasure(numbers, *counts, rows, changed, remains, notes)
+
+
+def numbers_of(connection: Connection, ids: Sequence[str]) -> dict[str, int]:
+    """Of the stored learners among these ids and aliases."""
+    own = connection.find("learners", ("id", "seq"), ("id",), [(id,) for id in set(ids)])
+    return dict(own) | aliased(connection, "learners", ids)
+
+
+def _identified(connection: Connection, given: Sequence[str], unknown_too: bool) -> _People:
+    stored = numbers_of(connection, given)
+    already = Suppressions(connection).barred(LEARNER, set(given) - stored.keys())
+    unknown = [id for id in dict.fromkeys(given) if id not in stored and id not in already]
+    if unknown and not unknown_too:
+        raise NotFound(
+            f"Nothing is held on {_listed(unknown)}, so nobody was erased. Check the spelling, or ask for unknown ids "
+            "to be kept out too (--unknown-too)."
+        )
+    learners = set(stored.values())
+    if held := {learner for (learner,) in among(connection, _HELD, learners)}:
+        named = _listed([id for id, learner in stored.items() if learner in held])
+        raise Conflict(f"There is a hold on {named}, so nobody was erased. Release it once the request is answered.")
+    accounts: dict[int, int] = dict(among(connection, _ACCOUNTS, learners))
+    accounts |= {account: learner for _, account, learner in among(connection, _LAUNCHES.format("learner"), learners)}
+    administrators = {number for (number,) in connection.rows(_ADMINISTRATORS)}
+    if administrators and administrators <= accounts.keys():
+        raise Conflict("That would erase the only administrator. Make another one first.")
+    return _People(learners, accounts, ids_of(connection, learners), already, unknown)
+
+
+def _remove(connection: Connection, people: _People, mentions: "Mentions") -> tuple[list[int], dict[str, int]]:
+    from studypath.platform.erasure.texts import redact
+
+    first, suppressions, now = connection.next_number("erasures"), Suppressions(connection), time.time()
+    erasure = {learner: number for number, learner in enumerate(sorted(people.learners), first)}
+    strangers = {id: number for number, id in enumerate(people.unknown, first + len(erasure))}
+    new = [*erasure.values(), *strangers.values()]
+    connection.insert("erasures", ("seq", "time", "scrubbed", "readmitted"), [(one, now, False, False) for one in new])
+    # A learner who was readmitted and is erased again may not have met all of their former ids since.
+    for id, former in suppressions.find(LEARNER, [*people.ids, *strangers]).items():
+        moved = strangers.get(id) or erasure[people.ids[id]], former.erasure
+        connection.rows("UPDATE suppressions SET erasure = ? WHERE erasure = ?", moved)
+    suppressions.add(LEARNER, {id: erasure[learner] for id, learner in people.ids.items()} | strangers)
+    launches = among(connection, _LAUNCHES.format("account"), people.accounts)
+    suppressions.add(LAUNCH, {subject: erasure[people.accounts[account]] for subject, account, _ in launches})
+    for account in people.accounts:
+        empty_account(connection, account)
+    rows = forget(connection, people.learners, people.accounts)
+    numbers = sorted({*new, *people.already.values()})
+    suppressions.add(EVENT, dict.fromkeys(redact(connection, mentions), numbers[0]))
+    # A repeat may have redacted more.
+    connection.rows("UPDATE erasures SET scrubbed = FALSE WHERE seq = ?", (numbers[0],))
+    return numbers, rows
+
+
+def _listed(ids: Collection[str]) -> str:
+    return ", ".join(map(repr, list(ids)[:5])) + (f" and {len(ids) - 5:,} more" if len(ids) > 5 else "")

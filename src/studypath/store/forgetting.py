@@ -1,0 +1,62 @@
+"""Removes people's rows. The schema says where they are, so that a new table cannot be forgotten."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from studypath.store.database import Connection, Database, Row
+
+PERSON_COLUMNS = ("learner", "account")
+
+KEPT_WITHOUT_NAME = ("accounts", "api_keys", "audit", "jobs")
+"""Their rows stay, so that the audit log keeps its meaning. Once the account is emptied, they lead to nobody."""
+
+_NUMBERS_PER_STATEMENT = 5000
+
+
+def personal_tables() -> dict[str, list[str]]:
+    """Each table that refers to people, with the columns that do."""
+    from studypath.store.schema import metadata
+
+    found = {name: [one for one in PERSON_COLUMNS if one in table.columns] for name, table in metadata.tables.items()}
+    return {name: columns for name, columns in found.items() if columns}
+
+
+def among(connection: Connection, sql: str, numbers: Collection[int]) -> Iterator[Row]:
+    """Runs a statement that holds `IN ({})` for the row numbers, some at a time."""
+    listed = sorted(numbers)
+    for start in range(0, len(listed), _NUMBERS_PER_STATEMENT):
+        part = ", ".join(f"{number:d}" for number in listed[start : start + _NUMBERS_PER_STATEMENT])
+        yield from connection.rows(sql.format(part))
+
+
+def ids_of(connection: Connection, learners: Collection[int]) -> dict[str, int]:
+    """Every id and alias of the learners, with whose it is."""
+    own = among(connection, "SELECT id, seq FROM learners WHERE seq IN ({})", learners)
+    others = among(connection, "SELECT id, learner FROM learner_aliases WHERE learner IN ({})", learners)
+    found: dict[Any, Any] = dict([*own, *others])
+    return found
+
+
+def forget(connection: Connection, learners: Collection[int], accounts: Collection[int] = ()) -> dict[str, int]:
+    """Counts the deleted rows of each table. Their bytes stay on disk until `scrub`."""
+    numbers, deleted = {"learner": learners, "account": accounts}, Counter[str]()
+    for table, columns in personal_tables().items():
+        for column in columns:
+            if table not in KEPT_WITHOUT_NAME:
+                sql = f"DELETE FROM {table} WHERE {column} IN ({{}}) RETURNING 1"
+                deleted[table] += len(list(among(connection, sql, numbers[column])))
+            elif column == "learner":
+                list(among(connection, f"UPDATE {table} SET learner = NULL WHERE learner IN ({{}})", learners))
+    deleted["learners"] = len(list(among(connection, "DELETE FROM learners WHERE seq IN ({}) RETURNING 1", learners)))
+    return dict(+deleted)
+
+
+def scrub(database: Database) -> None:
+    """Finishes every erasure whose rows are deleted, by rewriting the files that may still hold their bytes."""
+    with database.connection() as connection:
+        waiting = [number for (number,) in connection.rows("SELECT seq FROM erasures WHERE NOT scrubbed")]
+    if waiting:
+        database.rewrite(["learners", *personal_tables()])
+        with database.transaction(write=True) as connection:
+            list(among(connection, "UPDATE erasures SET scrubbed = TRUE WHERE seq IN ({})", waiting))
