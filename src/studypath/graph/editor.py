@@ -88,10 +88,9 @@ class Editor:
             concept = _concept(graph, source)
             self._commit(sources, [Edit(action, concept, name=graph.name(concept))])
             return
-        if relation is None or target is None or canonical_relation(relation) not in _RELATIONS:
-            raise StudypathError(
-                f"A fact is a source, a relation and a target. The relations: {', '.join(_RELATIONS)}."
-            )
+        relations = _relations(sources)
+        if relation is None or target is None or canonical_relation(relation) not in relations:
+            raise StudypathError(f"A fact is a source, a relation and a target. The relations: {', '.join(relations)}.")
         relation = canonical_relation(relation)
         if (relation, action) == (SAME_AS, CONFIRM):
             self.merge(source, target)
@@ -99,14 +98,16 @@ class Editor:
         if relation in (TEACHES, MENTIONS):
             source, target = _teacher(graph, source, relation), _concept(graph, target)
         else:
-            source, target = graph.find(source), graph.find(target)
+            # A recording has the name of its work, and is what `in_key` or `version_of` speaks of.
+            source, target = graph.find(source, resource=relation not in _RELATIONS), graph.find(target)
         if source == target:
             raise StudypathError(f"Both ends of the fact are {graph.name(source)!r}.")
         triple = Verdicts().spelt(source, relation, target)
         if must_exist and not any(fact.triple == triple for fact in (*graph.facts, *graph.review)):
             raise StudypathError(f"The graph has no fact {source!r} {relation} {target!r}. Use `add` for a new one.")
         found = [end for end in (source, target) if (one := graph.concept(end)) and one.origin == INFERRED]
-        pins = [_pin(graph, end) for end in found] if action == CONFIRM else []
+        # A pinned entity that a later build lacks would come back as a concept.
+        pins = [_pin(graph, end) for end in found if end not in graph.entities] if action == CONFIRM else []
         self._commit(sources, [*pins, Edit(action, *triple)])
 
     def _commit(self, sources: Sources, edits: list[Edit]) -> None:
@@ -122,6 +123,11 @@ class Editor:
 
 def cycle_refusal(names: Iterable[str]) -> str:
     return f"{describe('That', list(names))}. Reject one of those links first."
+
+
+def _relations(sources: Sources) -> list[str]:
+    """The usual ones, and any other that a build found, such as `in_key`."""
+    return [*_RELATIONS, *sorted({fact.relation for fact in sources.inferred}.difference(_RELATIONS))]
 
 
 def _added(sources: Sources, graph: KnowledgeGraph, text: str) -> Edit:

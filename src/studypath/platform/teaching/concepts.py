@@ -17,8 +17,9 @@ _ONE_ISLAND, _MOST_LINKS = 60, 60
 class CourseNode:
     id: str
     label: str
+    in_course: bool
     group: str | None
-    """The module or lesson in which it is first taught."""
+    """The module or lesson in which it is first taught. Null in a small graph."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,9 @@ def course_graph(scope: Scope) -> CourseGraph:
     needs = [fact for fact in scope.facts if fact.relation == PREREQUISITE_OF and fact.target in own]
     groups = {concept: _home(scope, facts[0].source) for concept, facts in own.items()}
     groups |= {fact.source: _OUTSIDE for fact in needs if fact.source not in own and fact.source in graph.concepts}
-    if len(groups) <= _ONE_ISLAND:
-        groups |= dict.fromkeys(own, scope.title)
-    several = len(set(groups.values())) > 1
+    several = len(groups) > _ONE_ISLAND and len(set(groups.values())) > 1
     drawn = dict(list(groups.items())[:MOST_CONCEPTS])
-    nodes = [CourseNode(id, graph.name(id), group if several else None) for id, group in drawn.items()]
+    nodes = [CourseNode(id, graph.name(id), id in own, group if several else None) for id, group in drawn.items()]
     edges = [
         CourseEdge(fact.source, fact.target, fact.relation, fact.origin == INFERRED)
         for fact in needs

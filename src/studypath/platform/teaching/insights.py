@@ -7,6 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from studypath.data.arrays import Flags
+from studypath.data.curriculum import Curriculum
 from studypath.data.sparse import Sparse
 from studypath.graph import analytics
 from studypath.graph.facts import PREREQUISITE_OF
@@ -17,7 +19,7 @@ from studypath.platform.teaching.scope import Scope, Thing
 
 Order = Literal["name", "behind", "ahead"]
 
-_COMPARED = 10
+_COMPARED, _NEEDED = 10, 0.5
 _COMMUNITIES: WeakKeyDictionary[Outline, list[list[str]]] = WeakKeyDictionary()
 
 
@@ -94,6 +96,9 @@ def bottlenecks(scope: Scope, mastery: ClassMastery) -> list[Bottleneck]:
     reached = mastery.levels.times(Sparse.from_entries(then, first, 1, (len(column), len(column))))
     mastered = mastery.mastered.column_sums().astype(int)
     stuck, dependants = np.bincount(reached.columns, minlength=len(column)) - mastered, _dependants(needs, len(column))
+    # What only the course as a whole teaches is mastered last by everyone, which says nothing.
+    overall = np.array([all(fact.source == scope.course for fact in scope.outline.concepts[one]) for one in column])
+    stuck[overall & ~overall.all()] = 0
     worst = np.argsort(-stuck * np.log2(2 + np.array(dependants)), kind="stable")[: np.count_nonzero(stuck)].tolist()
     name = scope.atlas.graph.name
     return [
@@ -115,13 +120,11 @@ def communities(scope: Scope) -> list[list[Thing]]:
 
 
 def similar_courses(scope: Scope) -> list[Compared]:
-    """The course and its nine closest. Only what the teacher may see of the others counts."""
+    """The course and its nine closest, by what they teach and build on. Only what the teacher may see counts."""
     catalogue, curriculum = scope.atlas.catalogue, scope.atlas.model.curriculum()
     own = scope.outline.resources[scope.course]
     courses = np.array([own, *(one for one in np.flatnonzero(catalogue.courses & scope.visible) if one != own)])
-    profiles = analytics.course_profiles(
-        catalogue, curriculum.taught.where(scope.visible[curriculum.taught.rows]), courses
-    )
+    profiles = analytics.course_profiles(catalogue, _covered(curriculum, scope.visible), courses)
     cosines = profiles.take(np.zeros(1, int)).times(profiles.transposed()).row(0)
     chosen = [0, *sorted((row for row in cosines if row), key=lambda row: -cosines[row])][:_COMPARED]
     few = profiles.take(np.array(chosen)).scipy()
@@ -132,6 +135,16 @@ def similar_courses(scope: Scope) -> list[Compared]:
         )
         for row, similarity in zip(chosen, (few @ few.T).toarray().tolist(), strict=True)
     ]  # fmt: skip
+
+
+def _covered(curriculum: Curriculum, visible: Flags) -> Sparse:
+    """Resources by concepts: what each teaches, and at a lower weight what that needs."""
+    count, ties = len(curriculum.concepts), curriculum.prerequisites
+    ties = ties.where((ties.source < count) & (ties.target < count))
+    ties = ties.where(curriculum.known_from(visible)[ties.source])
+    needs = Sparse.from_entries(ties.target, ties.source, _NEEDED * ties.confidence, (count, count))
+    taught = curriculum.taught.where(visible[curriculum.taught.rows])
+    return taught + taught.times(needs)
 
 
 def _dependants(needs: list[tuple[int, int]], count: int) -> list[int]:

@@ -75,7 +75,7 @@ def communities(desk: AtDesk, window: Paging) -> Paged[list[Thing]]:
 
 @api.get("/teach/similarity", Access.COURSE_TEACHER)
 def similarity(desk: AtDesk) -> list[Compared]:
-    """The course and its nine closest, each compared with all the others by what they teach."""
+    """The course and its nine closest, each compared with all the others by what they teach and build on."""
     return insights.similar_courses(desk.scope)
 
 

@@ -100,7 +100,8 @@ def edit_graph(desk: AtDesk, edit: GraphEdit) -> Edited:
 @pages.get("/teach/graph", Access.COURSE_TEACHER)
 def graph_page(desk: AtDesk, selected: str | None = None) -> Response:
     found = course_graph(desk)
-    data = {"nodes": list(map(vars, found.nodes)), "edges": list(map(vars, found.edges))}
+    nodes = [vars(node) | {"label": node.label + " *" * (not node.in_course)} for node in found.nodes]
+    data = {"nodes": nodes, "edges": list(map(vars, found.edges))}
     concept = course_concept(desk, selected) if selected and any(node.id == selected for node in found.nodes) else None
     return desk.show("graph", data=data, total=found.concepts, concept=concept)
 
