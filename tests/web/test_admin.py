@@ -34,7 +34,9 @@ def test_a_new_workspace_says_what_to_do_next(tmp_path):
         def to_do():
             for page in "", "/users", "/keys", "/resources", "/models", "/experiments", "/jobs", "/audit":
                 assert admin.get(f"/admin{page}").status_code == 200
-            return admin.get(f"{A}/overview").json()["to_do"]
+            steps = admin.get(f"{A}/overview").json()["to_do"]
+            assert ("Getting started" in admin.get("/admin").text) == bool(steps)
+            return steps
 
         assert to_do() == ["upload", "build", "invite", "schedule"]
         school.ingest(write_tables(tmp_path / "tables", resources=[Resource("a", "video", "A")]))

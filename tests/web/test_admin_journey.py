@@ -19,7 +19,7 @@ def test_an_administrator_runs_the_platform(web, page_of, axe):
         page.wait_for_load_state()
 
     page.goto("/")
-    shows("Getting started")
+    shows("Version 1, built")
     axe(page)
 
     go("Users")

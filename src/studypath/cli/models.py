@@ -39,6 +39,6 @@ def _row(version: "Version") -> list[str]:
     name = f"{version.number}{' (in use)' * version.current}{' (in an experiment)' * version.in_experiment}"
     start = [name, f"{datetime.fromtimestamp(version.published).astimezone():%Y-%m-%d %H:%M}"]
     if (checked := version.validation) is None:
-        return [*start, "not recorded", "", "", ""]
+        return [*start, "not recorded" if version.steps is None else "not measured", "", "", ""]
     rates = (f"{figures.hit_rate.value:.1%}" for figures in (checked.model, checked.popularity))
     return [*start, f"{checked.steps:,}", *rates, f"{checked.model.ndcg.value:.3f}"]

@@ -57,7 +57,7 @@ class Probe:
             listed = np.concatenate(right)[:, :_LIST_LENGTH]
             gains = listed.sum(1), (listed / np.log2(np.arange(listed.shape[1]) + 2)).sum(1)
             steps = np.bincount(learner).astype(float)
-            return Figures(*(Tally(np.bincount(learner, gain), steps).interval() for gain in gains))
+            return Figures(*(Tally(np.bincount(learner, gain).astype(float), steps).interval() for gain in gains))
 
         return Validation(
             len(learner),

@@ -11,6 +11,8 @@ from studypath.platform.identity import Identity
 from studypath.serving.live import LiveModel
 from studypath.store import Store
 
+_RECORDED = "options", "resources", "learners", "steps"
+
 
 @dataclass(frozen=True)
 class Version:
@@ -42,9 +44,9 @@ class Versions:
         found = []
         for number, published in self._stored.published().items():
             manifest = self._stored.manifest(number)
-            recorded = [manifest.get(name) for name in ("options", "resources", "learners", "steps")]
-            validation = Validation.from_dict(manifest["validation"]) if manifest.get("validation") else None
-            found.append(Version(number, published, number == current, number in tested, *recorded, validation))  # type: ignore[call-arg,arg-type]
+            recorded: dict[str, Any] = {name: manifest.get(name) for name in _RECORDED}
+            recorded["validation"] = manifest.get("validation") and Validation.from_dict(manifest["validation"])
+            found.append(Version(number, published, number == current, number in tested, **recorded))
         return found
 
     def use(self, version: int, who: Identity | None = None) -> Version:

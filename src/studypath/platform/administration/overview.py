@@ -26,7 +26,8 @@ class Overview:
     keys: int
     model: Version | None
     """The one in use."""
-    last_build: Job | None
+    build: Job | None
+    """One that is under way, or that has failed since the last model was made."""
     schedule: Timetable
     experiment: Experiment | None
     """The one that is running."""
@@ -34,11 +35,18 @@ class Overview:
     """The steps of setting up that remain, in order. A key in place of users counts as an invitation."""
 
 
+def open_builds(store: Store) -> list[Job]:
+    """Those that run or wait. Failing that, one that has failed since the last model was made."""
+    jobs, made = Jobs(store), max(store.versions.published().values(), default=0)
+    active = [job for job in jobs.active() if job.kind == "build"]
+    return active or [job for job in jobs.all(1, kind="build") if job.state == "failed" and job.created > made]
+
+
 def overview(store: Store) -> Overview:
     with store.database.connection() as connection:
         resources, learners, events, users, keys = connection.rows(_COUNTS)[0]
     model = next((version for version in Versions(store).all() if version.current), None)
-    last_build, timetable = next(iter(Jobs(store).all(1, kind="build")), None), Schedule(store).get()
+    build, timetable = next(iter(open_builds(store)), None), Schedule(store).get()
     done: dict[Step, object] = {
         "upload": resources,
         "build": model,
@@ -47,4 +55,4 @@ def overview(store: Store) -> Overview:
     }
     to_do = [step for step, is_done in done.items() if not is_done]
     running = Experiments(store).running()
-    return Overview(resources, learners, events, users, keys, model, last_build, timetable, running, to_do)
+    return Overview(resources, learners, events, users, keys, model, build, timetable, running, to_do)

@@ -13,6 +13,7 @@ from filelock import BaseFileLock, FileLock
 
 from studypath.platform.jobs.kinds import KINDS
 from studypath.store import Store
+from studypath.store.database import Row
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -90,7 +91,7 @@ class Records:
         arguments, result, *rest_of_row = rest
         stage, done = self._progress(number) if state == "running" else (None, float(state == "done"))
         title = KINDS[kind].title if kind in KINDS else kind
-        row = number, kind, state, account, json.loads(arguments), json.loads(result or "null"), *rest_of_row
+        row: Row = number, kind, state, account, json.loads(arguments), json.loads(result or "null"), *rest_of_row
         return Job(*row, title=title, stage=stage, progress=done)  # type: ignore[misc]
 
     def _progress(self, number: int) -> tuple[str, float]:

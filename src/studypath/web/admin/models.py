@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from fastapi import Form, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from studypath.platform.administration.overview import open_builds
 from studypath.platform.jobs import Job
 from studypath.platform.schedule import WEEKDAYS, Every, Rule, Schedule, Timetable, Weekday
 from studypath.platform.versions import Version, Versions
@@ -66,9 +67,7 @@ def end_schedule(site: Here, who: Caller) -> Timetable:
 
 @pages.get("/admin/models", Access.ADMIN)
 def models_page(request: Request, site: Here) -> Response:
-    jobs = jobs_of(site)
-    builds = [job for job in jobs.active() if job.kind == "build"]
-    builds = builds or [job for job in jobs.all(1, kind="build") if job.state == "failed"]
+    builds = open_builds(site.store)
     versions, timetable = Versions(site.store).all(), get_schedule(site)
     rule = timetable.rule or Rule("day")
     return show(request, "models", versions=versions, builds=builds, timetable=timetable, rule=rule, weekdays=WEEKDAYS)

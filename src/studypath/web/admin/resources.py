@@ -58,6 +58,7 @@ class _ResourceForm(BaseModel):
     @staticmethod
     def of(stored: StoredResource) -> "_ResourceForm":
         return _ResourceForm.model_construct(
+            None,
             **{name: getattr(stored, name) or "" for name in ("kind", "title", "description", "url", "level")},
             minutes="" if stored.duration is None else f"{stored.duration / 60:.2f}".rstrip("0").rstrip("."),
             tags="\n".join(stored.tags),
