@@ -62,6 +62,16 @@ def test_each_arm_serves_what_it_says_after_a_restart_and_a_build(school):
             assert first not in ids(running.serve(learner, "api", {})[1])
 
 
+def test_a_learner_has_one_arm_under_all_their_ids(school):
+    own = "learner-1"
+    experiment = school.experiments.start("x", ALIKE)
+    alias = next(f"alias-{one}" for one in LEARNERS if experiment.place_of(f"alias-{one}") != experiment.place_of(own))
+    with school._store.writing() as writer:
+        writer.add_aliases("learners", [(own, alias)])
+    running = running_in(school)
+    assert running.serve(alias, "api", {})[0] == running.serve(own, "api", {})[0]
+
+
 def test_a_damaged_version_costs_nobody_their_list(school):
     school.build("popularity")
     _, second = one_in_each_arm(school.experiments.start("x", [Arm("A"), Arm("B", model=1)]))

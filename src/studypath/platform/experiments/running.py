@@ -75,7 +75,7 @@ class Running:
         if (now := self._now) is None:
             return None
         experiment, servers = now
-        place = experiment.place_of(learner)
+        place = experiment.place_of(self._store.own_id("learners", learner))
         try:
             model = servers[place].current()
         except StudypathError:
