@@ -7,7 +7,7 @@ from studypath.errors import StudypathError
 from studypath.ingest.admission import gate_notes
 from studypath.ingest.exports.opening import open_export
 from studypath.ingest.exports.placing import Export
-from studypath.ingest.exports.storing import store_export
+from studypath.ingest.exports.storing import store_exports
 from studypath.ingest.lectures.cache import Cache
 from studypath.ingest.lectures.courses import store_courses
 from studypath.ingest.lectures.grouping import Lecture, form_of
@@ -29,7 +29,7 @@ from studypath.readers.plain import FORMATS, read_plain
 from studypath.readers.platforms.base import Reader
 from studypath.readers.recbole.files import part_number
 from studypath.readers.scratch import Scratch
-from studypath.store import Store, Writer
+from studypath.store import Store
 
 _LECTURES_SHARE = 0.9
 _LECTURE_FORMATS = "Lectures are PDF, PPTX, DOCX, HTML, Markdown, text, caption, video, audio or score files."
@@ -53,7 +53,7 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
             # Tables come after folders, so that they can overrule what names suggest.
             if arranged := {lecture: results[lecture] for lecture in found.arranged}:
                 changes, report.catalogue_notes = store_courses(writer, arranged)
-            with_files = _store_exports(writer, courses, results, report)
+            report.files, with_files = store_exports(writer, courses, results)
             loader = Loader(writer, report)
             _load(loader, found, options, scratch, part_of(progress, share, 1))
             changes |= store_rows(writer, found.rows, results)
@@ -72,17 +72,6 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
     report.catalogue_notes += loader.link_ends.note(store)
     progress("Stored", 1.0)
     return report
-
-
-def _store_exports(
-    writer: Writer, courses: Sequence[Export], results: Mapping[Lecture, Result], report: IngestReport
-) -> dict[str, Lecture]:
-    with_files: dict[str, Lecture] = {}
-    for course in courses:
-        counted, lectures = store_export(writer, course, results)
-        report.files.append(counted)
-        with_files |= lectures
-    return with_files
 
 
 def _load(loader: Loader, found: Survey, options: ReadOptions, scratch: Scratch, progress: Progress) -> None:

@@ -12,6 +12,7 @@ from studypath.platform.errors import Conflict, NotFound
 from studypath.platform.identity import Role, as_role
 from studypath.platform.secrets import hash_password, password_matches
 from studypath.serving.arguments import Id, Names, as_id, as_ids
+from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Connection, Database
 from studypath.store.transaction import Transaction, write_transaction
 
@@ -109,7 +110,7 @@ class Accounts:
         return next(iter(self._where("AND folded_name = ?", folded(name))), None)
 
     def of_learner(self, learner: Id) -> Account | None:
-        return next(iter(self._where("AND learners.id = ?", as_id(learner))), None)
+        return next(iter(self._where(f"AND learners.seq = {LEARNER_NUMBER}", as_id(learner))), None)
 
     def all(self, limit: int = 100, offset: int = 0, search: str = "", role: str | None = None) -> list[Account]:
         """In order of name. `search` is part of a name."""

@@ -21,6 +21,7 @@ MAX_ENTRIES = 100_000
 _DOCUMENT_PARTS = frozenset({"[Content_Types].xml", "mimetype", "META-INF/container.xml"})
 _DOCUMENT_SUFFIXES = (".docx", ".pptx", ".ppsx", ".xlsx", ".xlsm", ".ods", ".mxl")
 _EXPORT_SUFFIXES = (".mbz", ".imscc")
+_EXPORTED = (".xml", ".csv", ".tsv", ".json", ".jsonl", ".log", ".gz", *ARCHIVE_SUFFIXES, *_EXPORT_SUFFIXES)
 
 
 def without_archive_suffix(name: str) -> str:
@@ -28,7 +29,7 @@ def without_archive_suffix(name: str) -> str:
 
 
 def is_archive(path: Path) -> bool:
-    """By its content. Documents and scores that are ZIP files inside are none."""
+    """By its content. A document or other program's file that is a ZIP file inside is none."""
     try:
         if path.suffix.lower() in _DOCUMENT_SUFFIXES:
             return False
@@ -37,7 +38,8 @@ def is_archive(path: Path) -> bool:
         if content is not raw or not start.startswith(b"PK\x03\x04"):
             return start[257:] == b"ustar"
         with zipfile.ZipFile(path) as members:
-            return _DOCUMENT_PARTS.isdisjoint(members.namelist())
+            names = members.namelist()
+        return _DOCUMENT_PARTS.isdisjoint(names) and any(name.lower().endswith(_EXPORTED) for name in names)
     except zipfile.BadZipFile:
         return path.suffix.lower() in _EXPORT_SUFFIXES
     except (OSError, EOFError, NotImplementedError, UnicodeError, zlib.error):

@@ -34,7 +34,8 @@ def add(transaction: Transaction, table: str, pairs: Sequence[tuple[str, str]]) 
 def resolve(connection: Connection, table: str, ids: Sequence[str]) -> dict[str, str]:
     """For those of the ids that are aliases, the learner's or resource's own id."""
     numbers = aliased(connection, table, ids)
-    own = dict(connection.find(table, ("seq", "id"), ("seq",), [(number,) for number in set(numbers.values())]))
+    keys = [(number,) for number in set(numbers.values())]
+    own: dict[int, str] = dict(connection.find(table, ("seq", "id"), ("seq",), keys))
     return {alias: own[number] for alias, number in numbers.items()}
 
 

@@ -12,7 +12,7 @@ import polars as pl
 from studypath.data.records import Resource
 from studypath.data.segments import Content
 from studypath.data.tables import SCHEMAS
-from studypath.ingest.cycles import ACYCLIC_RELATIONS, AcyclicLinks, describe
+from studypath.ingest.cycles import AcyclicLinks, describe
 from studypath.ingest.exports.placing import Export, Placed
 from studypath.ingest.lectures.courses import duration_of
 from studypath.ingest.lectures.grouping import Lecture
@@ -27,13 +27,19 @@ _Link = tuple[str, str, str, str | None]
 _WITHDRAWN = {"visible": False, "description": None, "file": None}
 
 
-def store_export(
-    writer: Writer, export: Export, results: Mapping[Lecture, Result]
-) -> tuple[FileReport, dict[str, Lecture]]:
+def store_exports(
+    writer: Writer, exports: Sequence[Export], results: Mapping[Lecture, Result]
+) -> tuple[list[FileReport], dict[str, Lecture]]:
     """Each part counts as a row. Also returns the lecture of each resource that has a file."""
-    storing = _Storing(writer, export, results)
-    storing.run()
-    return storing.report, {id: one.lecture for id, (one, *_) in storing.places.items() if one.lecture and one.file}
+    reports = []
+    lectures: dict[str, Lecture] = {}
+    acyclic: dict[str, AcyclicLinks] = {}
+    for export in exports:
+        storing = _Storing(writer, export, results)
+        storing.run(acyclic)
+        reports.append(storing.report)
+        lectures |= {id: one.lecture for id, (one, *_) in storing.places.items() if one.lecture and one.file}
+    return reports, lectures
 
 
 class _Storing:
@@ -50,7 +56,7 @@ class _Storing:
             places.sort(key=lambda one: (bool(one.gate.withheld), one.part.id != id, one.gate.opens or 0))
         self._last = writer.exported(self._course, list(self.places))
 
-    def run(self) -> None:
+    def run(self, acyclic: dict[str, AcyclicLinks]) -> None:
         stored = self._writer.resources([*self.places, *self._last])
         contents = {
             id: self._content(one) for id, (one, *_) in self.places.items() if not (one.part.stub and id in stored)
@@ -60,7 +66,7 @@ class _Storing:
         given |= {id: self._last[id] | _WITHDRAWN for id in gone}
         rows = {id: self._merged(stored.get(id), id, fields) for id, fields in given.items()}
         self._writer.add("resources", pl.DataFrame([row._asdict() for row in rows.values()], SCHEMAS["resources"]))
-        self._write_links(given)
+        self._write_links(given, acyclic)
         changed = {id for id, content in contents.items() if self._writer.replace_content(id, content)}
         changed |= {id for id in contents if given[id] != self._last.get(id)}
         for id in gone:
@@ -120,16 +126,19 @@ class _Storing:
         """Only what has changed at the source is written, so a teacher's edit lasts until then."""
         last = self._last.get(id, {})
         news = {name: given[name] for name in Resource._fields if name in given and given[name] != last.get(name)}
-        return (stored or Resource(id))._replace(**news | {"id": id})
+        return (stored or Resource(id))._replace(**news)
 
-    def _write_links(self, given: Mapping[str, Any]) -> None:
+    def _write_links(self, given: Mapping[str, Any], acyclic: dict[str, AcyclicLinks]) -> None:
+        """`acyclic` is kept from course to course, since it takes all stored links to make."""
         new: list[_Link] = []
         for id, fields in given.items():
             former = self._last[id]["links"] if id in self._last else []
             for source, relation, target, _ in (link for link in former if link not in fields["links"]):
                 self._writer.remove_link(source, relation, target)
+                acyclic.pop(relation, None)
             new += [link for link in fields["links"] if link not in former]
-        acyclic = {relation: AcyclicLinks(self._writer.links(relation)) for relation in ACYCLIC_RELATIONS if new}
+        for relation in {link[1] for link in new} - set(acyclic):
+            acyclic[relation] = AcyclicLinks(self._writer.links(relation))
         sound = []
         for source, relation, target, group in new:
             if cycle := acyclic[relation].add(source, target):

@@ -36,6 +36,10 @@ def read(folder: InputFile) -> Course:
     return _Cartridge(Manifest(Package(folder))).course()
 
 
+def _is_decoration(address: str) -> bool:
+    return address.lower().endswith((".css", ".js", ".gif", ".jpeg", ".jpg", ".png", ".svg"))
+
+
 class _Cartridge:
     def __init__(self, manifest: Manifest) -> None:
         self._manifest, self._package, self._remainder = manifest, manifest.package, Remainder()
@@ -94,7 +98,7 @@ class _Cartridge:
                 continue
             if id in helpers or resource.find("variant") is not None or (type.startswith("associated") and not page):
                 self._remainder.ignored["settings, question banks and second copies"] += 1
-            elif address.startswith("web_resources/") if self._from_canvas else outlined:
+            elif address.startswith("web_resources/") if self._from_canvas else outlined or _is_decoration(address):
                 files.append(id)
             else:
                 with self._remainder.apart():

@@ -34,7 +34,11 @@ _KINDS = {
     **dict.fromkeys(("page", "book", "resource", "folder", "label", "imscp", "glossary", "wiki"), DOCUMENT),
     **dict.fromkeys(("assign", "assignment", "workshop", "h5pactivity", "hvp", "journal"), EXERCISE),
     **dict.fromkeys(("forum", "chat", "hsuforum"), DISCUSSION),
-    "quiz": QUIZ, "url": LINK, "lesson": "lesson", "scorm": "lesson", "subsection": MODULE,
+    "quiz": QUIZ,
+    "url": LINK,
+    "lesson": "lesson",
+    "scorm": "lesson",
+    "subsection": MODULE,
 }
 _OPENS = ("timeopen", "allowsubmissionsfromdate", "available", "timeavailable")
 _CLOSES = ("timeclose", "cutoffdate", "deadline")

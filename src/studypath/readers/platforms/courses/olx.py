@@ -1,7 +1,9 @@
 """Open edX's course exports (OLX). Of a problem only the name is taken, since its markup holds the answers."""
 
 import re
+import time
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -27,7 +29,8 @@ from studypath.readers.platforms.courses.outline import (
 )  # fmt: skip
 from studypath.readers.platforms.courses.pages import add_page, plain, segments_of, video_address, web_address
 
-_CONTAINERS = {"course", "chapter", "sequential", "vertical", "unit", "videosequence", "problemset", "wrapper"}
+_UNITS = {"vertical", "unit"}
+_CONTAINERS = {"course", "chapter", "sequential", "videosequence", "problemset", "wrapper", *_UNITS}
 _WITHHOLDING = {"split_test": SOME_ONLY, "conditional": "shown on a condition"}
 _POOLS = {"library_content", "randomize", "itembank"}
 _VIDEOS = {"video", "videoalpha"}
@@ -131,10 +134,10 @@ class _Export:
                 self._remainder.ignored["discussions, polls and buttons within units"] += 1
             elif element.tag not in _SETTINGS:
                 with self._remainder.apart():
-                    self._add(part, self._block(element, f"{block.name}_{at}"), depth)
+                    self._add(part, self._block(element, f"{block.name}_{at}"), depth, block.type in _UNITS)
         if any(_is_on(block.settings.get(name)) for name in _EXAMS):
             part.kind, part.pages, part.media, inner = QUIZ, [], [], Gate(withheld="inside a timed exam")
-        elif block.type in ("vertical", "unit") and (part.media or any(map(segments_of, part.pages))):
+        elif block.type in _UNITS and (part.media or any(map(segments_of, part.pages))):
             part.kind, inner = DOCUMENT, part.gate
         else:
             return [part]
@@ -144,9 +147,10 @@ class _Export:
             one.gate = all_of(one.gate, part.gate, inner)
         return [part, *following]
 
-    def _add(self, whole: Part, block: _Block, depth: int) -> None:
+    def _add(self, whole: Part, block: _Block, depth: int, in_unit: bool) -> None:
         first, *following = self._part(block, whole.title, depth + 1)
-        if block.type == "html" and first.gate == Gate() and depth > 2:
+        released = replace(first.gate, opens=None) == Gate() and (first.gate.opens or 0) < time.time()
+        if block.type == "html" and released and in_unit:
             whole.pages += first.pages
             whole.media += first.media
             whole.aliases += [first.id, *first.aliases]

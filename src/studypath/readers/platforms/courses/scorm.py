@@ -28,7 +28,9 @@ def read_cmi5(folder: InputFile) -> Course:
         raise Damaged("cmi5.xml has no course")
 
     def part_of(element: Element, kind: str, holder: Element) -> Part:
-        part = Part(element.get("id", "").strip(), kind, text_of(element, "title/*"), text_of(element, "description/*"))
+        if not (id := element.get("id", "").strip()):
+            raise Damaged(f"cmi5.xml has an element without an id at line {element.sourceline}")
+        part = Part(id, kind, text_of(element, "title/*"), text_of(element, "description/*"))
         part.url = web_address(text_of(element, "url"))
         for inner in holder.iterchildren("block", "au"):
             unit = QUIZ if inner.get("moveOn") == "Passed" else DOCUMENT
@@ -52,8 +54,9 @@ class _Scorm:
         self._writers = defaultdict(list)
         """The items that can satisfy each global objective."""
         for item in items:
-            for mapping in self._sequencing(item, ".//mapInfo[@writeSatisfiedStatus='true']"):
-                self._writers[mapping.get("targetObjectiveID")].append(item)
+            for mapping in self._sequencing(item, ".//mapInfo"):
+                if "true" in (mapping.get("writeSatisfiedStatus"), mapping.get("writeCompletionStatus")):
+                    self._writers[mapping.get("targetObjectiveID")].append(item)
 
     def course(self) -> Course:
         described = partial(self._manifest.metadata, self._manifest.root)
