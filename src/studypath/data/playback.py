@@ -47,15 +47,16 @@ def joined(spans: Iterable[Span]) -> list[Span]:
     return union
 
 
-def outcomes(signals: Sequence[Signal], duration: float | None) -> list[Outcome]:
-    """The events that follow from one learner's signals on one resource, given by time and kind.
+def outcomes(signals: Iterable[Signal], duration: float | None) -> list[Outcome]:
+    """The events that follow from one learner's signals on one resource.
 
     Each sitting is one event, with the share seen until then. `duration` serves where no signal tells the length.
     """
+    signals = sorted(signals, key=lambda signal: (signal[1] or 0, signal[2], signal[0]))
     lengths = [signal[5] for signal in signals if signal[5]]
     ends = (signal[3] or 0 for signal in signals if signal[2] == _END)
     seen = _Coverage(max(lengths) if lengths else duration or max(ends, default=0))
-    undone = max((at for at, signal in enumerate(signals) if signal[2] == _UNCOMPLETE), default=-1)
+    undone = max([at for at, signal in enumerate(signals) if signal[2] == _UNCOMPLETE] or [-1])
     found: list[Outcome] = []
     finished = False
     for sitting in _sittings(signals, seen):
@@ -113,7 +114,8 @@ class _Sitting:
 
 def _sittings(signals: Sequence[Signal], seen: _Coverage) -> Iterator[_Sitting]:
     """At each, `seen` holds what was played up to its end."""
-    sitting, playing, since, previous = _Sitting(), None, 0.0, None
+    playing: float | None = None
+    sitting, since, previous = _Sitting(), 0.0, None
     for at, (seq, microseconds, kind, position, target, _, progress, _, segments) in enumerate(signals):
         now = (microseconds or 0) / 1e6
         reached = None if playing is None else _reached(playing, now - since, kind, position, seen.length)

@@ -61,7 +61,8 @@ class TextFile:
         text = ""
         try:
             text = stream.read(chars) + (stream.readline(MAX_RECORD_CHARS) if whole_lines else "")
-            text.encode()
+            if not text.isascii():
+                text.encode()
         except UnicodeError as error:
             # Bytes that do not decode became lone surrogates, so encoding them again finds their line.
             line += text.count("\n", 0, getattr(error, "start", 0))

@@ -1,9 +1,8 @@
 """Players' signals and marks of completion, and the events that follow from them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
-from itertools import groupby
-from operator import itemgetter
 
 import polars as pl
 
@@ -14,7 +13,7 @@ from studypath.store.row_numbers import RowNumbers
 from studypath.store.transaction import Transaction
 
 _MOST_UNSETTLED = 1_000_000
-_PAIRS_AT_ONCE = 2000
+_PAIRS_AT_ONCE = 200
 _EVENT = ("learner", "resource", "fingerprint", "microseconds", "action", "progress", "score")
 _PAIRS = pl.Schema({"learner": pl.Int64(), "resource": pl.Int64()})
 
@@ -66,7 +65,9 @@ class Signals:
         """Bring the events up to date with the signals."""
         pairs, self._unsettled = self._unsettled.unique().sort(*_PAIRS), _PAIRS.to_frame()
         keys = [(resource,) for resource in pairs["resource"].unique()]
-        durations = dict(self._connection.find("resources", ("seq", "duration"), ("seq",), keys))
+        durations: dict[int, float | None] = dict(
+            self._connection.find("resources", ("seq", "duration"), ("seq",), keys)
+        )
         for part in pairs.iter_slices(_PAIRS_AT_ONCE):
             self._settle(part.rows(), durations)
 
@@ -81,11 +82,12 @@ class Signals:
         listed = ",".join(f"({learner:d},{resource:d})" for learner, resource in pairs)
         wanted = f"(VALUES {listed}) AS wanted CROSS JOIN signals WHERE learner = column1 AND resource = column2"
         signals = self._connection.rows(f"SELECT {quoted(SIGNAL)}, learner, resource FROM {wanted}")
-        signals.sort(key=itemgetter(-2, -1))
+        by_pair = defaultdict(list)
+        for row in signals:
+            by_pair[row[-2:]].append(row[:-2])
         due = []
-        for (learner, resource), rows in groupby(signals, itemgetter(-2, -1)):
-            ordered = sorted([row[:-2] for row in rows], key=lambda signal: (signal[1] or 0, signal[2], signal[0]))
-            due += [(learner, resource, *outcome) for outcome in outcomes(ordered, durations[resource])]
+        for pair in pairs:
+            due += [pair + outcome for outcome in outcomes(by_pair[pair], durations[pair[1]])]
         actions = self._transaction.numbers("actions", (row[4] for row in due))
         self._replace([(*row[:4], actions[row[4]], *row[5:]) for row in due], pairs, {row[0] for row in signals})
 

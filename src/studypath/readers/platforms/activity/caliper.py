@@ -1,11 +1,11 @@
-"""Caliper 1.0 to 1.2, as envelopes or bare events. Only the fields named here are ever decoded."""
+"""Caliper 1.0 to 1.2, as envelopes or bare events."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import NamedTuple
 
-from msgspec import Raw, Struct, field
+from msgspec import Raw
 from msgspec.json import Decoder
 
 from studypath.readers.platforms import ids
@@ -20,6 +20,7 @@ from studypath.readers.platforms.activity.acts import (
     resource_at,
     without_address,
 )
+from studypath.readers.platforms.activity.caliper_fields import Details, Entity, Message, Thing
 from studypath.readers.platforms.base import FileFormat, Head
 
 _ACTIONS = {
@@ -48,65 +49,19 @@ _STAFF = re.compile("Instructor|Administrator|ContentDeveloper|TeachingAssistant
 _DURATION = re.compile(r"P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 
 
-class _Canvas(Struct, gc=False):
-    asset_name: str | None = None
-    real_user_id: Any = None
+class _Described(NamedTuple):
+    resource: str | None
+    title: str | None
+    length: float | None
+    course: str | None
+    learner: str | None
+    """Whose attempt it is."""
+    actions: dict[str, str]
 
 
-class _Details(Struct, rename="camel", gc=False):
-    """The extensions that Open edX, UC San Diego's converter for it, and Canvas add."""
-
-    id: Any = None
-    new_time: Any = None
-    old_time: Any = field(default=None, name="old_time")
-    is_part_of: "_Thing" = None
-    assignable: "_Thing" = None
-    transformer_version: Any = None
-    canvas: _Canvas | None = field(default=None, name="com.instructure.canvas")
-
-
-class _Entity(Struct, rename="camel", gc=False):
-    id: str | None = None
-    type: str | None = None
-    old_id: str | None = field(default=None, name="@id")
-    old_type: str | None = field(default=None, name="@type")
-    name: str | None = None
-    duration: str | float | None = None
-    current_time: str | float | None = None
-    assignee: "_Thing" = None
-    assignable: "_Thing" = None
-    score: "_Entity | float | None" = None
-    score_given: float | None = None
-    max_score: float | None = None
-    roles: list[str] | None = None
-    search_terms: str | None = None
-    query: "_Thing" = None
-    extensions: _Details | list[Raw] | None = None
-
-
-_Thing = _Entity | str | None
-"""An entity may be given by its id alone."""
-
-
-class _Event(Struct, rename="camel", gc=False):
-    id: str | None = None
-    type: str | None = None
-    action: str | None = None
-    event_time: str | None = None
-    actor: _Thing = None
-    object: _Thing = None
-    target: _Thing = None
-    generated: _Thing = None
-    group: _Thing = None
-    membership: _Thing = None
-    extensions: _Details | list[Raw] | None = None
-    old_type: str | None = field(default=None, name="@type")
-    data: Raw = Raw()
-    """Only an envelope has this."""
-
-
-_decode, _decode_list = Decoder(_Event, strict=False).decode, Decoder(list[Raw]).decode
-_NOTHING, _NO_DETAILS = _Entity(), _Details()
+_decode_thing = Decoder(Thing, strict=False).decode
+_decode, _decode_list = Decoder(Message, strict=False).decode, Decoder(list[Raw]).decode
+_NOTHING, _NO_DETAILS = Entity(), Details()
 
 
 def convert(text: documents.Json) -> Sequence[Act]:
@@ -118,49 +73,78 @@ def convert(text: documents.Json) -> Sequence[Act]:
     return (act,)
 
 
-def _act(event: _Event) -> Act:
+def _act(event: Message) -> Act:
+    kind = event.type or event.old_type or "Event"
     if not (event.action and event.actor and event.object):
-        kind = event.type or event.old_type
-        is_entity = kind and not kind.endswith("Event")
-        return (
-            Act(reason="describes an entity")
-            if is_entity
-            else Act(problem="an event needs an actor, action and object")
-        )
-    actor, thing = _entity(event.actor), _entity(event.object)
-    details = _details(thing.extensions)
-    if _word(thing.type or thing.old_type) == "Attempt":
-        # A marker or a program acts, on a learner's attempt at something.
-        actor, thing = _entity(thing.assignee or event.actor), _entity(thing.assignable or details.assignable)
-    is_media = (event.type or event.old_type or "").endswith("MediaEvent")
-    actions = _OF_PLAYERS if is_media else _BY_TYPE.get(_word(thing.type or thing.old_type), _ACTIONS)
-    action, address, generated = actions.get(_word(event.action)), thing.id or thing.old_id, _entity(event.generated)
-    terms = _entity(generated.query).search_terms if generated.query else None
-    if not terms and not (action and address):
+        if not kind.endswith("Event"):
+            return Act(reason="describes an entity")
+        return Act(problem="an event needs an actor, an action and an object")
+    thing, generated = _described(bytes(event.object)), event.generated
+    actions = _OF_PLAYERS if kind.endswith("MediaEvent") else thing.actions
+    action = actions.get(_word(event.action)) if thing.resource else None
+    terms = generated and _entity(_entity(generated).query).search_terms
+    if not (action or terms):
         return Act(reason=NO_STUDY)
-    if (learner := _learner(actor)) is None:
+    learner, in_disguise = _actor(bytes(event.actor))
+    if (learner := thing.learner or learner) is None:
         return Act(reason=ANONYMOUS)
-    group = _entity(event.group or details.is_part_of)
-    course = resource_at(id) if (id := group.id or group.old_id) else None
-    if (canvas := _details(actor.extensions).canvas) and canvas.real_user_id:
-        return Act(reason=STAFF)  # Acting as the learner
-    if event.membership and action != "answer" and _is_staff(_entity(event.membership).roles):
+    if in_disguise:
+        return Act(reason=STAFF)
+    course = _course(bytes(event.group)) or thing.course
+    if not thing.learner and _is_staff(bytes(event.membership)):
         return Act(learner, action=TEACH, course=course)
-    if terms or not address:
-        return Act(learner, None, event.event_time, "search", course=course, query=without_address(terms or ""))
-    title = thing.name or (details.canvas and details.canvas.asset_name) or None
-    act = Act(learner, _resource(address, details), event.event_time, action, None, course, title)
+    if terms:
+        return Act(learner, None, event.event_time, "search", course=course, query=without_address(terms))
+    act = Act(learner, thing.resource, event.event_time, action, None, course, thing.title)
     if actions is _OF_PLAYERS:
-        _place(act, event, thing)
-    elif event.generated:
-        marks = generated.score if isinstance(generated.score, _Entity) else generated
+        act.length = thing.length
+        _place(act, event)
+    elif isinstance(generated, Entity):
+        marks = generated.score if isinstance(generated.score, Entity) else generated
         act.score = fraction(marks.score_given, marks.max_score)
     return act
 
 
-def _place(act: Act, event: _Event, recording: _Entity) -> None:
+# A log names the same things again and again, so each is decoded once.
+@lru_cache(maxsize=20_000)
+def _described(text: bytes) -> _Described:
+    thing, learner = _decoded(text), None
+    details = _details(thing.extensions)
+    if _type(thing) == "Attempt":
+        # A marker or a program acts, on a learner's attempt at something.
+        learner = _learner(_entity(thing.assignee or details.assignee))
+        thing = _entity(thing.assignable or details.assignable)
+    address, title = thing.id or thing.old_id, thing.name or (details.canvas and details.canvas.asset_name)
+    return _Described(
+        resource=_resource(address, details) if address else None,
+        title=without_address(title) if title else None,
+        length=_seconds(thing.duration),
+        course=_course_of(_entity(details.is_part_of)),
+        learner=learner,
+        actions=_BY_TYPE.get(_type(thing), _ACTIONS),
+    )
+
+
+@lru_cache(maxsize=20_000)
+def _actor(text: bytes) -> tuple[str | None, bool]:
+    """The learner, and whether someone else is acting as them."""
+    actor = _decoded(text)
+    canvas = _details(actor.extensions).canvas
+    return _learner(actor), bool(canvas and canvas.real_user_id)
+
+
+@lru_cache(maxsize=20_000)
+def _course(group: bytes) -> str | None:
+    return _course_of(_decoded(group))
+
+
+def _course_of(group: Entity) -> str | None:
+    return resource_at(id) if (id := group.id or group.old_id) else None
+
+
+def _place(act: Act, event: Message) -> None:
     location = _entity(event.target)
-    act.length, act.position = _seconds(recording.duration), _seconds(location.current_time)
+    act.position = _seconds(location.current_time)
     if act.action == "seek":
         details = _details(location.extensions)
         # The specification's position is the new one; Open edX gives the old there.
@@ -172,7 +156,7 @@ def _place(act: Act, event: _Event, recording: _Entity) -> None:
         act.action = "complete"  # So Open edX tells a completion from a stop.
 
 
-def _resource(address: str, details: _Details) -> str:
+def _resource(address: str, details: Details) -> str:
     resource = resource_at(address)
     if isinstance(details.id, str) and (course := re.search(r"/courses/([^?]+?)/courseware/", address)):
         # UC San Diego's converter gives the page's address, and the block's id aside.
@@ -180,9 +164,9 @@ def _resource(address: str, details: _Details) -> str:
     return resource
 
 
-def _learner(actor: _Entity) -> str | None:
+def _learner(actor: Entity) -> str | None:
     id = actor.id or actor.old_id
-    if not id or _word(actor.type or actor.old_type) not in ("Person", "") or id.endswith("/caliper/Person"):
+    if not id or _type(actor) not in ("Person", "") or id.endswith("/caliper/Person"):
         return None
     if actor.name and id.endswith(f"/u/{actor.name}"):
         return without_address(actor.name)  # An Open edX username
@@ -193,16 +177,26 @@ def _learner(actor: _Entity) -> str | None:
     return without_address(id)
 
 
-def _is_staff(roles: list[str] | None) -> bool:
-    return bool(roles) and all(_STAFF.search(role) for role in roles or ())
+@lru_cache(maxsize=20_000)
+def _is_staff(membership: bytes) -> bool:
+    roles = _decoded(membership).roles or ()
+    return bool(roles) and all(map(_STAFF.search, roles))
 
 
-def _entity(thing: _Thing) -> _Entity:
-    return _Entity(thing) if isinstance(thing, str) else thing or _NOTHING
+def _decoded(text: bytes) -> Entity:
+    return _entity(_decode_thing(text or b"null"))
 
 
-def _details(extensions: _Details | list[Raw] | None) -> _Details:
-    return extensions if isinstance(extensions, _Details) else _NO_DETAILS
+def _type(entity: Entity) -> str:
+    return _word(entity.type or entity.old_type)
+
+
+def _entity(thing: Thing) -> Entity:
+    return Entity(thing) if isinstance(thing, str) else thing or _NOTHING
+
+
+def _details(extensions: Details | list[Raw] | None) -> Details:
+    return extensions if isinstance(extensions, Details) else _NO_DETAILS
 
 
 @lru_cache(maxsize=1000)
@@ -221,11 +215,8 @@ def _seconds(duration: object) -> float | None:
 
 
 def _recognises(head: Head) -> bool:
-    """Many a document mentions Caliper; only its messages have these keys."""
-    has = partial(re.search, string=head.text)
-    return bool(has(r'"eventTime"\s*:') and has(r'"actor"\s*:') and has('"@context"|"sensor"|"type"')) or bool(
-        has(r'"sensor"\s*:') and has(r'"sendTime"\s*:') and has(r'"data"\s*:\s*\[')
-    )
+    is_event = documents.has_keys(head.text, "eventTime", "actor", "action", "object")
+    return is_event or documents.has_keys(head.text, "sensor", "sendTime", "data")
 
 
 FORMAT = FileFormat("Caliper events", _recognises, partial(documents.read, convert))

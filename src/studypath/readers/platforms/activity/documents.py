@@ -25,6 +25,8 @@ Converter = Callable[[Json], Sequence[Act]]
 """One object can wrap many acts."""
 
 _BATCH_ROWS = 40_000
+_BLOCK_CHARS = 250_000
+"""Few enough to stay in the processor's cache."""
 _WRAPPER = re.compile(rb'"(?:statements|data)"\s*:\s*\[')
 
 
@@ -34,17 +36,17 @@ class Objects(NamedTuple):
     done: float
 
 
-def looks_like_json(text: str) -> bool:
-    """A logger's prefix, a comment or the remains of a cut line may come first."""
-    return re.search(r'^[^"{\n]*\{\s*"[^"\n]*"\s*:', text, re.MULTILINE) is not None
+def has_keys(text: str, *keys: str) -> bool:
+    """Each may be a pattern."""
+    return all(re.search(rf'"(?:{key})"\s*:', text) for key in keys)
 
 
 def objects_of(text: TextFile) -> Iterator[Objects]:
-    with closing(text.blocks(200_000, whole_lines=False)) as blocks:
+    with closing(text.blocks(_BLOCK_CHARS, whole_lines=False)) as blocks:
         head = next(blocks, Block("", 1, 1)).text
     lined = re.search(r'^(?:[^\s"{][^"{\n]*)?\{".*\}[ \t]*$', head, re.MULTILINE)
     if lined and not re.match(r"\s*(?:\[\s*[\[{]|\{[^\n]*[\[{]\n|\{\s*\n)", head):
-        return map(_on_lines, text.blocks())
+        return map(_on_lines, text.blocks(_BLOCK_CHARS))
     return _anywhere(text)
 
 

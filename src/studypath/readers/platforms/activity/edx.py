@@ -167,12 +167,8 @@ def _numbered(user: int | str) -> str:
 
 
 def _recognises(head: Head) -> bool:
-    def has(*keys: str) -> bool:
-        return all(re.search(rf'"(?:{key})"\s*:', head.text) for key in keys)
-
-    if not has("context|event_source") or not documents.looks_like_json(head.text):
-        return False
-    return has("event_type", "event_source|username", "event") or has("name", "timestamp", "data", "course_id|org_id")
+    shapes = ("event_type", "event_source", "event"), ("name", "timestamp", "data", "context", "course_id|org_id")
+    return any(documents.has_keys(head.text, *keys) for keys in shapes)
 
 
 def _read(file: InputFile, options: ReadOptions, scratch: Scratch) -> Iterator[Reading]:

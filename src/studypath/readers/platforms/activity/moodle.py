@@ -10,6 +10,7 @@ _FRONT_PAGE = "1"
 _MODULE_CONTEXT, _COURSE_CONTEXT = "70", "50"
 _STAFF_ROLES = ["1", "2", "3", "4"]
 """Manager, course creator, teacher and non-editing teacher, as every installation numbers them."""
+_NUMBERS = ("userid", "courseid", "relateduserid", "realuserid", "objectid", "contextlevel", "contextinstanceid")
 _APPOINTED = "appointed"
 
 # Descriptions are English in every interface language. The first pattern that fits decides.
@@ -23,7 +24,7 @@ _DESCRIBED = {
     "enrol": r"' enrolled the user",
     "uncomplete": r"completion state to '0'",
     "complete": r"the completion state|' completed the course",
-    "answer": r"has submitted the (?:attempt|submission)|submitted response|ended the lesson",
+    "answer": r"has submitted the (?:attempt|submission)|ended the lesson",
     "view": r"viewed|downloaded|has started|launched|printed",
 }
 _NAMED = {
@@ -34,7 +35,7 @@ _NAMED = {
     "unenrol": r"\\user_enrolment_deleted$",
     "enrol": r"\\user_enrolment_created$",
     "complete": r"\\(?:course_module_completion_updated|course_completed)$",
-    "answer": r"\\(?:attempt_submitted|assessable_submitted|response_submitted|lesson_ended)$",
+    "answer": r"\\(?:attempt_submitted|assessable_submitted|lesson_ended)$",
     "view": r"mod_\w+\\.*_(?:viewed|downloaded|started|launched|printed)$|"
     r"\\(?:course|section|course_information)_viewed$",
 }
@@ -49,6 +50,7 @@ def from_report(cells: pl.DataFrame) -> pl.DataFrame:
     # A log repeats few sentences, and patterns are slow.
     sentences = cells.select(text.unique()).with_columns(
         action=_first_fitting(text, _DESCRIBED),
+        titled=text.str.contains(r"viewed the (?:'\w+' activity|course) with"),
         user=text.str.extract(r"^\s*The user with (?:the )?id '?(-?\d+)"),
         module=text.str.extract(r"course ?module (?:with )?(?:the )?id '?(\d+)"),
     )
@@ -58,7 +60,8 @@ def from_report(cells: pl.DataFrame) -> pl.DataFrame:
         course=others.str.extract(r" the course with id '(\d+)'"),
     )
     rows = cells.join(sentences, on="description", how="left", maintain_order="left")
-    title = pl.when(pl.col("action") == "view").then(pl.col("context").str.splitn(": ", 2).struct.field("field_1"))
+    # The context of other rows can be a person.
+    title = pl.when("titled").then(pl.col("context").str.splitn(": ", 2).struct.field("field_1"))
     # A module's row does not name its course, so none is taken to.
     return _acts(rows, pl.col("name").str.contains(_LOGGED_IN_AS), title=title)
 
@@ -66,25 +69,28 @@ def from_report(cells: pl.DataFrame) -> pl.DataFrame:
 def from_table(cells: pl.DataFrame) -> pl.DataFrame:
     """The same from the columns of `logstore_standard_log`."""
     cells = _with_all(cells, "courseid", "relateduserid", "realuserid", "objectid", "other")
-    number = {name: pl.col(name).str.extract(r"^\s*(-?\d+)(?:[.,]0+)?\s*$") for name in cells.columns}
+    cells = cells.with_columns(*(_whole_number(cells[name]) for name in _NUMBERS), _ungrouped(cells["time"]))
+    unsound = pl.any_horizontal(pl.col("userid", "contextlevel", "contextinstanceid").is_null())
+    problem = pl.when(unsound).then(pl.lit("userid, contextlevel and contextinstanceid must be numbers"))
+    cells = cells.with_columns(pl.coalesce(PROBLEM, problem))
     names = cells.select(pl.col("eventname").unique())
     names = names.with_columns(action=_first_fitting(pl.col("eventname").str.strip_chars(), _NAMED))
-    action, level = pl.col("action"), number["contextlevel"]
+    action, level = pl.col("action"), pl.col("contextlevel")
     state = pl.when(action == "complete").then("other").str.extract(r"completionstate\W+(?:i:|s:1:\W+)?(\d)")
     rows = cells.join(names, on="eventname", how="left", maintain_order="left").with_columns(
         action=pl.when(state == "0")
         .then(pl.lit("uncomplete"))
         .when(state == "3")  # Finished, but failed
         .then(pl.lit("answer"))
-        .when((action != _APPOINTED) | number["objectid"].is_in(_STAFF_ROLES))
+        .when((action != _APPOINTED) | pl.col("objectid").is_in(_STAFF_ROLES))
         .then(action),
-        user=number["userid"],
-        other=number["relateduserid"],
-        module=pl.when(level == _MODULE_CONTEXT).then(number["contextinstanceid"]),
-        course=pl.coalesce(number["courseid"], pl.when(level == _COURSE_CONTEXT).then(number["contextinstanceid"])),
+        user=pl.col("userid"),
+        other=pl.col("relateduserid"),
+        module=pl.when(level == _MODULE_CONTEXT).then(pl.col("contextinstanceid")),
+        course=pl.coalesce(pl.col("courseid"), pl.when(level == _COURSE_CONTEXT).then(pl.col("contextinstanceid"))),
     )
     course = pl.when(~pl.col("course").is_in(["0", _FRONT_PAGE])).then(_id("course", pl.col("course")))
-    return _acts(rows, number["realuserid"].cast(pl.Int64, strict=False) > 0, course=course)
+    return _acts(rows, pl.col("realuserid").cast(pl.Int64, strict=False) > 0, course=course)
 
 
 def _acts(rows: pl.DataFrame, in_disguise: pl.Expr, **more: pl.Expr) -> pl.DataFrame:
@@ -110,6 +116,19 @@ def _acts(rows: pl.DataFrame, in_disguise: pl.Expr, **more: pl.Expr) -> pl.DataF
     return rows.select(
         LINE, PROBLEM, time, "action", "resource", learner=_id("user", pl.col("user")), reason=reason, **more
     )
+
+
+def _whole_number(cells: pl.Series) -> pl.Series:
+    return _ungrouped(cells).cast(pl.Int64, strict=False).cast(pl.String)
+
+
+def _ungrouped(cells: pl.Series) -> pl.Series:
+    """A spreadsheet may have grouped the digits, or pandas added a decimal."""
+    if not cells.str.contains(r"[^0-9\\N]").any():
+        return cells
+    text = pl.lit(cells).str.strip_chars().str.replace(r"^(\d+)[.,]00?$", "$1")
+    plain = pl.when(text.str.contains(r"^\d{1,3}(\D\d{3})+$")).then(text.str.replace_all(r"\D", "")).otherwise(text)
+    return pl.select(plain.alias(cells.name)).to_series()
 
 
 def _first_fitting(text: pl.Expr, patterns: dict[str, str]) -> pl.Expr:

@@ -28,6 +28,8 @@ _TIME = re.compile(r"\D{0,12}\d.*\d[:时時]\d\d.{0,12}|\s*\d{5}(?:[.,]\d+)?\s*|
 _CONTEXT = re.compile(r"[^:\d]{2,60}: .+")
 _NEEDED = ("eventname", "userid", "contextlevel", "contextinstanceid", "timecreated")
 _USEFUL = ("courseid", "relateduserid", "realuserid", "objectid", "other")
+_FROM_THE_END = {"time": -9, "name": -8, "context": -6, "description": -3}
+_EMPTY_REPORT = re.compile(r"(?:[^,\n\d]+,){8,9}[^,\n\d]*\bIP\b[^,\n\d]*\s*")
 _WORKBOOK_PARTS = ("xl/sharedStrings.xml", "xl/worksheets/sheet1.xml", "content.xml")
 _decode_row = msgspec.json.Decoder(dict[str, object]).decode
 
@@ -47,12 +49,22 @@ class _Columns(Recogniser):
         logged = [row for row in logged if len(row) == width]
         positions = _report_positions(logged) if logged else {}
         if "time" not in positions:
-            raise NotATable(f"{self._name} is no Moodle log that can be read: it needs the time and the description.")
+            return self._by_width(candidates)
         for at in reversed(range(candidates.index(logged[0]))):
             header = candidates[at]
             if len(header) == width and (title := header[positions["time"]].strip()) and not _TIME.fullmatch(title):
                 return at, Layout("report", header, positions)
         raise NotATable(f"{self._name} looks like a Moodle log, but lacks its row of headers.")
+
+    def _by_width(self, rows: Sequence[Sequence[str]]) -> tuple[int, Layout]:
+        """Where the first rows tell nothing, or there are none, Moodle's own order is relied on."""
+        for at, row in enumerate(rows):
+            if len(row) >= -_FROM_THE_END["time"] and "ip" in row[-1].lower():
+                return at, Layout("report", row, {name: len(row) + back for name, back in _FROM_THE_END.items()})
+        raise NotATable(
+            f"{self._name} is no Moodle log that can be read. A report needs its times and descriptions, and the "
+            "database's table must be exported as CSV or JSON with the names of its columns, not as SQL."
+        )
 
     def _of_table(self, headers: Sequence[str]) -> Layout:
         places = {header_key(header): at for at, header in enumerate(headers)}
@@ -71,7 +83,7 @@ def _report_positions(rows: Sequence[Sequence[str]]) -> dict[str, int]:
     for name, fits in patterns.items():
         free = [at for at in range(len(rows[0])) if at not in positions.values()]
         # Where all columns are there, Moodle's order settles a tie with a course's name or an index.
-        usual = positions.get("description", 0) - {"time": 6, "context": 3}.get(name, 0)
+        usual = positions.get("description", 0) + _FROM_THE_END[name] - _FROM_THE_END["description"]
         scored = [(sum(bool(fits(row[at])) for row in rows), at == usual, -at) for at in free]
         if scored and (best := max(scored))[0]:
             positions[name] = -best[2]
@@ -152,9 +164,9 @@ def _recognises(head: Head) -> bool:
     text = _workbook_text(head.file) if head.data.startswith(b"PK") else head.text
     if re.search(r"""[,;\t|>"] ?The user with (?:the )?id (?:'|&#0?39;|&apos;|\\u0027)""", text):
         return True
-    return all(re.search(rf"\b{name}\b", text, re.IGNORECASE) for name in ("timecreated", "userid")) and bool(
-        re.search(r"\b(?:relateduserid|contextinstanceid)\b", text, re.IGNORECASE)
-    )
+    names = ("timecreated", "userid", "relateduserid|contextinstanceid")
+    is_table = all(re.search(rf'(?im)(?:^|[,;\t|>"`]) ?(?:{name}) ?(?:[,;\t|<"`)\r]|$)', text) for name in names)
+    return is_table or (bool(_EMPTY_REPORT.fullmatch(text)))
 
 
 def _workbook_text(file: InputFile) -> str:

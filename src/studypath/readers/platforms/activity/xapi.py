@@ -48,9 +48,9 @@ _OF_PEOPLE = re.compile(r"/user/(?:view|profile)\.php|/message/|(?:user-?)?profi
 _EDX_ANSWER = re.compile(r"\+type@problem\+block@.*_\d+_\d+$")
 
 
-class _Account(Struct, gc=False):
+class _Account(Struct, rename="camel", gc=False):
     name: str | int
-    homePage: str = ""
+    home_page: str = ""
 
 
 class _Actor(Struct, rename={"type": "objectType"}, gc=False):
@@ -108,7 +108,7 @@ class _Context(Struct, rename={"activities": "contextActivities"}, gc=False):
 
 class _Statement(Struct, gc=False):
     id: str | None = None
-    actor: _Actor | None = None
+    actor: Raw = Raw()
     verb: _Verb | None = None
     object: Raw = Raw()
     result: _Result | None = None
@@ -126,7 +126,7 @@ class _Parents(Struct, gc=False):
     grouping: list[_Object] | _Object | None = None
 
 
-_decode = Decoder(_Statement, strict=False).decode
+_decode, _decode_actor = Decoder(_Statement, strict=False).decode, Decoder(_Actor).decode
 _decode_object, _decode_parents = Decoder(_Object).decode, Decoder(_Parents | tuple[()] | None).decode
 _NO_EXTENSIONS, _NO_RESULT, _NO_CONTEXT = _Extensions(), _Result(), _Context()
 
@@ -143,7 +143,7 @@ def convert(text: documents.Json) -> Sequence[Act]:
 
 
 def _act(statement: _Statement) -> Act:
-    if statement.actor is None or statement.verb is None or not statement.object:
+    if not (statement.actor and statement.verb and statement.object):
         return Act(problem="a statement needs an actor, a verb and an object")
     kind, resource, title, is_recording = _described(bytes(statement.object))
     result, context = statement.result or _NO_RESULT, statement.context or _NO_CONTEXT
@@ -157,7 +157,7 @@ def _act(statement: _Statement) -> Act:
         return Act(reason=NO_STUDY)
     if not resource:
         return Act(problem="the activity has no id")
-    learner = _learner(statement.actor, bool(setting.moodle) or resource.startswith("moodle:"))
+    learner = _learner(bytes(statement.actor), bool(setting.moodle) or resource.startswith("moodle:"))
     if learner is None:
         return Act(reason=ANONYMOUS)
     score = _score(result)
@@ -213,17 +213,19 @@ def _course(activities: bytes) -> str | None:
     return None
 
 
-def _learner(actor: _Actor, on_moodle: bool) -> str | None:
+@lru_cache(maxsize=20_000)
+def _learner(text: bytes, on_moodle: bool) -> str | None:
+    actor = _decode_actor(text)
     if actor.type == "Group":
         return None
     if account := actor.account:
         name = str(account.name)
-        if account.homePage == OWN_HOME_PAGE or not name:
+        if account.home_page == OWN_HOME_PAGE or not name:
             return name or None
         if on_moodle and name.isdecimal():
             return None if name == "0" else ids.moodle("user", name)
         # The form in which Open edX's Caliper events name the same person.
-        return mailbox(name) if "@" in name else f"{account.homePage.rstrip('/')}/user/{name}"
+        return mailbox(name) if "@" in name else f"{account.home_page.rstrip('/')}/user/{name}"
     if actor.mbox:
         return mailbox(actor.mbox)
     if actor.mbox_sha1sum:
