@@ -33,7 +33,7 @@ class Replay:
     def dialogue(self, standing: Standing, log: Log) -> Dialogue:
         # What was wanted in other conversations says little of this one, and this one's words are in its log.
         said = [one for one in standing.statements if one.stance not in (LIKES, AVOIDS) and one.time < log.started]
-        said += [one for one in standing.statements if one.stance == OPTS_OUT]
+        said += [one for one in standing.statements if one.stance == OPTS_OUT and one not in said]
         standing, moves = replace(standing, statements=said), log.moves
         start, known = self._start(standing, log, moves), _known(standing, moves)
         last = self._last

@@ -1,5 +1,8 @@
 """The accounts through which a visitor tries each role. None has a password."""
 
+from contextlib import suppress
+
+from studypath.errors import StudypathError
 from studypath.workspace import Workspace
 
 TABLES = "demo-tables"
@@ -20,7 +23,9 @@ def add_people(school: Workspace) -> dict[str, str]:
     for name, (label, role, learner) in _PEOPLE.items():
         account = accounts.named(name) or (learner and accounts.of_learner(learner))
         if not account:
-            account = accounts.create(name, role, learner, TAUGHT if role == "teacher" else None)
-        if account.active:
+            # A visitor may have erased this learner.
+            with suppress(StudypathError):
+                account = accounts.create(name, role, learner, TAUGHT if role == "teacher" else None)
+        if account and account.active:
             labels[account.name] = label
     return labels

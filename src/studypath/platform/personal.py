@@ -24,6 +24,8 @@ SORTS = {
     "learner_aliases": Sort("aliases", "Other ids", "What other systems call you."),
     "lti_identities": Sort("platforms", "Platforms", "Where you open studypath from."),
     "members": Sort("memberships", "Class lists", "The courses on whose list you are."),
+    "enrolments": Sort("enrolments", "Enrolments", "As your institution's records give them."),
+    "barred": Sort("suspension", "Suspension", "Your institution's records say that you are in no course for now."),
     "events": Sort("events", "Activity", "What you opened, watched, answered or searched for."),
     "signals": Sort("signals", "Player records", "When you played, paused or skipped, as your platform reported it."),
     "viewings": Sort("viewings", "Places", "The parts of recordings and slides that you have seen."),
@@ -47,9 +49,9 @@ SORTS = {
 
 IMPERSONAL = (
     "actions", "arms", "concepts", "edits", "erasures", "experiments", "exported", "head", "inferred_concepts",
-    "inferred_facts", "links", "locations", "lti_contexts", "lti_keys", "lti_platforms", "lti_tickets", "models",
-    "modules", "origins", "resource_aliases", "resources", "retention", "schedules", "segments", "suppression_keys",
-    "suppressions", "traits", "voided",
+    "inferred_facts", "links", "locations", "lti_contexts", "lti_keys", "lti_platforms", "lti_tickets", "mirror",
+    "models", "modules", "origins", "resource_aliases", "resources", "retention", "schedules", "segments",
+    "suppression_keys", "suppressions", "traits", "voided",
 )  # fmt: skip
 """All other tables but `learners`. Listing them makes whoever adds one decide which it is."""
 
@@ -113,9 +115,9 @@ def _rows(connection: Connection, table: str, condition: str) -> list[dict[str, 
             fields |= _NAMED.get(f"{table}.{name}") or _NAMED.get(name) or {name: f'own."{name}"'}
     flags = [column.name for column in columns if column.type.python_type is bool]
     order = ", ".join(f"own.{name}" for name in ("microseconds", "seq", "place") if name in columns) or "1"
-    selected = ", ".join(f"({sql})" for sql in fields.values())
+    selected = ", ".join(["1", *(f"({sql})" for sql in fields.values())])
     found = connection.rows(f"SELECT {selected} FROM {table} AS own WHERE {condition} ORDER BY {order}")
-    return [_readable(table, dict(zip(fields, row, strict=True)), flags) for row in found]
+    return [_readable(table, dict(zip(fields, row[1:], strict=True)), flags) for row in found]
 
 
 def _readable(table: str, row: dict[str, Any], flags: list[str]) -> dict[str, Any]:
@@ -123,4 +125,4 @@ def _readable(table: str, row: dict[str, Any], flags: list[str]) -> dict[str, An
         microseconds = row.pop("microseconds")
         row["time"] = microseconds and microseconds / MICROSECONDS
     parsed = {name: json.loads(text) for name, text in row.items() if f"{table}.{name}" in _JSON}
-    return row | parsed | {name: bool(row[name]) for name in flags}
+    return row | parsed | {name: bool(row[name]) for name in flags if row[name] is not None}

@@ -87,9 +87,10 @@ class PostgresDatabase(Database):
         return PostgresConnection(driver)
 
     def rewrite(self, tables: Sequence[str]) -> None:
-        # The planner's statistics hold samples of the values.
         with self.connection() as connection:
             connection.rows(f"VACUUM (FULL, ANALYZE) {', '.join(tables)}")
+            # The planner's statistics hold samples of the values. Only the database's owner may; others are skipped.
+            connection.rows("VACUUM FULL pg_statistic")
 
     def describe(self, fault: Exception) -> str:
         if isinstance(fault, psycopg.errors.LockNotAvailable):

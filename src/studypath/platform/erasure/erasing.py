@@ -49,7 +49,7 @@ class Erasure:
     files: list[str]
     """Those in the workspace that were rewritten or deleted."""
     remains: list[str]
-    """Columns and files that still mention an id, and that a person must look at: a lecture, or a backup."""
+    """Columns and files that still mention an id, and that a person must look at: a lecture, a backup, a longer id."""
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def erase(store: Store, given: Sequence[str], unknown_too: bool, progress: Progr
         raise StudypathError(f"The rows are deleted, but their bytes are still on disk. Erase again. {error}") from None
     progress("Searching for what is left", 0.8)
     with store.database.transaction() as connection:
-        remains = [f"the database's column {column}" for column in texts.remaining(connection, mentions)]
+        remains = texts.remaining(connection, mentions)
     remains += files.remaining(store, mentions)
     notes = [_INFLUENCE, *[_POSTGRES] * bool(store.url)]
     if any(len(id) < SHORTEST_ID for id in ids):
@@ -140,9 +140,9 @@ def _remove(connection: Connection, people: _People, mentions: "Mentions") -> tu
     suppressions.add(LEARNER, {id: erasure[learner] for id, learner in people.ids.items()} | strangers)
     launches = among(connection, _LAUNCHES.format("account"), people.accounts)
     suppressions.add(LAUNCH, {subject: erasure[people.accounts[account]] for subject, account, _ in launches})
+    rows = forget(connection, people.learners, people.accounts)
     for account in people.accounts:
         empty_account(connection, account)
-    rows = forget(connection, people.learners, people.accounts)
     numbers = sorted({*new, *people.already.values()})
     suppressions.add(EVENT, dict.fromkeys(redact(connection, mentions), numbers[0]))
     # A repeat may have redacted more.

@@ -10,11 +10,12 @@ from urllib.parse import quote
 
 import polars as pl
 
+from studypath.store.forgetting import NOBODY
+
 SHORTEST_ID = 6
 """A shorter one turns up by chance in too many texts."""
 
 _BLOCK = 8 * 2**20
-_GONE = "[erased]"
 
 
 class Mentions:
@@ -50,7 +51,7 @@ class Mentions:
         if isinstance(value, list):
             return list(map(self.redacted, value))
         if isinstance(value, str) and len(found := _candidates([value], self._forms)[0]):
-            return _pattern(found).sub(_GONE, value)
+            return _pattern(found).sub(NOBODY, value)
         return value
 
 

@@ -10,8 +10,10 @@ _ROWS_PER_READ = 50_000
 
 _PLAIN = {"events": ("query",), "jobs": ("error",), "audit": ("subject",), "api_keys": ("name",)}
 _JSON = {"jobs": ("arguments", "result"), "audit": ("details",)}
-_NOT_SEARCHED = ("learners", "learner_aliases", "events", "jobs", "audit", "api_keys", "signals")
-"""They hold other learners' own ids, have been redacted, or hold no words."""
+_NOT_SEARCHED = (*_PLAIN, "signals")
+"""They have been redacted, or hold no words."""
+_IDS = ("learners", "learner_aliases")
+_MOST_PLACES = 100
 
 
 def redact(connection: Connection, mentions: Mentions) -> list[str]:
@@ -31,7 +33,7 @@ def redact(connection: Connection, mentions: Mentions) -> list[str]:
 
 
 def remaining(connection: Connection, mentions: Mentions) -> list[str]:
-    """The other columns that mention them. These hold what people wrote, and are not changed on a guess."""
+    """Where else they are mentioned. It is what people wrote, and is not changed on a guess."""
     import sqlalchemy as sa
 
     from studypath.store.schema import metadata
@@ -40,8 +42,11 @@ def remaining(connection: Connection, mentions: Mentions) -> list[str]:
     for name, table in metadata.tables.items():
         columns = [column.name for column in table.columns if isinstance(column.type, sa.Text)]
         if columns and "seq" in table.columns and name not in _NOT_SEARCHED:
-            found |= {f"{name}.{column}" for _, column, _ in _mentioning(connection, name, columns, mentions)}
-    return sorted(found)
+            for _, column, text in _mentioning(connection, name, columns, mentions):
+                # It may be the same person, as a source names them that no alias joins to the others.
+                other = f"the id of another learner, {mentions.redacted(text)!r}" if name in _IDS else None
+                found.add(other or f"the database's column {name}.{column}")
+    return sorted(found)[:_MOST_PLACES]
 
 
 def _mentioning(connection: Connection, table: str, columns: Sequence[str], mentions: Mentions) -> Iterator[Row]:
