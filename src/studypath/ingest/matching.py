@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from studypath.ingest.report import MAX_UNMATCHED, Matching
+from studypath.ingest.unlisted import count_and_examples
 from studypath.store import Writer
 
 
@@ -16,3 +17,16 @@ def match(writer: Writer, events: Mapping[str, int]) -> Matching | None:
     total = sum(events.values())
     listed = sorted(unmatched.items(), key=lambda entry: (-entry[1], entry[0]))[:MAX_UNMATCHED]
     return Matching(total, total - unmatched.total(), len(unmatched), dict(listed))
+
+
+def other_runs_note(writer: Writer, matching: Matching | None) -> list[str]:
+    """Runs of an Open edX course share their blocks' names, but each hides and dates them in its own way."""
+    names = {id: id.rpartition("+block@")[2] for id in (matching.unmatched if matching else ()) if "+block@" in id}
+    known = writer.own_ids(list(names.values()))
+    elsewhere = [id for id, name in names.items() if name in known]
+    if not elsewhere:
+        return []
+    return [
+        f"Unmatched blocks that another course or run has: {count_and_examples(elsewhere)}. Ingest the export of "
+        "their own run, or join them with a table of aliases."
+    ]

@@ -16,7 +16,7 @@ from studypath.ingest.lectures.reading import Result, read_lectures
 from studypath.ingest.lectures.rows import store_rows
 from studypath.ingest.lectures.survey import Survey, survey
 from studypath.ingest.loading import Loader
-from studypath.ingest.matching import match
+from studypath.ingest.matching import match, other_runs_note
 from studypath.ingest.report import Change, FileReport, IngestReport, Rejection
 from studypath.ingest.unlisted import files_note, resources_note
 from studypath.progress import Progress, part_of
@@ -67,7 +67,9 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
                 raise StudypathError("\n".join(map(str, report.rejections)))
             report.catalogue_notes += files_note([file for id, file in loader.files.items() if id not in found.rows])
             report.matching = match(writer, loader.events)
-            report.catalogue_notes += resources_note(writer.unlisted()) + gate_notes(writer.gate)
+            report.catalogue_notes += (
+                resources_note(writer.unlisted()) + other_runs_note(writer, report.matching) + gate_notes(writer.gate)
+            )
         note_locations(store, results, with_files | found.rows, scratch.folders)
     report.catalogue_notes += loader.link_ends.note(store)
     progress("Stored", 1.0)

@@ -59,6 +59,14 @@ def test_events_that_came_first_join_an_open_edx_course(site, edx, tmp_path):
     assert seen == [site.resources[title].id for title in ("Film", "Film", "Lists")]
 
 
+def test_events_of_another_run_are_not_matched_but_explained(site, tmp_path):
+    site.ingest(olx(f'<vertical url_name="u"><video url_name="{"a" * 32}" display_name="Film"/></vertical>'))
+    ids = ["a" * 32, f"block-v1:Uni+CS1+2025+type@video+block@{'a' * 32}"]
+    (log := tmp_path / "log.csv").write_text("learner,resource\n" + "".join(f"ann,{id}\n" for id in ids))
+    report = site.workspace.ingest(log)
+    assert (report.matching.unmatched, "another course or run" in report.notes[-1]) == ({ids[1]: 1}, True)
+
+
 def test_a_block_that_is_hidden_later_leaves_its_unit(site, edx):
     site.ingest(edx | {"course/chapter/week.xml": edx["course/chapter/week.xml"].replace("group_access", "other")})
     assert "SECRET" in site.text("Lists")

@@ -9,6 +9,7 @@ from studypath.platform.lti.messages import LinkingSettings
 from studypath.platform.lti.platforms import Platform, platform_of
 from studypath.platform.lti.shapes import Shape
 from studypath.platform.secrets import digest, new_token
+from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Database
 
 SESSION_SECONDS = 8 * 3600
@@ -20,7 +21,7 @@ _FIND = """
     WHERE digest = ? AND expires > ?
     AND (account IS NULL OR active) AND (lti_sessions.learner IS NULL OR lti_sessions.learner = accounts.learner)
 """
-_ADD = "INSERT INTO lti_sessions VALUES (?, ?, ?, ?, (SELECT seq FROM learners WHERE id = ?), ?, ?)"
+_ADD = f"INSERT INTO lti_sessions VALUES (?, ?, ?, ?, {LEARNER_NUMBER}, ?, ?)"
 
 
 class Visit(Shape):
