@@ -112,7 +112,7 @@ class Editor:
 
     def _commit(self, sources: Sources, edits: list[Edit]) -> None:
         """Inferred facts give way to an edit, but one that contradicts authored or confirmed facts is refused."""
-        stated = replace(sources, inferred=[])
+        stated = replace(sources, links=[link for link in sources.links if link.relation in ORDERING], inferred=[])
         before = KnowledgeGraph.of(stated)
         after = KnowledgeGraph.of(replace(stated, verdicts=Verdicts.of([*self._store.edits(), *edits])))
         if len(after.cycles) > len(before.cycles):

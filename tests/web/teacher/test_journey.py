@@ -61,6 +61,10 @@ def test_a_teacher_corrects_the_graph_follows_the_class_and_plans_a_module(with_
     press(re.compile("Move up.*Welcome"), "1. Welcome")
     expect(page.get_by_role("button", name=re.compile("Move down.*Welcome"))).to_be_focused()
 
+    axe(page)
+    page.goto("/teach/link?course=geology&source=mineral&relation=prerequisite_of&target=rock")
+    axe(page)
+
     follow("Class")
     follow(ANN)
     expect(page.get_by_text("Preview.")).to_be_visible()
@@ -79,11 +83,13 @@ def test_an_upload_is_reported_and_built_and_an_open_graph_follows(web, page_of,
     files = [{"name": name, "mimeType": "text/csv", "buffer": data} for name, data in tables.items()]
     page.get_by_label("Files", exact=True).set_input_files(files)
     page.get_by_role("button", name="Upload").click()
-    expect(page.get_by_text("source 'history1' is not in this course alone")).to_be_visible(timeout=120_000)
+    expect(page.get_by_text("source 'history1' is outside this course")).to_be_visible(timeout=120_000)
     axe(page)
     expect(graph.get_by_role("link", name="strata")).to_be_visible(timeout=120_000)
     expect(graph.locator("#announcer")).to_have_text("The course has been rebuilt.")
     assert web.site.store.head().model == 2
+    (admin := page_of("admin")).goto("/admin/upload")
+    axe(admin)
 
 
 def test_courses_with_no_one_and_two_thousand_concepts_render(web, page_of):

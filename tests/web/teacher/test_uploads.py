@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import time
 import zipfile
 
@@ -120,6 +121,17 @@ def test_no_row_reaches_outside_the_course(web, upload, tmp_path):
     assert stored(web) == before
     assert (web.site.store.segments("history3"), kept(web), report["build"]) == ([], [], None)
     assert BOB not in str(report)
+
+
+def test_a_platforms_export_is_left_to_administrators(web, upload):
+    statement = {
+        "id": "fd41c918-b88b-4b20-a0a5-a4c32391aaa0",
+        "actor": {"account": {"homePage": "https://school.test", "name": BOB}},
+        "verb": {"id": "http://adlnet.gov/expapi/verbs/completed"},
+        "object": {"id": "https://school.test/history1"},
+    }
+    with pytest.raises(StudypathError, match="only an administrator"):
+        upload({"statements.jsonl": json.dumps(statement)})
 
 
 def test_an_administrator_may_upload_anything(web, upload):

@@ -22,6 +22,9 @@ from studypath.readers.plain import read_plain
 from studypath.readers.scratch import Scratch
 from studypath.store import Store, Writer, locations
 
+_EXPORT = "a platform's export, which only an administrator can upload"
+"""It may describe any of the platform's courses, and join their ids."""
+
 
 class _FencedLoader(Loader):
     def __init__(self, writer: Writer, report: IngestReport, fence: Fence) -> None:
@@ -42,7 +45,11 @@ def ingest_into(
     report = IngestReport()
     with Scratch(options.max_unpacked_gb) as scratch:
         found = survey(paths, options, scratch)
-        report.skipped, share = found.skipped, 0.9 if found.lectures else 0
+        report.skipped = [
+            *found.skipped,
+            *(Skipped(file.name, _EXPORT) for file, _ in (*found.courses, *found.exports)),
+        ]
+        found.exports, share = [], 0.9 if found.lectures else 0
         results = read_lectures(found.lectures, Cache(store.folder), options, part_of(progress, 0, share))
         with store.writing() as writer:
             fence = Fence(store, course, found.rows)
@@ -62,7 +69,6 @@ def ingest_into(
 
 
 def _foresee(fence: Fence, tables: list[InputFile], options: ReadOptions, scratch: Scratch) -> None:
-    """A platform's export is left out, so it adds no resource: it may describe any of the platform's courses."""
     for reading in (reading for table in tables for reading in read_plain(table, options, scratch)):
         if isinstance(reading, Reading) and reading.table in ("resources", "members"):
             for batch in reading.batches:

@@ -19,7 +19,7 @@ from studypath.readers.base import PROBLEM, Batch
 from studypath.store import Store, aliases
 
 PART_OF = "part_of"
-_ELSEWHERE = "is not in this course alone"
+_ELSEWHERE = "is outside this course, or shared with another"
 
 _Row = dict[str, Any]
 

@@ -110,7 +110,9 @@ def class_page(desk: AtDesk, window: Paging, order: Order = "name", q: Words = "
 def themes_page(desk: AtDesk, window: Paging) -> Response:
     groups, window = insights.communities(desk.scope), Window(min(window.limit, 12), window.offset)
     paging = desk.paging("/teach/themes", window, len(groups))
-    return desk.show("themes", groups=window.of(groups).items, paging=paging, compared=similarity(desk))
+    compared = similarity(desk)
+    closest = max((share for row, one in enumerate(compared) for share in one.similarity[:row]), default=0) or 1
+    return desk.show("themes", groups=window.of(groups).items, paging=paging, compared=compared, closest=closest)
 
 
 @pages.get("/teach/watch", Access.TEACHER)

@@ -1,6 +1,6 @@
 """Designing modules, and the page on which learners read them."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Form, Query, Response
@@ -165,8 +165,8 @@ def _modules(desk: Desk) -> Modules:
 
 
 def _design(given: ModuleDesign) -> Design:
-    once = {"resources": list(dict.fromkeys(given.resources)), "concepts": list(dict.fromkeys(given.concepts))}
-    return Design(**given.model_dump(include=set(asdict(Design("")))) | once)
+    design = Design(**given.model_dump(include=set(ModuleDesign.model_fields)))
+    return replace(design, resources=[*dict.fromkeys(design.resources)], concepts=[*dict.fromkeys(design.concepts)])
 
 
 def _save(desk: Desk, design: Design, number: int | None) -> Module:
