@@ -1,9 +1,11 @@
 import pytest
 
 from studypath import Workspace
+from studypath.data.records import Link, Member, Resource
 from studypath.errors import StudypathError
 from studypath.graph.export import export
 from tests.ingest.test_ingest import write
+from tests.schools import write_tables
 
 TURTLE = """
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix dct: <http://purl.org/dc/terms/> . @prefix : <#> .
@@ -63,6 +65,25 @@ def test_an_export_comes_back(school, empty, tmp_path):
             {id: getattr(node, field) for id, node in getattr(one.graph(), part).items()} for one in (school, empty)
         )
         assert before == after
+
+
+def test_an_export_keeps_what_is_hidden_and_outside_addresses(empty, tmp_path):
+    address = "https://example.org/entity/Q1"
+    resources = [
+        Resource("open", "video"), Resource("draft", "video", visible=False), Resource("club", "course"),
+        Resource("later", "video", opens=4e9, closes=5e9),
+    ]  # fmt: skip
+    links = [Link("open", "exact_match", target) for target in (address, "https://no address")]
+    with Workspace(tmp_path / "source") as source:
+        source.ingest(write_tables(tmp_path / "t", resources=resources, links=links, members=[Member("ann", "club")]))
+        export(source.graph(), tmp_path / "graph.ttl")
+        assert source.query(sparql=f"ASK {{ id:open skos:exactMatch <{address}> }}").boolean
+    empty.ingest(tmp_path / "graph.ttl")
+    graph = empty.graph()
+    assert {id: (one.visible, one.opens, one.closes) for id, one in graph.resources.items()} == {
+        "open": (True, None, None), "draft": (False, None, None), "club": (False, None, None), "later": (True, 4e9, 5e9)
+    }  # fmt: skip
+    assert {fact.triple for fact in graph.facts} == {link[:3] for link in links}
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ class Sources:
     links: Sequence[Link]
     inferred: Sequence[Fact]
     verdicts: Verdicts
+    closed: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,13 @@ class KnowledgeGraph:
     """Prerequisites of one target that share a group are alternatives."""
     entities: dict[str, Concept] = field(default_factory=dict)
     """The named things that are neither resources nor concepts, such as composers."""
+    closed: frozenset[str] = frozenset()
+    """The resources that only their members may see."""
 
     @staticmethod
     def of(sources: Sources) -> "KnowledgeGraph":
         resources = {resource.id: resource for resource in sources.resources}
-        graph = KnowledgeGraph(resources, {})
+        graph = KnowledgeGraph(resources, {}, closed=frozenset(sources.closed))
         verdicts, dropped = sources.verdicts, _rejected(sources)
         for concept in _concepts(sources, resources).values():
             if concept.id not in dropped:

@@ -1,6 +1,7 @@
 """The graph in SKOS and schema.org terms, for export and for SPARQL."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -12,6 +13,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, seriali
 from studypath.graph.facts import Fact
 from studypath.graph.knowledge import KnowledgeGraph
 from studypath.graph.terms import PREFIXES, predicate_of
+from studypath.music.alignment import EXACT_MATCH
 
 
 @lru_cache(1 << 16)
@@ -31,7 +33,15 @@ def write_turtle(content: Iterable[Triple], path: Path) -> None:
 
 
 def _terms(fact: Fact) -> tuple[NamedNode, NamedNode, NamedNode]:
-    return term(f"id:{fact.source}"), term(predicate_of(fact.relation)), term(f"id:{fact.target}")
+    return term(f"id:{fact.source}"), term(predicate_of(fact.relation)), _target(fact)
+
+
+def _target(fact: Fact) -> NamedNode:
+    """A match in an outside catalogue keeps its own address."""
+    if fact.relation == EXACT_MATCH and fact.target.startswith(("http://", "https://")):
+        with suppress(ValueError):
+            return NamedNode(fact.target)
+    return term(f"id:{fact.target}")
 
 
 def _described(subject: Any, *pairs: tuple[str, Any]) -> Iterator[Triple]:
@@ -49,6 +59,8 @@ def _nodes(graph: KnowledgeGraph) -> Iterator[Triple]:
             ("schema:url", resource.url), ("schema:educationalLevel", resource.level),
             ("sp:seconds", resource.duration), ("schema:position", resource.position),
             *(("schema:keywords", tag) for tag in resource.tags),
+            ("sp:hidden", not resource.visible or None), ("sp:members_only", resource.id in graph.closed or None),
+            ("sp:opens", resource.opens), ("sp:closes", resource.closes),
         )  # fmt: skip
     for concept in graph.concepts.values():
         yield from _described(

@@ -30,6 +30,7 @@ def load(store: Store) -> Sources:
         catalogue.links,
         [Fact._make((*fact, tuple(Evidence(*row) for row in evidence))) for *fact, evidence in facts],
         Verdicts.of(store.edits()),
+        catalogue.closed,
     )
 
 

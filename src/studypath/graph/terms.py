@@ -1,6 +1,7 @@
 """The graph's RDF vocabulary. It imports nothing heavy, since each SPARQL worker loads it."""
 
 from studypath.graph.facts import BROADER_THAN, MENTIONS, RELATED_TO, TEACHES
+from studypath.music.alignment import EXACT_MATCH
 
 PREFIXES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -15,6 +16,7 @@ _STANDARD_TERMS = {
     MENTIONS: "schema:mentions",
     "part_of": "schema:isPartOf",
     RELATED_TO: "skos:related",
+    EXACT_MATCH: "skos:exactMatch",
     # In SKOS, "A narrower B" says that B is the narrower one.
     BROADER_THAN: "skos:narrower",
 }

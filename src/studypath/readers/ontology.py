@@ -1,8 +1,10 @@
 """SKOS vocabularies and other ontologies, in Turtle or RDF/XML, as concepts, links and resources."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -31,6 +33,7 @@ _GROUPINGS = {"ConceptScheme", "Collection", "OrderedCollection", "Ontology", "S
 _FORWARD = {
     "broader_than": ("narrower", "narrowerTransitive"),
     "prerequisite_of": ("isRequiredBy",),
+    "exact_match": ("exactMatch",),
 }
 _BACKWARD = {
     "broader_than": ("broader", "broaderTransitive", "subClassOf"),
@@ -85,7 +88,8 @@ def read_ontology(file: InputFile) -> Iterator[Reading | Skipped]:
     for table, rows in tables.items():
         if rows:
             # A column that the file never fills must leave stored values alone.
-            filled = {name: kind for name, kind in SCHEMAS[table].items() if any(row.get(name) for row in rows)}
+            used = {name for row in rows for name, value in row.items() if value not in (None, [])}
+            filled = {name: kind for name, kind in SCHEMAS[table].items() if name in used}
             frame = pl.DataFrame(rows, SCHEMAS[table] if table == "links" else filled)
             frame = frame.with_columns(pl.lit(None, pl.Int64).alias(LINE), pl.lit(None, pl.String).alias(PROBLEM))
             yield Reading(f"{file.name} [{table}]", table, iter([Batch(table, frame)]), Remarks())
@@ -107,7 +111,8 @@ def parse_ontology(content: bytes, name: str) -> Ontology:
                 [*_texts(said, "learningResourceType"), "course" if "Course" in types else "resource"][0]
             )
             url = next(iter(_texts(said, "url")), None)
-            ontology.resources.append({"id": id, "kind": kind, "title": title, "description": description, "url": url})
+            row = {"id": id, "kind": kind, "title": title, "description": description, "url": url}
+            ontology.resources.append(row | _access(said))
             nodes.add(id)
         elif types & _CONCEPT_TYPES or "prefLabel" in said:
             aliases = [
@@ -152,6 +157,19 @@ def _texts(said: _Texts, *terms: str) -> list[str]:
     """Within each term, those in English or in no language come first."""
     ordered = (sorted(said.get(term, ()), key=lambda pair: pair[0][:2] not in ("", "en")) for term in terms)
     return list(filter(None, (" ".join(text.replace("\0", "").split()) for pairs in ordered for _, text in pairs)))
+
+
+def _access(said: _Texts) -> dict[str, Any]:
+    """An export names no members, so what only they may see arrives hidden."""
+    hidden = "true" in _texts(said, "hidden", "members_only")
+    return {"visible": False if hidden else None, "opens": _moment(said, "opens"), "closes": _moment(said, "closes")}
+
+
+def _moment(said: _Texts, term: str) -> float | None:
+    """In seconds since 1970. Another vocabulary may mean something else by the term."""
+    with suppress(IndexError, ValueError):
+        return seconds if math.isfinite(seconds := float(_texts(said, term)[0])) else None
+    return None
 
 
 def _link(source: str, term: str, target: str) -> tuple[str, str, str]:
