@@ -38,6 +38,14 @@ def test_questions_follow_the_graph_in_order(college, question, form, expected):
         ("videos for beginners in Machine Learning", "v-vectors"),
         ("videos tagged maths", "v-pca"),
         ("hard pieces by Petzold", ""),
+        ("easy pieces in 5/4 by Schubert", ""),
+        ("pieces not by Schubert", "minuet"),
+        ("pieces not by Schubert or Petzold", ""),
+        ("pieces by Schubert but not in 3/4", "trout"),
+        ("Schubert pieces that are not easy", "erlking"),
+        ("不是Schubert的曲子", "minuet"),
+        ("videos not about recursion", "v-eigen v-pca v-vectors"),
+        ("videos in Machine Learning without eigenvectors", "v-pca v-vectors"),
     ],
 )
 def test_requests_become_filters(college, question, expected):
@@ -55,7 +63,7 @@ def test_the_interpretation_is_shown(college):
     assert "先修" in college.query("特征向量的先修知识").interpretation
 
 
-@pytest.mark.parametrize("text", ["video compression", "share documents", "long division"])
+@pytest.mark.parametrize("text", ["video compression", "share documents", "long division", "documents not compressing"])
 def test_a_search_that_uses_a_request_s_words_stays_a_search(college, text):
     answer = college.query(text)
     assert (answer.form, answer[0].resource[:2]) == ("search", "d-")
@@ -82,3 +90,12 @@ def test_nothing_names_what_is_hidden(college, text):
     answer = college.query(text)
     assert (answer.hits, answer.corrections) == ([], {})
     assert "Count" not in answer.interpretation
+
+
+def test_an_empty_answer_names_the_condition_in_the_way(college):
+    assert college.query("easy pieces in 5/4 by Schubert").interpretation.endswith("“in 5/4” would find 2")
+
+
+def test_leaving_out_what_is_hidden_is_like_leaving_out_what_is_not_there(college):
+    hidden, absent = (college.query(f"videos not by {name}").to_dict() for name in ("Ferdinand", "Nobody"))
+    assert str(hidden).replace("Ferdinand", "Nobody") == str(absent)

@@ -10,6 +10,7 @@ from pptx import Presentation
 from studypath import Workspace
 from studypath.data.records import Resource
 from studypath.errors import StudypathError
+from studypath.graph.facts import INFERRED, Concept, Fact
 from tests.music.tunes import ODE, written
 from tests.schools import ids, write_tables
 
@@ -50,6 +51,18 @@ def test_speaker_notes_reach_no_answer_even_as_concepts(course, tmp_path):
         covered = school.query(f"what does {deck.resource} cover")
         assert covered.form == "covers"
         assert "marmot" not in f"{covered} {list(school.query(sparql='SELECT * { ?s ?p ?o }'))}".lower()
+
+
+def test_what_an_earlier_release_found_in_speaker_notes_is_not_named(course, tmp_path):
+    with Workspace(tmp_path) as school:
+        school.ingest(course)
+        names = "marmot lattice", "pivot element"
+        school._store.replace_inferred(
+            [Concept(name, name, origin=INFERRED) for name in names],
+            [Fact("course/deck.pptx", "teaches", name, 0.9, INFERRED) for name in names],
+        )
+        assert [hit.title for hit in school.query("what does course/deck.pptx cover")] == ["pivot element"]
+        assert not school.query("marmot") and not school.query(sparql='ASK { ?s ?p "marmot lattice" }').boolean
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from studypath.cli.output import print_json, say
 
 
 def piece(
-    score: Annotated[str, typer.Argument(help="A piece's id, or a MusicXML, MXL, MEI or MIDI file.")],
+    score: Annotated[str, typer.Argument(help="A piece's id or title, or a MusicXML, MXL, MEI or MIDI file.")],
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:

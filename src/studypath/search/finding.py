@@ -85,6 +85,23 @@ class Finder:
         stems = stems_of(words_in(text))
         return next(iter(self._concepts_spelt(stems, NAME)), None)
 
+    def linked_to(self, concept: int, needing: bool = False) -> Flags:
+        """The resources that teach the concept, and if asked those that need it."""
+        curriculum = self.library.curriculum
+        teaches, before = curriculum.teaches, curriculum.prerequisites
+        nodes = np.zeros(len(self.nameable), bool)
+        nodes[teaches.source[teaches.target == concept]] = True
+        nodes[before.target[before.source == concept]] |= needing
+        return nodes[len(curriculum.concepts) :]
+
+    def speaking_of(self, text: str) -> Flags:
+        """The resources that hold these very words, or teach the concept that they name."""
+        shelf, concept = self.library.resources, self.concept_named(text)
+        found = np.zeros(len(shelf.numbers), bool) if concept is None else self.linked_to(concept)
+        if stems := stems_of(words_in(text)):
+            found[shelf.numbers[shelf.index.document_of[shelf.index.piece_of[shelf.index.phrase(stems)]]]] = True
+        return found
+
     def abbreviated(self, letters: str) -> list[int]:
         """The concepts whose names have these initials."""
         return self._concepts_spelt(stems_of([INITIALS_MARK + letters.lower()]), INITIALS)

@@ -16,7 +16,7 @@ from studypath.search.text.topics import Topics
 from studypath.store.model_folder import read_model, write_model
 
 FOLDER = "search"
-VERSION = 1
+VERSION = 2
 """Raise it when the same workspace would give another index or view."""
 
 _KEPT_VIEWS = 8

@@ -68,7 +68,10 @@ class Library:
 
     @cached_property
     def unspoken(self) -> Flags:
-        """Which of the curriculum's `teaches` were inferred from speaker notes or answers alone."""
+        """Which of the curriculum's `teaches` were inferred from speaker notes or answers alone.
+
+        Builds read neither, but a graph may date from a release that did, or from before a resource became a quiz.
+        """
         curriculum, index = self._curriculum(), self.resources.index
         ties = curriculum.teaches
         documents = self.resources.documents[ties.source - len(curriculum.concepts)]

@@ -9,7 +9,7 @@ import numpy as np
 from studypath.engine.query import Query
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
-from studypath.progress import Progress
+from studypath.progress import Progress, silent
 from studypath.search import questions
 from studypath.search.finding import Finder
 from studypath.search.keeping import view_file
@@ -44,13 +44,13 @@ class Searcher:
         if like is not None:
             from studypath.search import examples
 
-            return examples.like(self._finder(model, standing, progress), examples.Example(Path(like), k, progress))
+            return examples.like(self.finder(model, standing, progress), examples.Example(Path(like), k, progress))
         if sparql is not None:
-            return self._sparql(_as_text(sparql), self._finder(model, standing, progress), progress)
+            return self._sparql(_as_text(sparql), self.finder(model, standing, progress), progress)
         text = checked(_as_text(text)).strip()
-        return questions.answer(self._finder(model, standing, progress), text, k)
+        return questions.answer(self.finder(model, standing, progress), text, k)
 
-    def _finder(self, model: Model, standing: Standing, progress: Progress) -> Finder:
+    def finder(self, model: Model, standing: Standing, progress: Progress = silent) -> Finder:
         with self._lock:
             if self._library is None or self._library.head != model.head:
                 self._library = Library(self._store, model.head, standing.catalogue, model.curriculum)

@@ -42,6 +42,7 @@ class Site:
     def __init__(self, workspace: Workspace, options: Options) -> None:
         self.workspace, self.options = workspace, options
         self.store, self.standing, self.live = workspace._store, workspace._standing, workspace._live
+        self.searcher = workspace._searcher
         self.accounts = workspace.accounts
         self.audit = self.accounts.audit
         self.permissions = Permissions(self.standing)

@@ -21,7 +21,7 @@ from studypath.readers.documents import read_document
 from studypath.readers.options import ReadOptions
 from studypath.readers.roles import with_roles
 
-TEXT_VERSION, RECORDING_VERSION, MUSIC_VERSION = 1, 1, 1
+TEXT_VERSION, RECORDING_VERSION, MUSIC_VERSION = 1, 1, 2
 """Raise one when its readers, or `with_roles`, give something else for the same file."""
 
 _NOT_MUSIC = "It is not music."

@@ -11,7 +11,17 @@ from studypath.data.segments import SOUND, Content, Segment
 from studypath.errors import StudypathError, missing_extra
 from studypath.media import PARTLY_DAMAGED, read_recording
 from studypath.music.chromagram import CHROMAGRAM, packed
-from studypath.music.findings import COMPOSED_BY, FINDINGS, IN_KEY, KEY, PERFORMED_BY, PERSON, WORDS_BY, Finding
+from studypath.music.findings import (
+    COMPOSED_BY,
+    FINDINGS,
+    IN_KEY,
+    KEY,
+    PERFORMED_BY,
+    PERSON,
+    WORDS_BY,
+    Finding,
+    tempo_finding,
+)
 from studypath.music.lyrics.content import with_lyrics
 from studypath.music.lyrics.text import parse_lyrics
 from studypath.music.recordings import SOUND_TRAIT
@@ -22,8 +32,6 @@ if TYPE_CHECKING:
     from studypath.music.recordings.analysis import Sound
     from studypath.music.recordings.listening import Heard
 
-AT_TEMPO = "at_tempo"
-
 _TAGS = {
     "composer": (COMPOSED_BY, PERSON),
     "lyricist": (WORDS_BY, PERSON),
@@ -31,7 +39,6 @@ _TAGS = {
     "genre": (IN_STYLE, STYLE),
 }
 _PLACEHOLDER = re.compile(r"(unknown|various)( \w+)?|other|none|untitled|(audio ?)?track ?\d*|\W*", re.IGNORECASE)
-_PACES = ((76, "slow"), (120, "moderate"), (float("inf"), "fast"))
 _SLIDES_OF_A_DECK = 3
 
 
@@ -76,10 +83,9 @@ def _findings(sound: "Sound", tags: Mapping[str, str]) -> Iterator[Finding]:
             yield Finding(relation, kind, name, 1.0, SOUND, f"The file's {tag} tag is {name}.")
     yield Finding(IN_KEY, KEY, sound.key["name"], sound.key["confidence"], SOUND, "Estimated from the chroma.")
     bpm = sound.tempo["bpm"]
-    pace = next(name for limit, name in _PACES if bpm < limit)
     # The beat may be heard at half or double this tempo.
     confidence = round(0.8 * sound.tempo["confidence"], 2)
-    yield Finding(AT_TEMPO, "tempo", f"{pace} tempo", confidence, SOUND, f"Estimated at {bpm:.0f} beats a minute.")
+    yield tempo_finding(bpm, confidence, SOUND, f"Estimated at {bpm:.0f} beats a minute.")
 
 
 def _summary(sound: "Sound", tags: Mapping[str, str]) -> str:

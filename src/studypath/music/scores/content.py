@@ -21,6 +21,7 @@ from studypath.music.findings import (
     TEACHES,
     WORDS_BY,
     Finding,
+    tempo_finding,
 )
 from studypath.music.lyrics.content import with_lyrics
 from studypath.music.lyrics.sung import stanzas_of
@@ -31,6 +32,7 @@ from studypath.music.scores.analysis import ANALYSIS, Analysis, analyse
 from studypath.music.scores.difficulty import LEVELS
 from studypath.music.scores.instruments import VOICE
 from studypath.music.scores.lines import sung_words, top_lines
+from studypath.music.scores.notation import Metre
 from studypath.music.scores.pitches import chroma_of
 
 WORDS, CHROMA = "words", "chroma"
@@ -88,10 +90,20 @@ def _descriptions(analysis: Analysis) -> Iterator[Finding]:
         yield Finding(SCORED_FOR, INSTRUMENT, name, 0.9, SCORE, f"The score has a part for {name}.")
     for metre, bar in analysis.metres.items():
         yield Finding(IN_METRE, METRE, metre, 1.0, SCORE, f"The time signature is {metre}.", bar)
+    if analysis.tempo["stated"]:
+        crotchets = analysis.tempo["bpm"]
+        beats = crotchets / _beat(next(iter(analysis.metres), "4/4"))
+        yield tempo_finding(beats, 0.8, SCORE, f"The score gives {crotchets} crotchets a minute.")
     key, first = analysis.key, min((bars[0] for bars in analysis.features.values()), default=1)
     basis = "the notes" if key["signature"] is None else "the notes and the signature"
     for relation in IN_KEY, TEACHES:
         yield Finding(relation, KEY, key["name"], key["confidence"], SCORE, f"Estimated from {basis}.", first)
+
+
+def _beat(metre: str) -> float:
+    """In crotchets. Compound time is counted in dotted notes."""
+    parsed = Metre(*map(int, metre.split("/")))
+    return 4 / parsed.unit * (3 if parsed.compound else 1)
 
 
 def _skills(analysis: Analysis, staves: int) -> Iterator[Finding]:

@@ -30,6 +30,7 @@ _MARKS = {
     "slur": ARTICULATION,
 }
 _BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
+_QUOTED = re.compile(r'^"([^"]*)"$')
 _PLACEHOLDER = re.compile(
     r"(?i)(untitled( score)?|title|composer( / arranger)?|music21( fragment)?|.*\.(xml|mxl|mid|mus))"
 )
@@ -61,7 +62,7 @@ def read_musicxml(root: Element) -> Score:
 
 def _credit(root: Element, role: str, *paths: str) -> str | None:
     found = (words_of(root.find(path)) for path in (*paths, f"credit[credit-type='{role}']/credit-words"))
-    return next((text.strip('"') for text in found if text and not _PLACEHOLDER.fullmatch(text)), None)
+    return next((_QUOTED.sub(r"\1", text) for text in found if text and not _PLACEHOLDER.fullmatch(text)), None)
 
 
 def _measures(root: Element) -> Iterator[tuple[str | None, int, str | None, Element]]:

@@ -32,6 +32,7 @@ LEVELS = (
 )
 """A platform's own names for its levels are looked up here too, so that "easy" finds "Beginner"."""
 _NO_FACETS = (TEACHES, MENTIONS, PREREQUISITE_OF, RELATED_TO, BROADER_THAN)
+_MOODS = {"sadness": "sad", "joy": "happy", "anger": "angry"}
 
 
 class Condition(NamedTuple):
@@ -41,9 +42,21 @@ class Condition(NamedTuple):
     """A key of `Wording`, and its values."""
     passes: Flags
 
+    def negated(self) -> "Condition":
+        return Condition(f"not {self.name}", self.value, ("not", *self.phrase), ~self.passes)
+
 
 def _key(text: str) -> str:
     return " ".join(stems_of(words_in(text.replace("♭", " flat").replace("♯", " sharp"))))
+
+
+def _short_names(relation: str, key: str) -> list[str]:
+    """Such as "Schubert", "minor key", "slow" and "sad"."""
+    first, last = key.partition(" ")[0], key.rpartition(" ")[2]
+    if relation.endswith("_by"):
+        return [last]
+    moods = [_key(adjective) for noun, adjective in _MOODS.items() if relation == "has_emotion" and _key(noun) == key]
+    return {"in_key": [f"{last} key"], "at_tempo": [first]}.get(relation, moods)
 
 
 def _either(names: Iterable[str]) -> str:
@@ -140,14 +153,14 @@ class Facets:
 
     @cached_property
     def _named(self) -> dict[str, list[tuple[str, int]]]:
-        """From a name or surname to each relation and node that it may mean."""
+        """From a name or short name to each relation and node that it may mean."""
         graph = self._catalogue.graph
         rows = np.flatnonzero(~graph.has(*_NO_FACETS))
         named: dict[str, list[tuple[str, int]]] = {}
         for pair in np.unique(graph.relation[rows].astype(np.int64) << 32 | graph.target[rows]).tolist():
             relation, node = graph.relations[pair >> 32], pair & 0xFFFFFFFF
             key = _key(self._label(node))
-            for own in {key, key.rpartition(" ")[2] if relation.endswith("_by") else key} - {""}:
+            for own in {key, *_short_names(relation, key)} - {""}:
                 named.setdefault(own, []).append((relation, node))
         return named
 

@@ -34,8 +34,19 @@ _UNITS = {"s": 1, "秒": 1, "m": 60, "分": 60, "h": 3600, "小": 3600}
 _SHORT, _LONG = "short|shorter|brief|quick|简短|较短|短", "long|longer|较长|长"
 _TOPIC_CUES = r"on|about|covering|teaching|explaining|(?:(?:that|which) )?(?:teach(?:es)?|covers?|explains?)"
 _CUE = re.compile(
-    rf"\s+(?:(?:that |which )?are |composed |written )?({_TOPIC_CUES}|by|in|for|from|with|tagged)\s+", re.IGNORECASE
+    r"\s+(?:but |and (?=not |without ))?(?:(?:that |which )?are )?"
+    rf"((?:not )?(?:composed |written )?(?:{_TOPIC_CUES}|by|in|at(?= a \w+ tempo)|for|from|with|tagged)"
+    r"|not|without|except)\s+",
+    re.IGNORECASE,
 )
+_NEGATIONS = {"not": "for", "without": "with", "except": "for"}
+"""With the cue that each is the opposite of when it stands alone."""
+_CHINESE_NEGATION = re.compile("^(?:不是|不含|不带|没有|除了)")
+_AROUND_A_NAME = re.compile(
+    r"^a (?=\w+ (?:key|tempo)$)|^(?:the )?(?:key of |course )?| (?:time|course)$", re.IGNORECASE
+)
+_EXACT = re.compile(r"\d\d?/(?:2|4|8|16)|[a-g](?:[#b♯♭]|[- ]sharp|[- ]flat)? m(?:aj|in)or", re.IGNORECASE)
+"""A metre or key. Where no resource is linked to it, sharing half of its name counts for nothing."""
 _CHINESE_MODIFIERS = re.compile(rf"({'|'.join([*LEVELS, _SHORT, _LONG])}|\d+/\d+拍?)$")
 _CHINESE_CUE = re.compile("^(?:关于|有关|讲解|介绍|讲|适合|由)|(?:相关|方面|创作|作曲|写)$")
 
@@ -47,16 +58,29 @@ def filtered(finder: Finder, text: str, k: int, wording: Wording) -> Answer | No
         return None
     topic, passes = " ".join(request.topic), request.passing()
     found = finder.find(topic) if topic else None
-    hits = best_hits(finder, passes * (found.scores if found else np.float32(1)), found, k, wording)
+    hits = best_hits(finder, passes * (found.scores if found else np.float32(1)), found, k, wording, strict=True)
+    phrases = [wording(*one.phrase) for one in request.conditions] + [wording("about", topic)] * bool(topic)
+    asked = wording("and").join(phrases)
     if topic and not hits:
-        asked = wording("and").join(wording(*one.phrase) for one in request.conditions)
         instead = searched(finder, topic, k, wording)
         return replace(instead, interpretation=wording("unmet", asked, instead.interpretation))
     conditions = [(one.name, one.value) for one in request.conditions] + [("about", topic)] * bool(topic)
-    phrases = [wording(*one.phrase) for one in request.conditions] + [wording("about", topic)] * bool(topic)
     corrections = found.corrections if found else {}
-    interpretation = wording("filter", wording("and").join(phrases)) + wording.corrections(corrections)
+    interpretation = wording("filter", asked) + wording.corrections(corrections)
+    if not hits:
+        interpretation += _nearest_miss(request, wording)
     return Answer("filter", interpretation, hits, conditions, corrections)
+
+
+def _nearest_miss(request: "_Request", wording: Wording) -> str:
+    """Names the one condition, if any, that stands between the request and the most resources."""
+    rest = [
+        (int(replace(request, conditions=[one for one in request.conditions if one is not left]).passing().sum()), left)
+        for left in request.conditions
+        if left.name != "kind" and len(request.conditions) > 2
+    ]
+    count, left = max(rest, key=lambda pair: pair[0], default=(0, None))
+    return wording("nearly", wording(*left.phrase), count) if count and left else ""
 
 
 @dataclass
@@ -81,8 +105,7 @@ class _Request:
         if not (self._words_before(shape[1].split()) if shape[2].isascii() else self._chinese(shape[1])):
             return False
         self.conditions += lengths
-        self._phrases(shape[3])
-        return bool(self.conditions)
+        return self._phrases(shape[3]) and bool(self.conditions)
 
     def _length(self, match: re.Match[str]) -> Condition | None:
         if not match["tail"] and match.start() == match.start("number"):
@@ -115,6 +138,8 @@ class _Request:
     def _chinese(self, before: str) -> bool:
         for chunk in filter(None, re.split("[的，、 ]", before)):
             name = _CHINESE_CUE.sub("", chunk)
+            if (denied := _CHINESE_NEGATION.sub("", name)) != name and self._denied("for", denied):
+                continue
             while name and not self._is_name(name) and (last := _CHINESE_MODIFIERS.search(name)):
                 if not (self._grade(last[0]) or self._thing(last[0].removesuffix("拍"))):
                     break
@@ -123,19 +148,56 @@ class _Request:
                 self.topic.append(name)
         return True
 
-    def _phrases(self, after: str) -> None:
+    def _phrases(self, after: str) -> bool:
         """After "on", a phrase that names nothing is more of the topic: "on gradient descent with momentum"."""
         parts = _CUE.split(after)
         for cue, phrase in zip(map(str.lower, parts[1::2]), parts[2::2], strict=True):
+            cue = re.sub("composed |written ", "", cue)
             about = bool(re.fullmatch(_TOPIC_CUES, cue))
-            if about or not ((cue == "for" and self._grade(phrase)) or self._things(phrase, cue)):
+            if cue in _NEGATIONS or cue.startswith("not "):
+                if not self._denied(_NEGATIONS.get(cue, cue.removeprefix("not ")), phrase):
+                    return False
+            elif about or not self._named(cue, phrase):
                 self.topic.append(f"{cue} {phrase}" if self.topic and not about else phrase)
+        return True
+
+    def _named(self, cue: str, phrase: str) -> bool:
+        graded = cue == "for" and self._grade(phrase)
+        return graded or self._things(phrase, cue) or (not self.topic and self._uses(phrase))
+
+    def _denied(self, cue: str, phrase: str) -> bool:
+        """False for words that name nothing, as in "documents not saving", unless they can only be a name or topic."""
+        within = _Request(self.finder, self.facets, [one for one in self.conditions if one.name == "kind"])
+        known = len(within.conditions)
+        about = bool(re.fullmatch(_TOPIC_CUES, cue))
+        for part in re.split(" n?or ", phrase):
+            if not about and within._named(cue, part):
+                continue
+            if not (about or cue == "by" or self._is_name(part)):
+                return False
+            within._add(Condition("about", part, ("about", part), self.finder.speaking_of(part)))
+        self.conditions += [one.negated() for one in within.conditions[known:]]
+        return True
+
+    def _uses(self, name: str) -> bool:
+        """As in "pieces with triplets". Where nothing is linked to the concept, the words are left to be searched."""
+        curriculum = self.finder.library.curriculum
+        if (concept := self.finder.concept_named(name)) is None:
+            # The music ontology's names avoid words with other meanings, such as "ties". Its ids do not.
+            concept = curriculum.index.get(f"music:{'-'.join(name.lower().split())}")
+        if concept is None or not self.finder.nameable[concept]:
+            return False
+        passes = self.finder.linked_to(concept, needing=True)
+        condition = Condition("uses", curriculum.concepts[concept], ("uses", curriculum.names[concept]), passes)
+        return bool((passes & self.passing()).any()) and self._add(condition)
 
     def _things(self, phrase: str, cue: str) -> bool:
         """Such as "3/4 time", "the key of G major" or "voice and piano"."""
-        short = re.sub(r"^(?:the )?(?:key of |course )?| (?:time|course)$", "", phrase, flags=re.IGNORECASE)
+        short = _AROUND_A_NAME.sub("", phrase)
         if self._thing(phrase, cue) or self._thing(short, cue):
             return True
+        if _EXACT.fullmatch(short):
+            return self._add(Condition("in", short, ("link", "in", short), self.finder.speaking_of(short)))
         several = [self.facets.link(name, self.finder.standing.visible, cue) for name in short.split(" and ")]
         return all(several) and all(map(self._add, several))
 

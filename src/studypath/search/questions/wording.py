@@ -7,7 +7,12 @@ from studypath.search.text.words import is_character
 _PHRASES = {
     "search": ("Search for “{}”", "搜索“{}”"),
     "unknown": ("Search for “{}”, since the graph has no answer", "图谱中没有答案，改为搜索“{}”"),
-    "unmet": ("Nothing on the topic meets all of: {}. {}", "该主题下没有资源满足：{}。{}"),
+    "unmet": ("No resource meets all of: {}. {}", "没有资源同时满足：{}。{}"),
+    "nearly": (". Leaving out “{}” would find {}", "。去掉“{}”可找到 {} 个"),
+    "not": ("not {}", "排除 {}"),
+    "not uses": ("neither teaches nor needs “{}”", "不涉及“{}”"),
+    "not level": ("level is not {}", "难度不是 {}"),
+    "uses": ("teaches or needs “{}”", "讲授或需要“{}”"),
     "corrected": (", reading “{}” as “{}”", "，将“{}”理解为“{}”"),
     "aliases": (", also as {}", "，同时搜索{}"),
     "quoted": ("“{}”", "“{}”"),
@@ -43,6 +48,10 @@ class Wording:
         return Wording(any(map(is_character, text)))
 
     def __call__(self, phrase: str, *values: object) -> str:
+        if phrase == "not":
+            denied, *rest = values
+            own = f"not {denied}"
+            phrase, values = (own, tuple(rest)) if own in _PHRASES else (phrase, (self(str(denied), *rest),))
         return _PHRASES[phrase][self.chinese].format(*values)
 
     def corrections(self, corrections: dict[str, str]) -> str:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from studypath.data.records import Resource
 from studypath.data.segments import REQUIREMENTS, Segment
 from studypath.data.withholding import public_description, readable
-from studypath.search.text.words import initials
+from studypath.search.text.words import initials, words_in
 
 NAME, TAGS, DESCRIPTION, INITIALS = "name", "tags", "description", "initials"
 """Modalities of the pieces that come from a table's columns."""
@@ -28,7 +29,8 @@ class Document(NamedTuple):
 
 def resource_document(resource: Resource, segments: Sequence[Segment] = ()) -> Document:
     description, shown = public_description(resource), list(readable(resource, segments))
-    columns = (TAGS, ", ".join(resource.tags)), (DESCRIPTION, description), (REQUIREMENTS, resource.requirements or "")
+    tags = ", ".join(filter(None, [*resource.tags, " ".join(_file_words(resource))]))
+    columns = (TAGS, tags), (DESCRIPTION, description), (REQUIREMENTS, resource.requirements or "")
     body = [*(Segment(*column) for column in columns), *shown]
     withheld = shown != list(segments) or description != (resource.description or "")
     return Document(resource.id, [Segment(NAME, resource.title or ""), *_pieces(body)], withheld)
@@ -38,6 +40,12 @@ def concept_document(id: str, name: str, aliases: Sequence[str], description: st
     names = [Segment(NAME, spelling) for spelling in (name, *aliases)]
     short = [Segment(INITIALS, INITIALS_MARK + letters) for letters in [initials(name)] if letters]
     return Document(id, [*names, *short, *_pieces([Segment(DESCRIPTION, description or "")])])
+
+
+def _file_words(resource: Resource) -> list[str]:
+    """What a file's name adds to its title, such as the composer in `brahms_dance.ogg`."""
+    titled = words_in(resource.title or "")
+    return [word for word in words_in(PurePath(resource.file).stem) if word not in titled] if resource.file else []
 
 
 def _pieces(segments: Sequence[Segment]) -> Iterator[Segment]:

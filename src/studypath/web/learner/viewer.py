@@ -12,7 +12,6 @@ from studypath.paths.wording import clock, counted, duration, extent
 from studypath.platform.events import record_as
 from studypath.platform.identity import Identity
 from studypath.platform.learning.outlook import Outlook
-from studypath.progress import silent
 from studypath.search.finding import Finder
 from studypath.serving.arguments import as_id
 from studypath.web.access import Caller, Here
@@ -58,7 +57,7 @@ class View:
         standing = replace(
             self.standing, recommender=model.recommender, built=model.built, load_curriculum=model.curriculum
         )
-        return self.site.workspace._searcher._finder(model, standing, silent)
+        return self.site.searcher.finder(model, standing)
 
     @cached_property
     def outlook(self) -> Outlook:
