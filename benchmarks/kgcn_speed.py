@@ -3,8 +3,10 @@
 import json
 import os
 import time
-from collections.abc import Iterator
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +33,8 @@ class Result(NamedTuple):
     ndcg: float
 
 
-def peer_results(benchmark: Benchmark, epochs: int, folder: Path) -> list[Result]:
+def peer_results(epochs: int, benchmark: Benchmark, folder: Path) -> list[Result]:
+    RECBOLE.install()
     checkpoints = json.loads(RECBOLE.run(benchmark.tables, folder, str(epochs)).output.splitlines()[-1])
     return [
         Result(f"{RECBOLE.label} KGCN, {epoch} epochs", spent, benchmark.ndcg(Path(lists))["all"])
@@ -54,30 +57,42 @@ def cells(result: Result, best: Result) -> list[str]:
     return [result.label, seconds(result.seconds), accuracy(result.ndcg), ratio]
 
 
-def main() -> None:
-    parser = command_line(__doc__)
+def race_options(description: str | None, epochs: int, models: Sequence[str]) -> ArgumentParser:
+    parser = command_line(description)
     parser.add_argument("name", nargs="?", default="tutorials", metavar="NAME", help="the benchmark (%(default)s)")
-    parser.add_argument("--epochs", type=int, default=150, help="RecBole's (%(default)s)")
-    parser.add_argument("--model", action="append", help=f"ours, with any settings ({', '.join(MODELS)})")
-    options = parser.parse_args()
+    parser.add_argument("--epochs", type=int, default=epochs, help="the peer's (%(default)s)")
+    parser.add_argument("--model", action="append", help=f"ours, with any settings ({', '.join(models)})")
+    return parser
+
+
+def race(
+    options: Namespace, models: Sequence[str], peer: Callable[[Benchmark, Path], list[Result]], name: str, note: str
+) -> None:
+    """Prints the `peer`'s results and ours, on one thread. A peer that gives none ends the race."""
     [benchmark] = benchmarks_in(options.data, options.name)
-    RECBOLE.install()
     os.environ.update(CUDA_VISIBLE_DEVICES="", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     torch.set_num_threads(1)
 
     print_heading(f"Training time on {benchmark.name}", options.database)
     with scratch(options.database) as workspace:
+        if not (peers := peer(benchmark, workspace.folder)):
+            return
+        best = max(peers, key=lambda result: result.ndcg)
         workspace.studypath("ingest", benchmark.tables)
         with closing(Store(workspace.folder / "workspace", database_url(workspace.database))) as store:
             dataset = Dataset.from_tables(store.snapshot().tables)
-        peers = peer_results(benchmark, options.epochs, workspace.folder)
-        best = max(peers, key=lambda result: result.ndcg)
-        ours = own_results(benchmark, dataset, options.model or list(MODELS), workspace.lists)
+        ours = own_results(benchmark, dataset, options.model or list(models), workspace.lists)
         print_table(
-            "CPU seconds on one thread, with authored links alone. Ours include sampling the graph and validation.",
-            ("Model", "Training", "NDCG@10", "Times faster to RecBole's best"),
+            f"CPU seconds on one thread, with authored links alone. {note}",
+            ("Model", "Training", "NDCG@10", f"Times faster to {name}'s best"),
             (cells(result, best) for results in (peers, ours) for result in results),
         )
+
+
+def main() -> None:
+    options = race_options(__doc__, 150, MODELS).parse_args()
+    peer = partial(peer_results, options.epochs)
+    race(options, MODELS, peer, "RecBole", "Ours include sampling the graph and validation.")
 
 
 if __name__ == "__main__":

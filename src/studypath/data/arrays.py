@@ -16,6 +16,8 @@ Flags = NDArray[np.bool_]
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
+_SCORES_PER_BATCH, _MOST_PER_BATCH = 2_000_000, 512
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -40,6 +42,11 @@ def in_parallel(function: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> It
 
 def slices(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def batches(histories: int, resources: int) -> list[slice]:
+    """Runs of histories whose dense scores stay small."""
+    return slices(histories, int(np.clip(_SCORES_PER_BATCH // max(resources, 1), 16, _MOST_PER_BATCH)))
 
 
 def expand(begin: Ints, end: Ints) -> tuple[Ints, Ints]:

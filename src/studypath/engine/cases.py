@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints, in_parallel
+from studypath.data.arrays import Flags, Floats, Ints, batches, in_parallel
 from studypath.data.catalogue import Catalogue
 from studypath.data.sparse import best
 from studypath.engine.blend import Blend
 from studypath.engine.eligibility import rule_out_touched
 from studypath.engine.features import as_matrix, features, log_odds
 from studypath.engine.holdout import Fold
-from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, batches
+from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES
 
 _HEAD, _TAIL = 8, 8
 """A case keeps its best candidates, and a sample of the rest that stands for them all."""

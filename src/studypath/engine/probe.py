@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.arrays import Flags, Floats, Ints, batches
 from studypath.data.catalogue import Catalogue
 from studypath.data.sparse import best
 from studypath.engine.blend import Blend
@@ -14,7 +14,7 @@ from studypath.engine.features import as_matrix, features, log_odds
 from studypath.engine.forest import Forest
 from studypath.engine.holdout import Fold
 from studypath.engine.rehearsal import Rehearsal
-from studypath.engine.stages import CANDIDATES, Stages, batches
+from studypath.engine.stages import CANDIDATES, Stages
 from studypath.engine.validation import Figures, Validation
 from studypath.measure.rates import Tally
 from studypath.models.popularity import PopularityScorer

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from studypath.data.arrays import Flags, Floats, Ints, in_parallel, padded
+from studypath.data.arrays import Flags, Floats, Ints, batches, in_parallel, padded
 from studypath.data.catalogue import Catalogue
 from studypath.data.graph import Graph
 from studypath.data.histories import Histories
@@ -21,7 +21,7 @@ from studypath.engine.eligibility import Eligibility, rule_out_touched, strays
 from studypath.engine.forest import Forest
 from studypath.engine.lookalikes import lookalikes
 from studypath.engine.query import Query
-from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, Stages, batches
+from studypath.engine.stages import CANDIDATES, SHORTLIST_CANDIDATES, Stages
 from studypath.engine.trials import Trial
 from studypath.engine.validation import Figures, Validation
 from studypath.measure.rates import Interval

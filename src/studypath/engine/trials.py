@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Ints
+from studypath.data.arrays import Flags, Ints, batches
 from studypath.data.catalogue import Catalogue
 from studypath.engine.eligibility import rule_out_touched
 from studypath.engine.forest import Forest
 from studypath.engine.rehearsal import Rehearsal
-from studypath.engine.stages import CANDIDATES, Stages, batches
+from studypath.engine.stages import CANDIDATES, Stages
 
 _LIST_LENGTH = 10
 _LEAST_CHANCE = 1e-3

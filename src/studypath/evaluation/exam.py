@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from studypath.data.arrays import Flags, Ints
+from studypath.data.arrays import Flags, Ints, batches
 from studypath.data.dataset import Activity
 from studypath.data.histories import Histories
 from studypath.data.sparse import Sparse
 from studypath.engine.eligibility import rule_out_touched
 from studypath.engine.query import Query
 from studypath.engine.recommender import Recommender
-from studypath.engine.stages import batches
 from studypath.errors import StudypathError
 from studypath.evaluation.terms import REASONS
 from studypath.measure.metrics import EMPTY, answer_matrix

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.arrays import Flags, Floats, Ints, batches
 from studypath.data.histories import WHOLE, Histories, Steps
 from studypath.data.sparse import Sparse
-from studypath.engine.stages import batches
 from studypath.explanations import shapley
 from studypath.explanations.results import Shapley
 from studypath.explanations.scoring import Scoring, sample_of

@@ -96,7 +96,7 @@ def train(
             with torch.no_grad():
                 run.end_epoch(float(validate()) if validate else epoch)
     model.eval().load_state_dict(run.best, strict=False)
-    progress("Trained", 1.0)
+    progress(f"Training, epoch {len(run.scores)}", 1.0)
     return run.scores
 
 

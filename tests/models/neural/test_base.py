@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from studypath.data import arrays
 from studypath.engine.training import train
 from studypath.errors import StudypathError
 from studypath.models import NEURAL_SCORERS, model_choice
-from studypath.models.neural import base, steps
+from studypath.models.neural import base
 from studypath.models.neural.steps import Validation
 from studypath.models.neural.updsr import UpdsrScorer
 from tests.schools import CATALOGUE, dataset_of, histories_of, ids, lessons, walks
@@ -80,7 +81,7 @@ def test_the_network_runs_once_for_a_request(scorer, monkeypatch):
 
 def test_many_batches_and_many_threads_give_the_scores_of_one(scorer, monkeypatch):
     expected, fresh = scorer.scores(SCHOOL.histories.take(slice(None))), replace(scorer)
-    monkeypatch.setattr(steps, "_MOST_PER_BATCH", 64)
+    monkeypatch.setattr(arrays, "_MOST_PER_BATCH", 64)
     with ThreadPoolExecutor(4) as pool:
         for scores in pool.map(lambda _: fresh.scores(SCHOOL.histories.take(slice(None))), range(4)):
             assert_allclose(scores, expected, atol=1e-5)

@@ -5,19 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints, slices
+from studypath.data.arrays import Flags, Floats, Ints, batches
 from studypath.data.histories import Histories, Steps
 from studypath.models.counts import NextSteps
 
-_SCORES_PER_BATCH, _MOST_PER_BATCH = 2_000_000, 512
 _VALIDATION_SHARE, _MOST_VALIDATION_STEPS = 0.2, 3000
 _LIST_LENGTH = 10
 
 
 def batches_of(histories: Histories) -> list[slice]:
-    """Runs of histories whose dense scores stay small."""
-    size = np.clip(_SCORES_PER_BATCH // max(histories.resource_count, 1), 16, _MOST_PER_BATCH)
-    return slices(len(histories), int(size))
+    return batches(len(histories), histories.resource_count)
 
 
 def only_steps(histories: Histories, kept: Flags) -> Histories:
