@@ -45,6 +45,7 @@ def test_each_sitting_tells_all_that_was_seen_until_then():
 
 
 def test_without_a_length_the_end_or_the_players_word_serves():
+    assert shares(PLAY, length=None) == [("watch", 0)]
     assert shares(PLAY, signal(9, Kind.PAUSE, 9), length=None) == [("watch", None)]
     assert shares(PLAY, signal(9, Kind.PAUSE, 9, progress=0.5), length=None) == [("watch", 0.5)]
     assert shares(signal(0, Kind.PLAY, 30), signal(9, Kind.END, 40), length=None) == [("watch", 0.25)]

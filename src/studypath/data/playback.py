@@ -82,23 +82,32 @@ class _Coverage:
         self.length = length or inf
         self.spans: list[Span] = []
         self.reported: float | None = None
+        self._pieces: set[str] = set()
 
     def add_segments(self, segments: str, position: float | None) -> None:
         """As the xAPI video profile writes them. A last one with no end is still playing, at `position`."""
         pieces = segments.split("[,]")
+        if "[.]" not in pieces[-1] or pieces[-1].endswith("[.]"):
+            playing = pieces.pop().removesuffix("[.]")
+            if position:
+                pieces.append(f"{playing}[.]{position}")
+        # Each statement repeats the segments of those before it.
         for piece in pieces:
-            start, _, end = piece.partition("[.]")
-            try:
-                self.spans.append((float(start), float(end) if end or piece is not pieces[-1] else position or 0))
-            except ValueError:
-                continue
+            if piece not in self._pieces:
+                self._pieces.add(piece)
+                start, _, end = piece.partition("[.]")
+                try:
+                    self.spans.append((float(start), float(end)))
+                except ValueError:
+                    continue
 
     def share(self) -> float | None:
         length = self.length
         if length == inf:
-            return self.reported
-        self.spans = joined([(max(start, 0), min(end, length)) for start, end in self.spans if start < end])
-        return round(max(sum([end - start for start, end in self.spans]) / length, self.reported or 0), 4)
+            return self.reported if self.spans else self.reported or 0.0
+        self.spans = joined([span for span in self.spans if span[0] < span[1]])
+        played = sum([max(min(end, length) - max(start, 0), 0) for start, end in self.spans])
+        return round(max(played / length, self.reported or 0), 4)
 
 
 class _Sitting:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
+import numpy as np
 import polars as pl
 
 from studypath.data.playback import SIGNAL, outcomes
@@ -18,9 +19,10 @@ _EVENT = ("learner", "resource", "fingerprint", "microseconds", "action", "progr
 _PAIRS = pl.Schema({"learner": pl.Int64(), "resource": pl.Int64()})
 
 
-def digests(texts: Iterable[str]) -> list[int]:
+def digests(texts: Iterable[str]) -> pl.Series:
     """Stored signals depend on this function never changing."""
-    return [int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True) for text in texts]
+    joined = b"".join([blake2b(text.encode(), digest_size=8).digest() for text in texts])
+    return pl.Series(np.frombuffer(joined, ">i8").astype(np.int64))
 
 
 class Signals:
@@ -34,7 +36,7 @@ class Signals:
         """Store those that are new, and count them. `identity` tells one from another, and `time` is in seconds."""
         rows = frame.select(
             *SIGNAL[2:],
-            seq=pl.Series(digests(frame["identity"].to_list()), dtype=pl.Int64),
+            seq=digests(frame["identity"].to_list()),
             learner=self._numbers.of("learners", frame["learner"]),
             resource=self._numbers.of("resources", frame["resource"]),
             microseconds=(pl.col("time") * MICROSECONDS).round().cast(pl.Int64),
