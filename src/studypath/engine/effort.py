@@ -28,7 +28,7 @@ from studypath.progress import Progress, part_of
 EFFORTS = ("normal", "high")
 
 PLAN: dict[str, dict[str, Any]] = {
-    "updsr": {},
+    "updsr": {"epochs": 20, "patience": 20, "dropout": 0.3},
     "kgcn": {"epochs": 4, "examples": 40_000},
     "decay": {"epochs": 4, "examples": 30_000},
     "gemrec": {"epochs": 3, "steps_per_epoch": 12_000},
