@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from studypath.data.curriculum import Curriculum
 from studypath.data.teaching_order import syllabuses_of
 from studypath.graph import stored
+from studypath.graph.curriculum import curriculum_of
 from studypath.graph.editor import Editor
 from studypath.graph.edits import Verdicts
 from studypath.graph.facts import BROADER_THAN, PREREQUISITE_OF, RELATED_TO, SAME_AS, TEACHES, Fact
@@ -70,6 +72,11 @@ class Atlas:
         """The resources that teach it, or that may if the concept itself is still in doubt."""
         facts = (self.review if concept in self.graph.proposed else self.facts).get(concept, ())
         return (fact.source for fact in facts if fact.relation == TEACHES and fact.target == concept)
+
+    @cached_property
+    def curriculum(self) -> Curriculum:
+        """After an edit, the model would read the whole graph again to make its own."""
+        return curriculum_of(self.graph, self.catalogue)
 
     @cached_property
     def named(self) -> dict[str, list[str]]:

@@ -127,14 +127,10 @@ def _mastery(atlas: Atlas, outline: Outline, roster: dict[str, str], events: lis
         members=pl.DataFrame(listed, SCHEMAS["members"], orient="row"),
         events=pl.DataFrame(rows, SCHEMAS["events"], orient="row"),
     )
-    activity, curriculum = (
-        Activity.from_tables(tables, catalogue, atlas.model.recommender.top_rating),
-        atlas.model.curriculum(),
-    )
+    activity, curriculum = Activity.from_tables(tables, catalogue, atlas.model.recommender.top_rating), atlas.curriculum
     levels = remembered(coverage_of(curriculum, catalogue), activity.histories, now).levels
-    # The spare place takes any concept that a build under way has stored ahead of its model.
-    column = np.full(curriculum.size + 1, -1)
-    column[[curriculum.index.get(concept, -1) for concept in concepts]] = np.arange(len(concepts))
+    column = np.full(curriculum.size, -1)
+    column[[curriculum.index[concept] for concept in concepts]] = np.arange(len(concepts))
     levels = levels.where((column[levels.columns] >= 0) & (levels.values > 0))
     shape = len(activity.learners), len(concepts)
     return ClassMastery(
