@@ -37,6 +37,7 @@ def test_questions_follow_the_graph_in_order(college, question, form, expected):
         ("3分钟以内的视频", "v-quick v-zh"),
         ("videos for beginners in Machine Learning", "v-vectors"),
         ("videos tagged maths", "v-pca"),
+        ("videos with eigenvectors", "v-eigen"),
         ("hard pieces by Petzold", ""),
         ("easy pieces in 5/4 by Schubert", ""),
         ("pieces not by Schubert", "minuet"),

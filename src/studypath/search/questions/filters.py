@@ -180,7 +180,9 @@ class _Request:
         return True
 
     def _uses(self, name: str) -> bool:
-        """As in "pieces with triplets". Where nothing is linked to the concept, the words are left to be searched."""
+        """As in "pieces with triplets". For lessons a concept is a topic, by which they are better ranked."""
+        if ("kind", "piece") not in (one[:2] for one in self.conditions):
+            return False
         curriculum = self.finder.library.curriculum
         if (concept := self.finder.concept_named(name)) is None:
             # The music ontology's names avoid words with other meanings, such as "ties". Its ids do not.
