@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
@@ -13,9 +13,10 @@ from studypath.ingest.cycles import ACYCLIC_RELATIONS, AcyclicLinks, describe
 from studypath.ingest.lectures.rows import forget_former_files
 from studypath.ingest.repeats import RepeatCounter
 from studypath.ingest.report import MAX_REJECTIONS, FileReport, IngestReport, Rejection
+from studypath.ingest.rosters import KEPT, RosterLoader
 from studypath.ingest.unlisted import LinkEnds
-from studypath.progress import Progress
-from studypath.readers.base import LINE, PROBLEM, Batch, Reading, Skipped
+from studypath.progress import Progress, silent
+from studypath.readers.base import LINE, PROBLEM, Batch, Reading, Remarks, Skipped
 from studypath.store import Writer
 from studypath.store.aliases import Joined
 from studypath.store.merge import Added
@@ -28,6 +29,7 @@ class Loader:
     def __init__(self, writer: Writer, report: IngestReport) -> None:
         self._writer, self._report = writer, report
         self._acyclic: dict[str, AcyclicLinks] = {}
+        self._rosters = RosterLoader(writer)
         self.link_ends = LinkEnds()
         self.files: dict[str, str] = {}
         """The file that each row of a resources table names."""
@@ -43,12 +45,30 @@ class Loader:
                 self._report.files.append(report)
                 self._load(reading, report, progress)
 
+    def settle(self) -> None:
+        """Stores what follows from the rosters and dumps so far. Call it after the last reading."""
+        if self._rosters.unsettled:
+            report, events = FileReport(file="", table=""), self.events.copy()
+            self._acyclic.clear()
+            self._load(Reading("", "", self._rosters.settle(), Remarks()), report, silent)
+            self._report.catalogue_notes += report.notes
+            self.events.clear()
+            self.events.update(events)
+
+    def _admitted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            if batch.table not in KEPT:
+                self.settle()
+            yield admitted(self._writer.gate, batch)
+
     def _load(self, reading: Reading, report: FileReport, progress: Progress) -> None:
         repeats, future, soon = RepeatCounter(), 0, time.time() + _CLOCK_SLACK
-        batches = (admitted(self._writer.gate, batch) for batch in reading.batches)
+        batches = self._rosters.plain(self._admitted(reading.batches))
         for batch in ActivityLoader(self._writer, report, self.events).plain(batches):
             if batch.table in ALIASES:
                 rows, added = self._join(batch)
+            elif batch.table in KEPT:
+                rows, added = self._rosters.store(batch, report)
             else:
                 rows = self._writer.with_own_ids(batch.table, batch.rows)
                 rows = self._reject_cycles(rows) if batch.table == "links" else rows

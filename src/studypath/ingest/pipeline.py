@@ -87,6 +87,7 @@ def _load(loader: Loader, found: Survey, options: ReadOptions, scratch: Scratch,
         with reading(file.name):
             loader.load(read(file, options, scratch), part_of(progress, done / total, (done + size) / total), format)
         done += size
+    loader.settle()
 
 
 def _size(path: Path) -> int:

@@ -15,7 +15,10 @@ _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 def read_parquet(path: Path, name: str, recogniser: Recogniser) -> Sheet:
-    table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+    return parquet_sheet(pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False), name, recogniser)
+
+
+def parquet_sheet(table: pl.LazyFrame, name: str, recogniser: Recogniser) -> Sheet:
     with reading(name, *_DAMAGE):
         schema, height = table.collect_schema(), table.select(pl.len()).collect().item()
     _, layout = recogniser.find_header([schema.names()])

@@ -10,8 +10,10 @@ from studypath.data.records import Resource
 from studypath.data.segments import Content, Segment
 from studypath.store import aliases, catalogue, exported, segments, traits
 from studypath.store.database import Connection
+from studypath.store.enrolments import Settlement
 from studypath.store.gate import Gate
 from studypath.store.merge import LAYOUTS, Added, Merger
+from studypath.store.mirror import Mirror
 from studypath.store.transaction import Transaction
 
 if TYPE_CHECKING:
@@ -69,6 +71,12 @@ class Writer:
         from studypath.store.staff import Staff
 
         return Staff(self._connection, self._numbers)
+
+    def mirror(self) -> Mirror:
+        return Mirror(self._transaction)
+
+    def settlement(self, now: float, outsiders: Sequence[str]) -> Settlement:
+        return Settlement(self._transaction, now, outsiders)
 
     def own_ids(self, resources: Sequence[str]) -> dict[str, str]:
         """For those of them that are aliases, the resource's own id."""

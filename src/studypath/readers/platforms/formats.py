@@ -4,15 +4,24 @@ from collections.abc import Collection
 from pathlib import Path
 
 from studypath.readers.base import InputFile
+from studypath.readers.platforms import oneroster
 from studypath.readers.platforms.activity import caliper, edx, moodle_files, xapi
 from studypath.readers.platforms.base import BundleFormat, FileFormat, Head
+from studypath.readers.platforms.canvas import reader as canvas
 from studypath.readers.platforms.case import CASE
+from studypath.readers.platforms.mooccube import reader as mooccube
 
 BUNDLES: list[BundleFormat] = [
+    oneroster.BUNDLE,
+    mooccube.BUNDLE,
+    canvas.REST,
 ]  # fmt: skip
 
 FILES: list[FileFormat] = [
     CASE,
+    oneroster.FILE,
+    *canvas.FORMATS,
+    mooccube.FILE,
     edx.FORMAT,
     caliper.FORMAT,
     xapi.FORMAT,

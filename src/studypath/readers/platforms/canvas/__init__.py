@@ -1,0 +1,1 @@
+"""Canvas Data 2, and dumps of Canvas's database."""
