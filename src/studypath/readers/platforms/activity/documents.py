@@ -24,7 +24,7 @@ Json = str | bytes | msgspec.Raw
 Converter = Callable[[Json], Sequence[Act]]
 """One object can wrap many acts."""
 
-_BATCH_ROWS = 100_000
+_BATCH_ROWS = 40_000
 _BLOCK_CHARS = 250_000
 """Few enough to stay in the processor's cache."""
 _WRAPPER = re.compile(rb'"(?:statements|data)"\s*:\s*\[')
