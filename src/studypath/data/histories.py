@@ -130,12 +130,19 @@ class Histories:
         """A column of the steps, read `lag` steps before each history's last."""
         if not len(column):
             return np.full(len(self), missing)
+        if len(self.begin) == 1 and (end := int(self.end[0]) - lag) > self.begin[0] and column.dtype.kind == "f":
+            return column[end - 1 : end].copy()
         return np.where(self.lengths > lag, column.take(self.end - (lag + 1), mode="clip"), missing)
 
     @cached_property
     def last(self) -> Ints:
         """Each history's last resource, or -1."""
         return self.at_lag(self.steps.resource, 0, -1).astype(np.int32)
+
+    @cached_property
+    def latest_time(self) -> Floats:
+        """Of each history's last step, or NaN."""
+        return self.at_lag(self.steps.time, 0, np.nan)
 
     def take(self, rows: Ints | slice) -> "Histories":
         def taken(by_row: dict[int, _Value]) -> dict[int, _Value]:
@@ -178,14 +185,16 @@ class Histories:
     def weights(self, recency: Recency) -> Sparse:
         """Histories by resources: how much each resource counts. Entries run from the latest backwards."""
         if recency not in self._weights:
-            room = int(np.minimum(self.lengths, len(recency.lags)).sum())
+            most = len(recency.lags)
+            room = most if len(self.begin) == 1 else int(np.minimum(self.lengths, most).sum())
             starts, columns, values = np.zeros(len(self) + 1, int), np.empty(room, np.int32), np.empty(room, np.float32)
             _weigh(
                 self.begin, self.end, self.steps.resource, self.steps.time, self.steps.strength,
                 recency.lags, recency.norm, recency.patience, np.full(self.resource_count, -1, np.int32),
                 starts, columns, values,
             )  # fmt: skip
-            self._weights[recency] = Sparse(starts, columns[: starts[-1]], values[: starts[-1]], self.resource_count)
+            size = int(starts[-1])
+            self._weights[recency] = Sparse(starts, columns[:size], values[:size], self.resource_count)
         return self._weights[recency]
 
 

@@ -1,5 +1,6 @@
 """What the ranker sees of a history and its candidates."""
 
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from typing import cast
 
@@ -25,21 +26,39 @@ def log_odds(blended: Floats) -> Floats:
 
 def features(
     blend: Blend, catalogue: Catalogue, histories: Histories, candidates: Ints, blended: Floats,
-    as_new: Flags | None = None,
+    as_new: Flags | None = None, groups: Container[str] | None = None,
 ) -> dict[str, Floats]:  # fmt: skip
-    """Arrays that broadcast to the shape of `candidates`, named `scorer` or `scorer.detail`. None holds NaN."""
+    """Arrays that broadcast to the shape of `candidates`, named `scorer` or `scorer.detail`. None holds NaN.
+
+    With `groups`, which `groups_of` gives, the features of other groups may be left out.
+    """
+
+    def wanted(group: str) -> bool:
+        return groups is None or group in groups
+
     found = {"blend": blended}
     used = None if as_new is None else ~as_new[candidates]
     for name, scorer in blend.scorers.items():
         if used is not None and scorer.uses_activity and not used.any():
             continue
-        own = {name: scorer.scores_at(histories, candidates)}
-        own |= {f"{name}.{detail}": values for detail, values in scorer.features(histories, candidates).items()}
+        own = {name: scorer.scores_at(histories, candidates)} if wanted(name) else {}
+        if wanted(f"{name}."):
+            own |= {f"{name}.{detail}": values for detail, values in scorer.features(histories, candidates).items()}
         if used is not None and scorer.uses_activity:
             own = {key: values * used for key, values in own.items()}
         found |= own
-    found |= _borrowed(blend, histories, candidates)
-    return found | _of_history(histories, blend) | _of_resources(catalogue, histories, candidates)
+    if wanted("borrowed."):
+        found |= _borrowed(blend, histories, candidates)
+    if wanted("history."):
+        found |= _of_history(histories, blend)
+    if wanted("resource."):
+        found |= _of_resources(catalogue, histories, candidates)
+    return found
+
+
+def groups_of(names: Iterable[str]) -> frozenset[str]:
+    """Features that are worked out together: `scorer` for a score, and `scorer.` for its details."""
+    return frozenset("".join(name.partition(".")[:2]) for name in names)
 
 
 def as_matrix(found: dict[str, Floats], names: list[str], shape: tuple[int, ...]) -> Floats:
@@ -75,7 +94,7 @@ def _identity(size: int) -> Sparse:
 
 def _of_history(histories: Histories, blend: Blend) -> dict[str, Floats]:
     steps = histories.steps
-    now = histories.at_lag(steps.time, 0, np.nan)
+    now = histories.latest_time
     found = {
         "length": histories.lengths.astype(np.float32),
         "strength": histories.at_lag(steps.strength, 0, 0),

@@ -1,6 +1,7 @@
 """The two stages together: the blend proposes, the ranker orders, and diversity spreads."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from studypath.data.histories import Histories
 from studypath.data.sparse import Sparse, best
 from studypath.engine.blend import Blend
 from studypath.engine.diversity import spread
-from studypath.engine.features import as_matrix, features, log_odds
+from studypath.engine.features import as_matrix, features, groups_of, log_odds
 from studypath.engine.followers import followers
 from studypath.engine.forest import Forest
 from studypath.engine.validation import Validation
@@ -18,13 +19,6 @@ from studypath.engine.validation import Validation
 CANDIDATES = 48
 SHORTLIST_CANDIDATES = 384
 """For a caller who names the resources to choose from, and so expects each of them to be weighed."""
-
-_SCORES_PER_BATCH, _MOST_PER_BATCH = 2_000_000, 512
-
-
-def batches(histories: int, resources: int) -> list[slice]:
-    """Runs of histories whose dense scores stay small."""
-    return slices(histories, int(np.clip(_SCORES_PER_BATCH // max(resources, 1), 16, _MOST_PER_BATCH)))
 
 
 @dataclass(frozen=True)
@@ -38,6 +32,10 @@ class Stages:
     def counting(self, histories: Histories) -> "Stages":
         """With the followers in the histories that it was trained on."""
         return replace(self, followers=followers(histories))
+
+    @cached_property
+    def _feature_groups(self) -> frozenset[str]:
+        return groups_of(self.forest.names if self.forest else ())
 
     def corrections(self, histories: Histories, matrix: Floats) -> Floats:
         """What the ranker adds to the odds, for a matrix of its features by histories by candidates."""
@@ -72,7 +70,7 @@ class Stages:
             possible = values > -np.inf
             odds = log_odds(values)
             if self.forest is not None:
-                described = features(self.blend, catalogue, histories, resources, values)
+                described = features(self.blend, catalogue, histories, resources, values, groups=self._feature_groups)
                 odds += self.corrections(histories, as_matrix(described, self.forest.names, resources.shape))
                 values = np.exp(odds)
                 total = values.sum(1, keepdims=True) + 1e-30 if total is None else total

@@ -64,6 +64,9 @@ class PairScorer(TableScorer):
         return history, np.minimum(newer, older).astype(np.int64) << 32 | np.maximum(newer, older), _PAIR_WEIGHTS[pair]
 
     def rows(self, histories: Histories) -> Sparse:
+        return histories.derived(self, lambda: self._known_pairs(histories))
+
+    def _known_pairs(self, histories: Histories) -> Sparse:
         history, key, weight = self._pairs(histories)
         weight = (weight / np.bincount(history, weight)[history]).astype(np.float32)
         row = self.keys.searchsorted(key)

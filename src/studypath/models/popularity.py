@@ -71,7 +71,7 @@ class PopularityScorer(Scorer):
             features["place"] > 0, features["place"] - self.facts["place"][histories.last, None], 0
         )
         # Time stops where the data ends, or every resource would look abandoned to a learner who is active later.
-        now = np.fmin(histories.at_lag(histories.steps.time, 0, np.nan), self._end)[:, None]
+        now = np.fmin(histories.latest_time, self._end)[:, None]
         age, idle = (now - self.first_used[candidates]) / _DAY, (now - self.last_used[candidates]) / _DAY
         # A learner who is active today finds no use in the future, so the ranker is not shown any either.
         return features | {"age": np.fmax(age, 0), "idle": np.fmax(idle, 0)}

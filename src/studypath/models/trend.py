@@ -46,8 +46,12 @@ class TrendScorer(TableScorer):
         return cls(fading(_FAST), fading(_SLOW), starts)
 
     def rows(self, histories: Histories) -> Sparse:
-        now = histories.at_lag(histories.steps.time, 0, np.nan)
-        return Sparse.one_per_row(self.period_starts.searchsorted(now, "right"), 1, len(self.table))
+        def periods() -> Sparse:
+            return Sparse.one_per_row(
+                self.period_starts.searchsorted(histories.latest_time, "right"), 1, len(self.table)
+            )
+
+        return histories.derived(self, periods)
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
         return {"slow": self.rows(histories).product_at(self.slow, candidates)}

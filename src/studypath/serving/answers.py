@@ -16,7 +16,7 @@ from studypath.explanations.offline import outliving_the_database
 from studypath.explanations.wording import Wording
 from studypath.serving import paging
 from studypath.serving.results import Recommendation, Recommendations, Unfinished
-from studypath.serving.unfinished import unfinished
+from studypath.serving.unfinished import has_partial_work, unfinished
 
 _NOT_BUILT = "popularity, because no model has been built yet; run `studypath build`"
 _NO_HISTORY = "starting points for newcomers, because there is no history to go on"
@@ -71,12 +71,12 @@ def _page(
 
     def next_cursor() -> str | None:
         served = shown | {paging.digest(catalogue.ids[resource]) for resource, _ in ranked}
-        eligible = np.flatnonzero(recommender.mask(history, wanted)[0] == 0).tolist()
-        more = any(paging.digest(catalogue.ids[resource]) not in served for resource in eligible)
+        eligible = (recommender.mask(history, wanted)[0] == 0).nonzero()[0]
+        more = len(eligible) > len(served) or any(paging.digest(catalogue.ids[one]) not in served for one in eligible)
         return paging.cursor_after(served) if more else None
 
     def to_continue() -> list[Unfinished]:
-        if alike:
+        if alike or not has_partial_work(history, catalogue):
             return []
         offered = eligibility.accessible(history, eligibility.wanted(query, now))[0] == 0
         if not query.kinds:

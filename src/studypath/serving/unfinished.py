@@ -8,6 +8,12 @@ from studypath.data.histories import Histories
 from studypath.data.rollup import FINISHED, ROUNDING, rolled_up
 
 
+def has_partial_work(history: Histories, catalogue: Catalogue) -> bool:
+    """Without a step that stopped short, or one on a part of something, nothing is unfinished."""
+    resource, starts = history.steps.resource, catalogue.wholes.starts
+    return bool((history.steps.progress < 1).any() or (starts[resource + 1] > starts[resource]).any())
+
+
 def unfinished(history: Histories, catalogue: Catalogue, offered: Flags) -> dict[int, float]:
     """Progress by resource, the latest first. Resources that the learner was against are left out.
 
