@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from studypath.data.records import LEARNER_ROLE
 
@@ -68,6 +69,7 @@ def _canonical(text: str, synonyms: dict[str, str]) -> str:
     return synonyms.get(word) or synonyms.get(split, word)
 
 
+@lru_cache(256)
 def canonical_action(text: str) -> str:
     return _canonical(text, _ACTIONS)
 

@@ -1,5 +1,6 @@
 """Records events on a caller's word. A platform is believed; a person may report only what they can reach."""
 
+import threading
 import time
 from collections.abc import Sequence
 
@@ -10,12 +11,13 @@ from studypath.platform.permissions import Permissions
 from studypath.store import Store
 
 _LARGEST_PERSONAL_BATCH = 100
+_TURN, _LONGEST_WAIT = threading.Lock(), 1.0
 
 
 def record_as(store: Store, permissions: Permissions, who: Identity, events: Sequence[Event]) -> int:
     """Store all of the events durably, or none, and count the new ones."""
     if who.acts_for_all:
-        return store.record(events)
+        return _in_turn(store, events)
     if len(events) > _LARGEST_PERSONAL_BATCH:
         raise StudypathError(f"A person may send {_LARGEST_PERSONAL_BATCH} events at once; a service, more.")
     for event in events:
@@ -24,6 +26,16 @@ def record_as(store: Store, permissions: Permissions, who: Identity, events: Seq
     permissions.require_visible(who, *(resource for resource, _ in named))
     permissions.require_joinable(who, [resource for resource, action in named if action == "enrol"])
     return store.record([_as_own(who, event) for event in events])
+
+
+def _in_turn(store: Store, events: Sequence[Event]) -> int:
+    """Batches that wait for SQLite's own lock sleep past its release, and each then reads the indexes afresh."""
+    has_turn = _TURN.acquire(timeout=_LONGEST_WAIT)
+    try:
+        return store.record(events)
+    finally:
+        if has_turn:
+            _TURN.release()
 
 
 def _as_own(who: Identity, event: Event) -> Event:

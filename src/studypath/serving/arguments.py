@@ -22,7 +22,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def as_id(value: Id) -> str:
-    if not isinstance(value, str | Integral) or not (text := str(value).strip()):
+    if not isinstance(value, (str, Integral)) or not (text := str(value).strip()):
         raise StudypathError(f"An id must be text or a whole number, and not empty; {value!r} is not.")
     if _UNSTORABLE.search(text):
         raise StudypathError(f"The id {value!r} holds characters that are not text.")
@@ -59,7 +59,7 @@ def as_event(
         raise StudypathError("An event needs a resource, or a query for a search.")
     if progress is not None and not (hasattr(progress, "__float__") and 0 <= progress <= 1):
         raise StudypathError(f"progress must be from 0 to 1, not {progress!r}.")
-    if isinstance(time, Real) and float(time) > _YEAR_5000:
+    if isinstance(time, (float, Real)) and float(time) > _YEAR_5000:
         raise StudypathError(f"time must be a datetime or seconds since 1970; {time!r} looks like milliseconds.")
     return Event(
         as_id(learner),

@@ -21,11 +21,14 @@ FILE_NAME = "studypath.db"
 
 _ROWS_PER_STATEMENT = 200
 _CACHE_KIB, _BULK_CACHE_KIB = 16 * 1024, 256 * 1024
+_LOG_PAGES = 6000
+"""Each batch of events dirties pages all over two indexes. A long log has each copied back once for many batches."""
 _SETTINGS = f"""
     PRAGMA page_size = 8192;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA cache_size = -{_CACHE_KIB};
+    PRAGMA wal_autocheckpoint = {_LOG_PAGES};
     PRAGMA journal_size_limit = 67108864;
 """
 
