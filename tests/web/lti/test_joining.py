@@ -37,7 +37,15 @@ def test_a_teachers_link_reaches_no_other_course_and_none_of_its_learners(lti):
     assert (teacher.who.courses, teacher.who.learner, teacher.landing) == (frozenset(), None, "/lti/no-course")
     assert "from the course&#39;s menu" in lti.launch(lti.mock.claims(sub="b", **CANVAS))[1].text
     assert lti.visit(sub="t", roles=[INSTRUCTOR], choosing=True, **CANVAS).who.courses == {"history"}
-    assert lti.visit(sub="b", **CANVAS).who.learner == BOB
+    assert "from the course&#39;s menu" in lti.launch(lti.mock.claims(sub="classmate", **CANVAS))[1].text
+    assert lti.visit(sub="b", **FROM_MENU).who.learner == lti.visit(sub="b", **CANVAS).who.learner == BOB
+
+
+def test_a_teachers_link_cannot_claim_an_id_before_its_import(lti):
+    lti.register(family="canvas")
+    later = {"custom": {"canvas_user_id": 99}}
+    assert lti.visit(sub="classmate", **CANVAS | later).who.learner.startswith("lti:")
+    assert lti.visit(sub="owner", **FROM_MENU | later).who.learner == "canvas:user:99"
 
 
 def test_open_edx_joins_by_username_and_course_key_across_its_components(lti):

@@ -3,28 +3,23 @@
 import time
 
 from studypath.data.records import Event
-from studypath.platform.errors import Forbidden
-from studypath.platform.identity import Identity
 from studypath.platform.lti.contexts import course_of
 from studypath.platform.lti.messages import Launch
 from studypath.platform.lti.people import person_of, was_erased
 from studypath.platform.lti.platforms import Platform
 from studypath.platform.lti.sessions import Session, Sessions, Visit
-from studypath.platform.permissions import Permissions
 from studypath.store import Store
 from studypath.store.transaction import write_transaction
 
 
-def arrive(store: Store, permissions: Permissions, platform: Platform, launch: Launch, storage: str | None) -> Session:
+def arrive(store: Store, platform: Platform, launch: Launch, storage: str | None) -> Session:
     """An anonymous launch, or an erased learner's, makes a guest, of whom nothing is kept."""
     role = launch.course_role(platform.family) if launch.person else None
     account = learner = None
     with write_transaction(store.database) as transaction:
         course = course_of(transaction.connection, platform, launch)
         if launch.person and (role == "teacher" or not was_erased(transaction.connection, platform, launch)):
-            account, learner = person_of(
-                transaction, platform, launch, role != "teacher", lambda id: _studies(permissions, id, course)
-            )
+            account, learner = person_of(transaction, platform, launch, role != "teacher")
     if role == "learner" and learner and course:
         _enrol(store, learner, course)
     linking = launch.linking if launch.chooses else None
@@ -32,15 +27,6 @@ def arrive(store: Store, permissions: Permissions, platform: Platform, launch: L
         teaches=role == "teacher", course=course, deployment=launch.deployment, linking=linking, storage=storage
     )
     return Sessions(store.database).start(platform, account, learner, visit)
-
-
-def _studies(permissions: Permissions, learner: str, course: str | None) -> bool:
-    """Whether the course's teacher could read about the learner anyway."""
-    try:
-        permissions.require_learner(Identity("teacher", "", courses=frozenset(filter(None, [course]))), learner)
-    except Forbidden:
-        return False
-    return True
 
 
 def _enrol(store: Store, learner: str, course: str) -> None:

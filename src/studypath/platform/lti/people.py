@@ -1,7 +1,5 @@
 """Which account and learner a launch stands for. The first match stands, and no learner is matched to two people."""
 
-from collections.abc import Callable
-
 from studypath.platform.accounts import add_account
 from studypath.platform.errors import Forbidden
 from studypath.platform.lti.claimed import OWN_PREFIX, Claim, is_foreign, learner_claims, own_id
@@ -35,9 +33,7 @@ def _subject(platform: Platform, person: str) -> str:
     return digest(f"{platform.site} {person}")
 
 
-def person_of(
-    transaction: Transaction, platform: Platform, launch: Launch, learns: bool, in_course: Callable[[str], bool]
-) -> tuple[int, str | None]:
+def person_of(transaction: Transaction, platform: Platform, launch: Launch, learns: bool) -> tuple[int, str | None]:
     """A teacher's launch names no learner, so a teacher cannot make a link through which to become one."""
     connection, person = transaction.connection, launch.person or ""
     key = platform.site, _subject(platform, person)
@@ -46,7 +42,7 @@ def person_of(
         raise Forbidden(_STOPPED)
     if learns and (learner is None or learner.startswith(OWN_PREFIX)):
         claims = learner_claims(platform, launch)
-        learner = _matched(transaction, platform, claims, learner, in_course) or own_id(platform, person)
+        learner = _matched(transaction, platform, claims, learner) or own_id(platform, person)
     number = None if learner is None else transaction.numbers("learners", [learner])[learner]
     account = _account(transaction, account, number)
     connection.rows("DELETE FROM lti_identities WHERE (site = ? AND subject = ?) OR learner = ?", (*key, number))
@@ -54,25 +50,25 @@ def person_of(
     return account, connection.value("SELECT id FROM learners WHERE seq = ?", (number,)) if learns else None
 
 
-def _matched(
-    transaction: Transaction, platform: Platform, claims: list[Claim], former: str | None,
-    in_course: Callable[[str], bool],
-) -> str | None:  # fmt: skip
-    """A learner who is here already comes first. Other ids become aliases, so that later imports find them too."""
+def _matched(transaction: Transaction, platform: Platform, claims: list[Claim], former: str | None) -> str | None:
+    """A learner who is here already comes first. Other ids become aliases, so that later imports find them too.
+
+    A doubtful claim joins nothing, since it could give a student a classmate's history, present or yet to be imported.
+    """
     connection = transaction.connection
     found = {claim: _stored(connection, claim.id) for claim in claims}
     known = {
         claim: id for claim, id in found.items() if id and not is_foreign(platform, id) and _is_free(connection, id)
     }
-    new = [claim for claim, id in found.items() if id is None]
-    learner = next((id for claim, id in known.items() if not claim.doubtful or in_course(id)), None)
-    if known and learner is None:
+    new = [claim for claim, id in found.items() if id is None and not claim.doubtful]
+    learner = next((id for claim, id in known.items() if not claim.doubtful), None)
+    if known and learner is None and platform.family == "canvas":
         raise Forbidden(_DOUBTED)
     if (learner := learner or next((claim.id for claim in new), None)) is None:
         return former
     if former and aliases.add(transaction, "learners", [(learner, former)]) == [aliases.Joined.TAKEN]:
         return former
-    aliases.add(transaction, "learners", [(learner, claim.id) for claim in new if not claim.doubtful])
+    aliases.add(transaction, "learners", [(learner, claim.id) for claim in new])
     return learner
 
 

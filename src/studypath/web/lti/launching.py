@@ -131,7 +131,7 @@ def _login(request: Request, site: Here, given: Initiation) -> Response:
 def _enter(request: Request, platform: Platform, token: str, login: Login, storage: str | None) -> tuple[Session, str]:
     site = site_of(request)
     launch = accept(site.store.database, platform, token, login)
-    session = arrive(site.store, site.permissions, platform, launch, storage)
+    session = arrive(site.store, platform, launch, storage)
     path, query = _landing(launch, session)
     return session, url(request, prefix_of(session) + path, **query)
 
