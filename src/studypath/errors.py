@@ -5,5 +5,9 @@ class StudypathError(Exception):
     """A problem that the user can fix. The message names the cause and stands alone, with no traceback."""
 
 
+class NoResources(StudypathError):
+    """The catalogue is empty."""
+
+
 def missing_extra(extra: str, purpose: str) -> StudypathError:
     return StudypathError(f"{purpose} needs the {extra} extra. Run: pip install 'studypath[{extra}]'")

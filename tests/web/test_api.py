@@ -59,6 +59,19 @@ def test_similar_and_why_not_are_those_that_python_gives(shared_web):
     assert got(client, "/similar", 404, resource="secret")["error"] == "There is no resource with the id 'secret'."
 
 
+@pytest.mark.parametrize("id", ["secret", "history1", "no such thing"])
+def test_no_list_route_tells_a_hidden_id_from_an_unknown_one(shared_web, id):
+    client = shared_web.client("learner")
+    assert got(client, "/why-not", 404, resource=id)["error"] == f"There is no resource with the id {id!r}."
+    assert got(client, "/recommendations", only=[id, "chess1"])["unknown"] == [id]
+    assert got(client, "/similar", resource="chess1", exclude=id)["unknown"] == [id]
+
+
+def test_staff_are_told_that_a_resource_is_hidden(shared_web):
+    for caller in "teacher", "service":
+        assert got(shared_web.client(caller), "/why-not", learner=ANN, resource="secret")["rule"] == "hidden"
+
+
 def test_pages_of_a_list_do_not_repeat(shared_web):
     client = shared_web.client("learner")
     first = got(client, "/recommendations", k=4)
@@ -73,7 +86,7 @@ def test_a_misspelt_filter_is_refused(shared_web):
 
 @pytest.mark.parametrize("path", ["/recommendations", "/why-not"])
 def test_a_history_opens_no_course_to_a_learner(shared_web, path):
-    learner, asked = shared_web.client("learner"), {"resource": "history2"} if path == "/why-not" else {}
+    learner, asked = shared_web.client("learner"), {"resource": "chess2"} if path == "/why-not" else {}
     got(learner, path, 403, history="history", **asked)
     got(learner, path, 403, history="history", learner=ANN, **asked)
     got(learner, path, 404, history="history1", **asked)
@@ -230,7 +243,7 @@ def test_it_serves_before_any_build_on_both_databases(tmp_path, database_url):
     with Workspace(tmp_path / "school", database_url or "") as school:
         web = Web(school)
         assert got(web.client("anonymous"), "/health") == {"status": "ok", "built": False}
-        assert "no resources" in got(web.client("learner"), "/recommendations", 400)["error"]
+        assert "No courses" in got(web.client("learner"), "/recommendations", 400)["error"]
         school.ingest(write_tables(tmp_path / "tables", **CATALOGUE))
         post(web.client("learner"), {"resource": "chess1"}, {"query": "openings"})
         assert len(got(web.client("learner"), "/recommendations")["items"]) == 10

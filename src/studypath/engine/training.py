@@ -19,7 +19,7 @@ from studypath.engine.probe import Probe, fair_sample
 from studypath.engine.recommender import Recommender
 from studypath.engine.rehearsal import Fit, Rehearsal
 from studypath.engine.stages import Stages
-from studypath.errors import StudypathError
+from studypath.errors import NoResources
 from studypath.models import NEURAL_SCORERS, SCORERS, Scorer, model_choice, scorer_named
 from studypath.models.popularity import PopularityScorer
 from studypath.progress import Progress, part_of, silent
@@ -40,7 +40,7 @@ def train(
     check_effort(effort, model)
     catalogue, histories = dataset.catalogue, dataset.histories
     if not len(catalogue):
-        raise StudypathError("There are no resources to recommend yet. Run `studypath ingest` on your tables first.")
+        raise NoResources("There are no resources to recommend yet. Run `studypath ingest` on your tables first.")
     scorer, settings = (None, {}) if model is None else model_choice(model, settings)
     alone = scorer.name if scorer else None
     names = list(SCORERS) if alone is None else sorted({alone, PopularityScorer.name} & SCORERS.keys())

@@ -59,12 +59,15 @@ class Permissions:
             return np.ones(len(standing.catalogue), bool)
         return standing.visible | self.taught(who, standing.catalogue)
 
-    def require_visible(self, who: Identity, *resources: str) -> None:
+    def unseen(self, who: Identity, resources: Sequence[str]) -> list[str]:
+        """Those that do not exist, or are hidden from the caller."""
         standing = self._standing(who.learner)
         visible, index = self.visible(who, standing), standing.catalogue.index
-        for resource in resources:
-            if resource not in index or not visible[index[resource]]:
-                raise NotFound(f"There is no resource with the id {resource!r}.")
+        return [resource for resource in resources if resource not in index or not visible[index[resource]]]
+
+    def require_visible(self, who: Identity, *resources: str) -> None:
+        if unseen := self.unseen(who, resources):
+            raise NotFound(f"There is no resource with the id {unseen[0]!r}.")
 
     def require_joinable(self, who: Identity, courses: Sequence[str]) -> None:
         """To enrol oneself. A course that keeps a list takes only those who are on it and have never left."""

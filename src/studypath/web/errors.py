@@ -10,8 +10,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from studypath.errors import StudypathError
+from studypath.errors import NoResources, StudypathError
 from studypath.platform.errors import Conflict, Forbidden, NotFound, NotSignedIn, TooMany
+from studypath.web.access import caller_of
 from studypath.web.rendering import is_partial, redirect, render
 from studypath.web.routing import API
 from studypath.web.sessions import site_of
@@ -31,7 +32,7 @@ def headers_of(error: StudypathError) -> dict[str, str]:
 
 def refusal(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
     message = message.encode(errors="replace").decode()
-    path = request.url.path.removeprefix(request.scope.get("root_path", ""))
+    path = _own_path(request)
     response: Response
     if path.startswith(API):
         response = JSONResponse({"error": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
@@ -57,6 +58,18 @@ async def _refused(request: Request, error: StudypathError) -> Response:
     return refusal(request, status_of(error), str(error), headers_of(error))
 
 
+async def _nothing_yet(request: Request, error: NoResources) -> Response:
+    """Only those who run the server can act on the command that the error names."""
+    who, is_page = caller_of(request), not _own_path(request).startswith(API)
+    if is_page and request.method == "GET" and not is_partial(request):
+        return render(request, "nothing_yet.html")
+    return refusal(request, 400, str(error) if who and who.acts_for_all else "No courses have been added here yet.")
+
+
+def _own_path(request: Request) -> str:
+    return request.url.path.removeprefix(request.scope.get("root_path", ""))
+
+
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
     if any(fault["type"] in ("json_invalid", "model_attributes_type") for fault in error.errors()):
         return refusal(request, 422, "The body must be a JSON object, sent with `Content-Type: application/json`.")
@@ -74,4 +87,10 @@ async def _failed(request: Request, error: Exception) -> Response:
     return refusal(request, 500, "The server met a fault of its own. Its log has the details.")
 
 
-HANDLERS = {StudypathError: _refused, RequestValidationError: _invalid, HTTPException: _http, Exception: _failed}
+HANDLERS = {
+    NoResources: _nothing_yet,
+    StudypathError: _refused,
+    RequestValidationError: _invalid,
+    HTTPException: _http,
+    Exception: _failed,
+}

@@ -11,6 +11,7 @@ from studypath.explanations.absence import WhyNot, why_not
 from studypath.platform.identity import Identity
 from studypath.serving import answers
 from studypath.serving.arguments import as_id, as_ids, as_query
+from studypath.serving.results import Recommendations
 from studypath.store import Head
 from studypath.web.access import Access, Caller, Here
 from studypath.web.api.list_shapes import Filters, ListOut, ListQuery, SimilarQuery, WhyNotQuery, described
@@ -62,12 +63,13 @@ def similar(site: Here, who: Caller, asked: Annotated[SimilarQuery, Query()]) ->
     """The resources most like this one in text, links and learners. Without `kind`, those of its own kind."""
     site.permissions.require_visible(who, as_id(asked.resource))
     items = site.workspace.similar(**asked.model_dump(exclude={"reasons"}))
-    return _json(described(items, asked.reasons, None))
+    return _json(described(items, asked.reasons, None) | _unknown(site, who, asked, items))
 
 
 @api.get("/why-not", Access.SELF_OR_TEACHER)
 def why_not_listed(site: Here, who: Caller, asked: Annotated[WhyNotQuery, Query()]) -> WhyNot:
-    """Why a resource is not in the list that the same arguments give."""
+    """Why a resource is not in the list that the same arguments give. One that you may not see does not exist."""
+    site.permissions.require_visible(who, as_id(asked.resource))
     standing = site.permissions.standing_for(who, _learner(who, asked.learner, asked.history), as_ids(asked.history))
     return why_not(standing, as_id(asked.resource), _query(asked, 0), asked.language)
 
@@ -90,7 +92,15 @@ def _list(site: Site, who: Identity, asked: ListQuery) -> Response:
             None,
             answers.recommended(standing, _query(asked, asked.diversity), asked.cursor, asked.language),
         )
-    return _json(described(items, asked.reasons, variant))
+    return _json(described(items, asked.reasons, variant) | _unknown(site, who, asked, items))
+
+
+def _unknown(site: Site, who: Identity, asked: Filters, items: Recommendations) -> dict[str, list[str]]:
+    """An id that is hidden from the caller counts as unknown, or its absence from here would show that it exists."""
+    if who.acts_for_all or not (named := (*as_ids(asked.only), *as_ids(asked.exclude))):
+        return {}
+    unseen = site.permissions.unseen(who, named)
+    return {"unknown": list(dict.fromkeys([*unseen, *items.unknown]))}
 
 
 def _learner(who: Identity, learner: str | None, history: list[str] | None) -> str | None:
