@@ -12,6 +12,7 @@ from studypath.advisor.language.responding import aside_of, remarks_on
 from studypath.advisor.language.steps import placed, step_of
 from studypath.advisor.log import NO_TURN, Entry, Log
 from studypath.advisor.moves import KIND, UNSURE, WISH, Move, checked
+from studypath.advisor.recap import Exchange, recap
 from studypath.advisor.replay import Replay, is_met
 from studypath.advisor.stock import Stocks
 from studypath.advisor.turns import Turn, turn_of
@@ -59,6 +60,11 @@ class Conversation:
     def accepted(self) -> list[str]:
         """The ids of the offer that ended the conversation, if one has."""
         return list(self._log.accepted)
+
+    def earlier(self) -> list[Exchange]:
+        """The turns before this one, with the replies as they were understood."""
+        standing = self._scene().standing
+        return recap(self._log, self._replay.dialogue(standing, self._log).traits, standing)
 
     def reply(self, text: str) -> Turn:
         """Take an answer, a wish or a question, in English or Chinese. Nonsense gets a hint and the same turn again."""

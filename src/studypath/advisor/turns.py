@@ -6,7 +6,7 @@ from typing import Any
 
 from studypath.advisor.dialogue import Dialogue
 from studypath.advisor.moves import CONCEPT, FIELD, LENGTH, LEVEL, Move, Trait
-from studypath.advisor.traits import LIKELY
+from studypath.advisor.traits import LIKELY, Traits
 from studypath.advisor.wording import Wording
 from studypath.data.catalogue import Catalogue
 from studypath.paths.wording import one_line
@@ -81,12 +81,8 @@ class Turn:
 def turn_of(pending: Move, dialogue: Dialogue, catalogue: Catalogue, words: Wording, wanted: Sequence[int]) -> Turn:
     """An offer that has none of the `wanted` traits says so."""
     traits = dialogue.traits
-    if pending.trait and (number := traits.number(pending.trait)) is not None:
-        facet = pending.trait.facet
-        template = {CONCEPT: words.concept, LEVEL: words.level, FIELD: words.field, LENGTH: words.length}[facet]
-        subject = words.duration(traits.short_seconds) if facet == LENGTH else traits.name(number)
-        subject = words.term(subject) if facet == LEVEL else subject
-        return Turn(template.format(subject), pending.trait)
+    if pending.trait and (question := question_about(pending.trait, traits, words)):
+        return Turn(question, pending.trait)
     resources = catalogue.numbers(pending.resources)
     offers = [_offer(resource, dialogue, catalogue) for resource in resources.tolist()]
     if not offers:
@@ -99,6 +95,15 @@ def turn_of(pending: Move, dialogue: Dialogue, catalogue: Catalogue, words: Word
         described = words.teaches.format(name, words.separator.join(offer.teaches)) if offer.teaches else name
         lines.append(f"{place}. {described}")
     return Turn("\n".join(lines), offers=offers)
+
+
+def question_about(trait: Trait, traits: Traits, words: Wording) -> str | None:
+    """None for a trait that nothing has any longer."""
+    if (number := traits.number(trait)) is None:
+        return None
+    template = {CONCEPT: words.concept, LEVEL: words.level, FIELD: words.field, LENGTH: words.length}[trait.facet]
+    subject = words.duration(traits.short_seconds) if trait.facet == LENGTH else traits.name(number)
+    return template.format(words.term(subject) if trait.facet == LEVEL else subject)
 
 
 def _offer(resource: int, dialogue: Dialogue, catalogue: Catalogue) -> Offer:

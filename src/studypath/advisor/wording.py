@@ -28,6 +28,9 @@ class Wording:
     nothing_to_undo: str
     not_understood: str
     over: str
+    again: str
+    said: dict[str, str]
+    """The learner's side, for each act."""
     terms: dict[str, str]
     """For the usual levels, lengths and kinds."""
 
@@ -63,6 +66,15 @@ _WORDINGS = {
         nothing_to_undo="There is nothing to undo.",
         not_understood="I did not understand that. Answer yes, no or unsure, name a topic, or say “help”.",
         over="Name another topic, or say “make me a plan”, “undo” or “bye”.",
+        again="Start again.",
+        said={
+            "yes": "Yes",
+            "no": "No",
+            "unsure": "Unsure",
+            "wish": "I want {}.",
+            "avoid": "I do not want {}.",
+            "know": "I already know {}.",
+        },
         terms={},
     ),
     "zh": Wording(
@@ -86,6 +98,15 @@ _WORDINGS = {
         nothing_to_undo="没有可以撤销的回答。",
         not_understood="我没有听懂。请回答“是”“不是”“不确定”，说出想学的主题，或者输入“帮助”。",
         over="你可以说出别的主题，也可以说“做个计划”“撤销”或“再见”。",
+        again="重新开始。",
+        said={
+            "yes": "是",
+            "no": "不是",
+            "unsure": "不确定",
+            "wish": "我想要{}。",
+            "avoid": "我不想要{}。",
+            "know": "我已经会{}了。",
+        },
         terms={
             "beginner": "入门",
             "intermediate": "中级",

@@ -51,6 +51,15 @@ def learner_graph(
     return LearnerGraph(levels, signs, structure, own_order(memory, known))
 
 
+def signs_of(
+    node: int, curriculum: Curriculum, catalogue: Catalogue, events: Sequence[Event], statements: Sequence[Statement]
+) -> list[Sign]:
+    """The evidence for one node, oldest first."""
+    coverage, history = coverage_of(curriculum, catalogue), history_over(curriculum, catalogue, events, statements)
+    signs = _signs(clues_of(coverage, history), catalogue.logging_depth)
+    return [sign for sign in signs if node in _spoken_for(coverage, sign)]
+
+
 def own_order(memory: Memory, known: set[int]) -> set[tuple[int, int]]:
     """Of a single history."""
     pairs = zip(memory.after.tolist(), memory.levels.columns.tolist(), strict=True)

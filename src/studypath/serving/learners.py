@@ -7,7 +7,7 @@ from typing import Any
 from studypath.data.records import DROPS, GOAL, KNOWS, LACKS, Statement, current_goal
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
-from studypath.learner.graph import Sign, learner_graph
+from studypath.learner.graph import Sign, learner_graph, signs_of
 from studypath.learner.state import MASTERED
 from studypath.search.names import id_of, name_of, resolve
 from studypath.store import Store
@@ -91,6 +91,12 @@ def knowledge(standing: Standing) -> Knowledge:
     ]
     goal = None if standing.goal is None else _subject(standing, standing.goal)
     return Knowledge(standing.learner, goal, concepts, resources, edges)
+
+
+def evidence_for(standing: Standing, node: int) -> list[Evidence]:
+    """The latest first."""
+    signs = signs_of(node, standing.curriculum, standing.catalogue, standing.events, standing.statements)
+    return [_evidence(standing, sign) for sign in reversed(signs)]
 
 
 def mark(store: Store, standing: Standing, name: str, known: bool) -> Subject:

@@ -25,6 +25,12 @@ def read(connection: Connection, resource: Resource) -> Path | None:
     return Path(json.loads(rows[0][0])) if rows else None
 
 
+def sharing(connection: Connection, resource: Resource) -> list[str]:
+    """The ids of the other resources that were cut from the same file."""
+    sql = "SELECT id FROM locations WHERE path = (SELECT path FROM locations WHERE id = ?) AND id <> ?"
+    return [id for (id,) in connection.rows(sql, (resource.id, resource.id))]
+
+
 def read_origins(connection: Connection, resource: Resource) -> dict[str, object]:
     """Those of a lecture that a folder gave, and of what holds it."""
     origins: dict[str, object] = {}

@@ -1,7 +1,10 @@
+import ctypes
 import io
+import re
 import shutil
 import sys
 
+import pypdfium2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -159,3 +162,47 @@ def test_files_from_an_archive_a_table_or_alone_are_served_too(seaside, seaside_
     seaside.workspace.ingest(shutil.copy(deck, tmp_path / "lone.pdf"))
     for resource in ("zipped/a.pdf", "row", "lone.pdf"):
         assert get(ann, "/file", resource).content == deck.read_bytes()
+
+
+def test_a_recording_is_kept_back_while_one_of_its_clips_is_closed(seaside, seaside_folder, ann, tmp_path):
+    (folder := tmp_path / "clips").mkdir()
+    for suffix in "wav", "vtt":
+        shutil.copy(seaside_folder.parent / "Sea" / f"1 talk.{suffix}", folder / f"a.{suffix}")
+    rows = "id,kind,file,start,end\nearly,audio,a.wav,0,10\nlate,audio,a.wav,10,20\nall,audio,a.wav,,\n"
+    (folder / "resources.csv").write_text(rows)
+    seaside.workspace.ingest(folder)
+    seaside.workspace.hide("late")
+    assert get(ann, "/file", "early").status_code == 200, "the whole is open anyway"
+    seaside.workspace.hide("all")
+    assert get(ann, "/file", "early").status_code == 404
+    shown = page(ann, "early").text
+    assert "cannot be played here" in shown
+    assert "Welcome to the talk" in shown
+    assert get(seaside.client("admin"), "/file", "early").status_code == 200
+
+
+def test_a_pdf_is_downloaded_without_its_annotations(seaside, seaside_folder, ann, tmp_path):
+    document = pypdfium2.PdfDocument(seaside_folder.parent / "Sea" / "3 cliffs.pdf")
+    note = pypdfium2.raw.FPDFPage_CreateAnnot(first := document[0], pypdfium2.raw.FPDF_ANNOT_TEXT)
+    text = (ctypes.c_ushort * 7)(*b"walrus")
+    pypdfium2.raw.FPDFAnnot_SetStringValue(note, b"Contents", text)
+    pypdfium2.raw.FPDFPage_CloseAnnot(note)
+    first.close()
+    document.save(noted := tmp_path / "noted.pdf")
+    assert b"walrus" in noted.read_bytes()
+    seaside.workspace.ingest(noted)
+    given = get(ann, "/file", "noted.pdf").content
+    assert b"walrus" not in given
+    assert "Rock falls." in pypdfium2.PdfDocument(given)[1].get_textpage().get_text_range()
+
+
+def test_a_score_marks_the_bar_that_was_looked_for(ann):
+    pytest.importorskip("verovio")
+
+    def left(bar):
+        piece = ann.get("/resource/score", params={"resource": SCORE, "bar": bar}).text
+        return [float(found) for found in re.findall(r'data-focus style="left: ([\d.]+)%', piece)]
+
+    assert [0] < left(1) < left(2) < left(3) < [100]
+    assert left(4) == []
+    assert "bar=2" in ann.get("/resource", params={"resource": SCORE, "bar": 2}).text

@@ -136,3 +136,31 @@ def test_every_page_opens_before_any_build_or_concept(tmp_path):
         for path in (*PAGES[:-1], "/advisor", "/my-data", "/why-not?name=x"):
             assert ann.get(path).status_code == 200, path
         assert ann.post("/advisor", data={"text": "hello"}).status_code == 303
+
+
+def test_an_empty_school_names_no_command_to_a_learner(tmp_path):
+    with Workspace(tmp_path / "school") as school:
+        ann = Web(school).client("learner")
+        for path in "/home", "/map", "/plan":
+            assert "No courses yet" in ann.get(path).text
+            assert "ingest" not in ann.get(path).text
+        assert ann.get(f"{API}/recommendations").json() == {"error": "No courses have been added here yet."}
+        assert "studypath ingest" in Web(school).client("service").get(f"{API}/recommendations").json()["error"]
+
+
+def test_a_reloaded_chat_shows_its_earlier_turns_but_nothing_hidden_since(web):
+    talk = web.workspace.advise(ANN)
+    offered = talk.reply("I want to learn the idea of chess").offers[0]
+    talk.reply("no")
+    shown = web.client("learner").get("/advisor").text
+    assert shown.index("I want “idea of chess”.") < shown.index(f"“{offered.title}”") < shown.index("</span>No</p>")
+    web.workspace.hide(offered.resource)
+    assert f"“{offered.title}”" not in web.client("learner").get("/advisor").text
+
+
+def test_a_concept_has_the_evidence_that_the_whole_of_knowledge_gives(shared_web):
+    ann = shared_web.client("learner")
+    concepts = ann.get(f"{API}/knowledge").json()["concepts"]
+    assert concepts
+    for one in concepts:
+        assert ann.get(f"{API}/concept", params={"id": one["id"]}).json()["evidence"] == one["evidence"]

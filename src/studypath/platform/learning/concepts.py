@@ -8,7 +8,7 @@ from studypath.data.arrays import Flags, Floats, Ints
 from studypath.learner.state import MASTERED
 from studypath.platform.errors import NotFound
 from studypath.platform.learning.outlook import Listing, Outlook, State, Topic, known, state_of, surest_first
-from studypath.serving.learners import Evidence, knowledge
+from studypath.serving.learners import Evidence, evidence_for
 
 MOST_CONCEPTS = 5000
 _MOST_TEACHERS, _MOST_LINKED = 8, 24
@@ -105,7 +105,7 @@ def concept_detail(outlook: Outlook, concept: str) -> ConceptDetail:
     return ConceptDetail(
         **vars(outlook.topic(node)),
         description=described[0][0] if described else None,
-        evidence=next((one.evidence for one in knowledge(standing).concepts if one.id == concept), []),
+        evidence=evidence_for(standing, node),
         taught_in=places,
         needs=outlook.topics(links.source[links.target == node][:_MOST_LINKED]),
         leads_to=outlook.topics(links.target[links.source == node][:_MOST_LINKED]),

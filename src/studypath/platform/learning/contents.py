@@ -14,7 +14,8 @@ from studypath.ingest.lectures.locating import located
 from studypath.media import AUDIO_SUFFIXES, VIDEO_SUFFIXES
 from studypath.music.scores import SCORE_SUFFIXES
 from studypath.platform.errors import NotFound
-from studypath.store import Store
+from studypath.platform.learning.outlook import Outlook
+from studypath.store import locations
 from studypath.store.catalogue import find_resources
 
 Form = Literal["video", "audio", "pages", "picture", "score", "text"]
@@ -45,13 +46,19 @@ class Contents:
     resource: Resource
     segments: list[Segment]
     path: Path | None
+    holds_closed_clips: bool = False
+    """The file is a recording, of which another part is closed to the viewer."""
 
     @staticmethod
-    def of(store: Store, id: str) -> "Contents":
-        """The caller has checked that the learner may see the resource."""
+    def of(outlook: Outlook, id: str) -> "Contents":
+        outlook.number(id)
+        store = outlook.library.store
         with store.database.connection() as connection:
             resource = find_resources(connection, [id])[id]
-        return Contents(resource, store.segments(id), located(store, resource))
+            others = find_resources(connection, locations.sharing(connection, resource)) if _is_clip(resource) else {}
+        opened = {one.id for one in others.values() if outlook.shows(one.id) and not _is_withheld(one)}
+        closed = len(opened) < len(others) and all(_is_clip(others[one]) for one in opened)
+        return Contents(resource, store.segments(id), located(store, resource), closed)
 
     @cached_property
     def shown(self) -> list[Segment]:
@@ -64,7 +71,7 @@ class Contents:
     @cached_property
     def form(self) -> Form | None:
         """Of the file, if any of it may be shown. That of a quiz or an answer key may not."""
-        if self.path is None or not any(readable(self.resource, [Segment(TITLE, "")])):
+        if self.path is None or self.holds_closed_clips or _is_withheld(self.resource):
             return None
         return _FORMS.get(self.path.suffix.lower())
 
@@ -106,6 +113,14 @@ class Contents:
             text = " ".join(one.text.split()).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
             cues.append(f"{_stamp(start)} --> {_stamp(end)}\n{text}\n")
         return "\n".join(cues)
+
+
+def _is_clip(resource: Resource) -> bool:
+    return bool(resource.start) or resource.end is not None
+
+
+def _is_withheld(resource: Resource) -> bool:
+    return not any(readable(resource, [Segment(TITLE, "")]))
 
 
 def by_page(segments: list[Segment]) -> defaultdict[int, list[Segment]]:

@@ -28,6 +28,16 @@ def picture_of(workspace: Path, contents: Contents, page: int) -> Path:
     return picture
 
 
+def handed_out(workspace: Path, contents: Contents) -> Path:
+    """The file itself, but of a PDF a copy without the annotations in which exported slides keep their notes."""
+    file = contents.file()
+    if contents.form != "pages":
+        return file
+    if (copy := _drawn(workspace, file, "bare.pdf")) is None:
+        raise NotFound("That PDF could not be checked for notes, so it is not given.")
+    return copy if copy.stat().st_size else file
+
+
 def engraved(workspace: Path, contents: Contents) -> list[Path]:
     """None without the music extra, or for a file that Verovio cannot read, such as MIDI."""
     if contents.form != "score" or not contents.downloadable or not importlib.util.find_spec("verovio"):

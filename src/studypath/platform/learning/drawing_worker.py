@@ -1,5 +1,6 @@
-"""Draws one page of a PDF as N.png, or every page of a score from 1.svg on."""
+"""Draws one page of a PDF as N.png, or every page of a score from 1.svg on, or copies a PDF without its notes."""
 
+import io
 import os
 import struct
 import sys
@@ -7,7 +8,14 @@ import zlib
 from pathlib import Path
 
 _LONGEST_SIDE = 1600
-_ENGRAVING = {"pageWidth": 1900, "adjustPageHeight": True, "svgViewBox": True, "header": "none", "footer": "none"}
+_ENGRAVING = {
+    "pageWidth": 1900,
+    "adjustPageHeight": True,
+    "svgViewBox": True,
+    "header": "none",
+    "footer": "none",
+    "svgAdditionalAttribute": ["measure@n"],
+}
 
 
 def draw_page(source: Path, target: Path) -> None:
@@ -25,6 +33,31 @@ def draw_page(source: Path, target: Path) -> None:
     )
     framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
     _publish(target, b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+
+
+def copy_bare(source: Path, target: Path) -> None:
+    """Without attachments, or annotations other than links. An empty copy says that there were none."""
+    import pypdfium2
+    from pypdfium2 import raw
+
+    document, removed = pypdfium2.PdfDocument(source), 0
+    for page in document:
+        for number in reversed(range(raw.FPDFPage_GetAnnotCount(page))):
+            annotation = raw.FPDFPage_GetAnnot(page, number)
+            is_link = raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_LINK
+            raw.FPDFPage_CloseAnnot(annotation)
+            if not is_link:
+                removed += 1
+                if not raw.FPDFPage_RemoveAnnot(page, number):
+                    sys.exit(1)
+        page.close()
+    content = io.BytesIO()
+    if removed or document.count_attachments():
+        # A new document takes only what the pages still refer to.
+        copy = pypdfium2.PdfDocument.new()
+        copy.import_pages(document)
+        copy.save(content)
+    _publish(target, content.getvalue())
 
 
 def engrave(source: Path, first: Path) -> None:
@@ -47,4 +80,4 @@ def _publish(target: Path, content: bytes) -> None:
 
 if __name__ == "__main__":
     source, target = map(Path, sys.argv[1:])
-    (draw_page if target.suffix == ".png" else engrave)(source, target)
+    {".png": draw_page, ".svg": engrave, ".pdf": copy_bare}[target.suffix](source, target)

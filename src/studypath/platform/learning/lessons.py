@@ -66,7 +66,7 @@ class Lesson(Listing):
 
 def lesson_of(outlook: Outlook, id: str) -> Lesson:
     standing, store, number = outlook.standing, outlook.library.store, outlook.number(id)
-    contents, catalogue = Contents.of(store, id), standing.catalogue
+    contents, catalogue = Contents.of(outlook, id), standing.catalogue
     resource, links = contents.resource, surest_first(outlook.prerequisites)
     wholes = [whole for whole in catalogue.wholes.row(number) if outlook.visible[whole]]
     wholes.sort(key=lambda whole: len(catalogue.wholes.row(whole)))

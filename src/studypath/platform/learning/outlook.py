@@ -88,11 +88,14 @@ class Outlook:
         of_parts = np.bincount(wholes.columns, wholes.values * progress[wholes.rows], len(progress))
         return np.maximum(progress, of_parts).clip(0, 1)
 
-    def number(self, resource: str) -> int:
+    def shows(self, resource: str) -> bool:
         number = self.standing.catalogue.index.get(resource)
-        if number is None or not self.visible[number]:
+        return number is not None and bool(self.visible[number])
+
+    def number(self, resource: str) -> int:
+        if not self.shows(resource):
             raise NotFound(f"There is no resource with the id {resource!r}.")
-        return number
+        return self.standing.catalogue.index[resource]
 
     def topic(self, node: int) -> Topic:
         standing, level = self.standing, float(self.standing.mastery[node])

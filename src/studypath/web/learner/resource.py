@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field
 from studypath.data.records import Event
 from studypath.music.melody import MELODY
 from studypath.music.scores.analysis import ANALYSIS
+from studypath.platform.learning.bars import sheets_of
 from studypath.platform.learning.contents import Contents
-from studypath.platform.learning.drawing import engraved, picture_of
+from studypath.platform.learning.drawing import engraved, handed_out, picture_of
 from studypath.platform.learning.lessons import Lesson, lesson_of
 from studypath.platform.learning.viewing import Viewing, add_viewing, progress_event
 from studypath.serving.arguments import as_id
@@ -49,7 +50,7 @@ def lesson(view: Viewer, resource: ResourceId) -> Lesson:
 def lesson_file(view: Viewer, resource: ResourceId) -> Response:
     """The recording, picture, score or PDF. It takes `Range`. One that holds notes or answers is not given."""
     contents = _contents(view, resource)
-    path, media_type = contents.file(), contents.media_type
+    path, media_type = handed_out(view.site.store.folder, contents), contents.media_type
     name = f"{contents.resource.title or contents.resource.id}{path.suffix}"
     return FileResponse(
         path, headers=INERT, media_type=media_type or "application/octet-stream", stat_result=path.stat(),
@@ -89,13 +90,15 @@ def resource_page(
 
 
 @pages.get("/resource/score", Access.SELF_OR_TEACHER)
-def score(view: Viewer, resource: ResourceId) -> Response:
+def score(view: Viewer, resource: ResourceId, bar: int | None = None) -> Response:
     """A piece of its own, since the first engraving takes a moment."""
     store, contents = view.site.store, _contents(view, resource)
     traits = store.traits(contents.resource.id) if contents.shown == contents.segments else {}
     tune = next(iter(traits.get(MELODY, ())), None)
-    count = len(engraved(store.folder, contents))
-    return view.show("score", resource=contents.resource, pages=count, analysis=traits.get(ANALYSIS), tune=tune)
+    sheets = sheets_of(engraved(store.folder, contents), bar)
+    return view.show(
+        "score", resource=contents.resource, sheets=sheets, bar=bar, analysis=traits.get(ANALYSIS), tune=tune
+    )
 
 
 @pages.post("/resource/start", Access.SELF)
@@ -113,5 +116,4 @@ def finish(view: Viewer, learner: Learner, resource: ResourceId) -> Response:
 
 
 def _contents(view: View, resource: str) -> Contents:
-    view.reach.number(resource := as_id(resource))
-    return Contents.of(view.site.store, resource)
+    return Contents.of(view.reach, as_id(resource))
