@@ -76,8 +76,14 @@ def _run(school: "Workspace", listener: "socket", options: "Options", proxies: s
 
     address, accounts = options.public_url or local_address(listener), school.accounts
     first = accounts.named(next(iter(options.demo))) if options.demo else awaited_administrator(accounts)
-    link = first and f"{address}/{'demo' if options.demo else 'welcome'}?token={new_link(accounts, first.number)}"
-    server = prepared(school, options, proxies)
+    page = "demo" if options.demo else "welcome"
+    link = f"{address}/{page}?token={new_link(accounts, first.number)}" if first else None
+    with suppress(KeyboardInterrupt), prepared(school, options, proxies) as server:
+        _announce(school, options, address, link, as_json)
+        server.run([listener])
+
+
+def _announce(school: "Workspace", options: "Options", address: str, link: str | None, as_json: bool) -> None:
     if not options.loopback and not options.https:
         print("Warning: passwords and keys will cross the network unencrypted. See --public-url.", file=sys.stderr)
     if as_json:
@@ -90,8 +96,6 @@ def _run(school: "Workspace", listener: "socket", options: "Options", proxies: s
         sys.stdout.flush()
     if link and options.demo and not as_json and person_present():
         _open_in_browser(link)
-    with suppress(KeyboardInterrupt):
-        server.run([listener])
 
 
 def _open_in_browser(link: str) -> None:

@@ -1,9 +1,9 @@
 """Runs the application on a socket."""
 
-import gc
 import ipaddress
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -11,6 +11,7 @@ import uvicorn
 from studypath.errors import StudypathError
 from studypath.web.app import create_app
 from studypath.web.site import Options
+from studypath.web.warming import kept_warm
 from studypath.workspace import Workspace
 
 
@@ -44,10 +45,12 @@ def as_public_url(text: str) -> str:
     raise StudypathError(f"The public address must look like https://learn.example.edu, and {text!r} does not.")
 
 
-def prepared(workspace: Workspace, options: Options, proxies: str) -> uvicorn.Server:
+@contextmanager
+def prepared(workspace: Workspace, options: Options, proxies: str) -> Iterator[uvicorn.Server]:
     """A server that is ready for its first request. Only `proxies` are believed about who their clients are."""
+    app = create_app(workspace, options)
     config = uvicorn.Config(
-        create_app(workspace, options),
+        app,
         # Addresses hold learners' ids, so none is logged.
         access_log=False,
         log_level="warning",
@@ -58,12 +61,5 @@ def prepared(workspace: Workspace, options: Options, proxies: str) -> uvicorn.Se
         timeout_keep_alive=75,
         timeout_graceful_shutdown=10,
     )
-    # A damaged model must not stop the server, through which it can be rebuilt.
-    with suppress(StudypathError):
-        first = [item.resource for item in workspace.recommend(k=1)]
-        workspace.recommend(history=first).to_dict()
-    # A full collection over all that is loaded by now would hold up requests for a tenth of a second.
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(10_000)
-    return uvicorn.Server(config)
+    with kept_warm(app.state.site):
+        yield uvicorn.Server(config)
