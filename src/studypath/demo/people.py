@@ -10,10 +10,10 @@ TABLES = "demo-tables"
 
 TAUGHT = ("python-basics", "statistics-basics", "intro-machine-learning", "neural-networks")
 _PEOPLE = {
-    "Maya": ("Learner, well along", "learner", "simulated-001"),
-    "Noor": ("Learner, just started", "learner", "simulated-002"),
-    "Tomas": ("Teacher", "teacher", None),
-    "Ada": ("Administrator", "admin", None),
+    "demo-learner": ("Learner, well along", "learner", "simulated-001"),
+    "demo-beginner": ("Learner, just started", "learner", "simulated-002"),
+    "demo-teacher": ("Teacher", "teacher", None),
+    "demo-admin": ("Administrator", "admin", None),
 }
 
 
