@@ -109,7 +109,8 @@ def personal_data(store: Store, standing: Standing) -> PersonalData:
 def _rows(connection: Connection, table: str, condition: str) -> list[dict[str, Any]]:
     from studypath.store.schema import metadata
 
-    columns, fields = metadata.tables[table].columns, {}
+    columns = metadata.tables[table].columns
+    fields: dict[str, str] = {}
     for name in columns.keys():  # noqa: SIM118
         if not {name, f"{table}.{name}"} & {*_INTERNAL, *_SECRET}:
             fields |= _NAMED.get(f"{table}.{name}") or _NAMED.get(name) or {name: f'own."{name}"'}
