@@ -171,7 +171,8 @@ def test_no_byte_remains_and_nothing_restores_them(school, export):
 @pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
 def test_postgresql_keeps_no_byte_in_its_tables_files(school):
     sql = """
-        SELECT count(*) FROM (SELECT 'base/' || oid FROM pg_database WHERE datname = current_database()) AS own (folder),
+        SELECT count(*)
+        FROM (SELECT 'base/' || oid FROM pg_database WHERE datname = current_database()) AS own (folder),
         pg_ls_dir(folder) AS file WHERE position(?::bytea IN pg_read_binary_file(folder || '/' || file)) > 0
     """
     with school._store.database.connection() as connection:

@@ -52,7 +52,7 @@ def erase(
     learners: Learners = None,
     table: Table = None,
     unknown_too: Annotated[bool, typer.Option("--unknown-too", help="Keep out ids that are not here yet.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first. A script is never asked.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first, even at a terminal.")] = False,
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:
