@@ -59,9 +59,12 @@ def test_no_request_causes_a_server_error(web, description, no_network, quick_ha
         if isinstance(sent.get("data"), str | bytes):
             sent["content"] = sent.pop("data")
         try:
-            response = client.request(**sent | {"headers": headers, "cookies": None})
-        except httpx2.InvalidURL:
+            request = client.build_request(**sent | {"headers": headers, "cookies": None})
+            request.read()
+        except (httpx2.InvalidURL, AttributeError, TypeError):
+            # The client cannot send it: a number in place of a file, say.
             reject()
+        response = client.send(request)
         case.validate_response(response, checks=[not_a_server_error, response_schema_conformance])
 
     check()
