@@ -56,11 +56,14 @@ IMPERSONAL = (
 """All other tables but `learners`. Listing them makes whoever adds one decide which it is."""
 
 _INTERNAL = ("seq", "learner", "account", "revision", "fingerprint", "folded_name")
-_SECRET = ("digest", "password_hash", "lti_sessions.details", "jobs.result")
+_SECRET = ("digest", "password_hash", "lti_identities.subject", "lti_sessions.details", "jobs.result")
 _JSON = ("viewings.spans", "conversations.state", "audit.details", "jobs.arguments")
 _NAMED = {
     "resource": {"resource": "SELECT id FROM resources AS named WHERE named.seq = own.resource"},
     "events.action": {"action": "SELECT id FROM actions AS named WHERE named.seq = own.action"},
+    "lti_identities.site": {
+        "platform": "SELECT settings FROM lti_platforms WHERE site = own.site ORDER BY seq LIMIT 1"
+    },
     "arm": {
         "experiment": "SELECT named.name FROM arms JOIN experiments AS named ON named.seq = experiment "
         "WHERE arms.seq = own.arm",
@@ -125,5 +128,7 @@ def _readable(table: str, row: dict[str, Any], flags: list[str]) -> dict[str, An
     if "microseconds" in row:
         microseconds = row.pop("microseconds")
         row["time"] = microseconds and microseconds / MICROSECONDS
+    if table == "lti_identities":
+        row["platform"] = row["platform"] and json.loads(row["platform"])["name"]
     parsed = {name: json.loads(text) for name, text in row.items() if f"{table}.{name}" in _JSON}
     return row | parsed | {name: bool(row[name]) for name in flags if row[name] is not None}
