@@ -49,6 +49,7 @@ def as_public_url(text: str) -> str:
 def prepared(workspace: Workspace, options: Options, proxies: str) -> Iterator[uvicorn.Server]:
     """A server that is ready for its first request. Only `proxies` are believed about who their clients are."""
     app = create_app(workspace, options)
+    app.openapi()
     config = uvicorn.Config(
         app,
         # Addresses hold learners' ids, so none is logged.

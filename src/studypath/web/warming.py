@@ -12,6 +12,7 @@ from studypath.platform.learning.concepts import concept_detail, knowledge_map
 from studypath.platform.learning.lessons import lesson_of
 from studypath.platform.learning.outlook import Outlook
 from studypath.search import questions
+from studypath.search.names import nearest
 from studypath.serving import answers
 from studypath.serving.live import Model
 from studypath.web.jobs import repeating
@@ -67,6 +68,7 @@ def _rehearse(site: Site, model: Model) -> None:
     for node in knowledge_map(outlook).nodes[:1]:
         concept_detail(outlook, node.id)
         questions.answer(finder, node.label, 3)
+        nearest(standing, node.label[:-1])
         path_to(standing, node.id)
 
 
