@@ -3,7 +3,7 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -79,11 +79,11 @@ class RosterLoader:
         for course in mirror.catalogues:
             rows = list(map(Mirrored._make, mirror.of_course(course)))
             outline = (catalogue if course.startswith(_CANVAS) else oneroster).outline(course, rows)
-            changes.add(outline, mirror.swap_outline(course, vars(outline)))
+            changes.add(outline, mirror.swap_outline(course, {"resources": outline.resources, "links": outline.links}))
         own = self._writer.own_ids([end for link in changes.unlinked for end in link[::2]])
         for source, relation, target in changes.unlinked:
             self._writer.remove_link(own.get(source, source), relation, own.get(target, target))
-        yield from changes.batches()
+        yield from changes.batches(self._writer.own_ids(list(changes.aliases)))
         for course in mirror.rosters | dict.fromkeys(settlement.lapsed()):
             settlement.settle(course)
         yield from _in_batches("members", [member._asdict() for member in settlement.members])
@@ -120,8 +120,10 @@ class RosterLoader:
         pairs = events.filter(pl.col(PROBLEM).is_null()).select("resource", "course").unique(maintain_order=True)
         new = {resource: course for resource, course in pairs.drop_nulls().iter_rows() if resource not in self._seen}
         self._seen.update(new)
-        known, own = {row[0] for row in self._mirror.find(set(new.values()))}, self._writer.own_ids(list(new))
-        strays = [{"id": id, "visible": False} for id, course in new.items() if course in known and id not in own]
+        known = {row[0] for row in self._mirror.find(set(new.values()))}
+        inside = [id for id, course in new.items() if course in known]
+        own = self._writer.own_ids(inside)
+        strays = [{"id": id, "visible": False} for id in inside if id not in own]
         yield from _in_batches("resources", strays, derived=True)
 
 
@@ -150,7 +152,8 @@ class _Changes:
     def __init__(self) -> None:
         self._resources: dict[tuple[str, ...], list[dict[str, Any]]] = defaultdict(list)
         self._links: list[dict[str, str]] = []
-        self._aliases: list[dict[str, str]] = []
+        self.aliases: dict[str, str] = {}
+        """Copies of a course share some, so the first to claim one keeps it."""
         self.unlinked: list[tuple[str, str, str]] = []
 
     def add(self, outline: Outline, before: Mapping[str, Any]) -> None:
@@ -159,18 +162,18 @@ class _Changes:
             if changed := {name: value for name, value in fields.items() if value != old.get(name)}:
                 changed |= {"visible": True} if changed.get("visible", True) is None else {}
                 self._resources[tuple(changed)].append({"id": id, **changed})
-        links, aliases = ({tuple(one) for one in before.get(name, ())} for name in ("links", "aliases"))
+        links = {tuple(link) for link in before.get("links", ())}
         self.unlinked += sorted(links.difference(outline.links))
         names = ("source", "relation", "target")
         self._links += [dict(zip(names, link, strict=True)) for link in outline.links if link not in links]
-        self._aliases += [
-            {"resource": id, "alias": alias} for id, alias in outline.aliases if (id, alias) not in aliases
-        ]
+        for id, alias in outline.aliases:
+            self.aliases.setdefault(alias, id)
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self, taken: Container[str]) -> Iterator[Batch]:
         for rows in self._resources.values():
             yield from _in_batches("resources", rows)
-        yield from _in_batches("resource_aliases", self._aliases, derived=True)
+        free = [{"resource": id, "alias": alias} for alias, id in self.aliases.items() if alias not in taken]
+        yield from _in_batches("resource_aliases", free, derived=True)
         yield from _in_batches("links", self._links, derived=True)
 
 

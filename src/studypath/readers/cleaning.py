@@ -56,7 +56,7 @@ class Cleaner:
     def clean(self, chunk: Chunk) -> Batch:
         layout = chunk.layout
         self._describe(layout)
-        cells = chunk.cells.with_columns(_tidy(chunk.cells[column]) for column in layout.positions)
+        cells = chunk.cells.with_columns(tidy_cells(chunk.cells[column]) for column in layout.positions)
         cells = join_date_and_time(cells.filter(~_holds_no_data(layout)))
         if cells[PROBLEM].null_count() < cells.height:
             # The fields of a broken row are out of place, and must not make the file's dates look ambiguous.
@@ -85,7 +85,7 @@ class Cleaner:
         return text
 
 
-def _tidy(text: pl.Series) -> pl.Series:
+def tidy_cells(text: pl.Series) -> pl.Series:
     if text.str.contains(r"[^\x00-\x7f]").any():
         # macOS stores accents as separate characters; they must match the same letters from other systems.
         text = text.str.normalize("NFC").str.strip_chars_start("\ufeff")

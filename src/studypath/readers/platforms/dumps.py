@@ -1,24 +1,21 @@
 """A table that a platform dumped, as text, JSON Lines, Parquet or a workbook. Only the columns asked for are read."""
 
 import json
-import re
-import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
-from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-import fastexcel
 import polars as pl
 
 from studypath.errors import StudypathError
 from studypath.readers.base import LINE, PROBLEM, InputFile, Remarks
-from studypath.readers.columns import HEADER_SEARCH_ROWS, Layout, Recogniser, header_key
+from studypath.readers.cleaning import tidy_cells
+from studypath.readers.columns import Layout, Recogniser
 from studypath.readers.delimited import read_delimited
 from studypath.readers.options import ReadOptions
 from studypath.readers.parquet import parquet_sheet
 from studypath.readers.platforms.base import HEAD_BYTES, Head
+from studypath.readers.platforms.headers import ENVELOPE, TELLING, UNREADABLE, flat_parquet, is_json, name_of, names_in
 from studypath.readers.scratch import Scratch
 from studypath.readers.sheet import Chunk, Sheet
 from studypath.readers.spreadsheet import read_workbook
@@ -28,75 +25,11 @@ from studypath.readers.times import TIME_COLUMNS, Times
 Columns = Mapping[str, str]
 """Our name for a column to the platform's names for it, best first and separated by spaces."""
 
-ENVELOPE = "key"
-"""Among a file's names, this says that its rows have the parts `key`, `value` and `meta`."""
 
-_PARTS = ("key", "value", "meta")
-_TELLING = re.compile(r"sourced.?id|property.?name|(workflow|file).?state|http.?method|sortable.?name|key\.id", re.I)
 _ESCAPES = {"\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t", "\\b": "", "\\f": " ", "\\v": " "}
-_NO_VALUE = ["", "\\N", "NULL", "__cd2_oversized_truncated__"]
-_UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
-
-
-def name_of(header: str) -> str:
-    return header_key(re.sub(r"^\W*(key|value)\.", "", header, flags=re.I))
-
-
-def names_in(file: InputFile) -> frozenset[str]:
-    """The file's column names as `name_of` gives them; none if it cannot be read."""
-    try:
-        status = file.path.stat()
-        return _names(file.path, status.st_mtime_ns, status.st_size)
-    except (OSError, zipfile.BadZipFile, fastexcel.FastExcelError, *_UNREADABLE):
-        return frozenset()
-
-
-@lru_cache(maxsize=256)
-def _names(path: Path, *_version: int) -> frozenset[str]:
-    head = Head(InputFile(path, path.name))
-    if head.data.startswith(b"PAR1"):
-        headers = _flat_parquet(path).collect_schema().names()
-    elif head.data.startswith(b"PK"):
-        headers = _workbook_header(path)
-    elif _is_json(head.text):
-        # A row may be longer than the head, so keys are found without parsing.
-        headers = re.findall(r'(?<!\\)"([\w.]+)"\s*:', head.text)
-        headers += ["key.id"] * bool(re.search(r'"key"\s*:\s*\{\s*"id"', head.text))
-        headers = headers if re.match(r"\s*\{.*(\}\s*?[\r\n]|\Z)", head.text) else []
-    else:
-        lines = re.split(r"[\r\n]+", head.text, maxsplit=HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]
-        headers = _header_among([re.split(r"[,;\t|]", line) for line in lines])
-    names = {name_of(header) for header in headers} - {ENVELOPE}
-    return frozenset(names | {ENVELOPE} if any("key.id" in header.lower() for header in headers) else names)
-
-
-def _is_json(text: str) -> bool:
-    return bool(re.match(r'\s*\{\s*"', text))
-
-
-def _header_among(rows: Sequence[Sequence[str]]) -> list[str]:
-    telling = (row for row in rows if len(row) > 1 and any(len(cell) < 40 and _TELLING.search(cell) for cell in row))
-    return list(next(telling, rows[0] if rows else ()))
-
-
-def _workbook_header(path: Path) -> list[str]:
-    """A workbook is loaded only if its first words suggest a dump."""
-    with zipfile.ZipFile(path) as book:
-        parts = {"xl/sharedStrings.xml", "xl/worksheets/sheet1.xml"}.intersection(book.namelist())
-        if not any(_TELLING.search(book.open(part).read(HEAD_BYTES).decode(errors="replace")) for part in parts):
-            return []
-    book_of_sheets = fastexcel.read_excel(path.read_bytes())
-    tops = (book_of_sheets.load_sheet(name, header_row=None, n_rows=HEADER_SEARCH_ROWS, dtypes="string")
-            for name in book_of_sheets.sheet_names)  # fmt: skip
-    return _header_among([row for top in tops for row in top.to_polars().fill_null("").rows()])
-
-
-def _flat_parquet(path: Path) -> pl.LazyFrame:
-    table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-    nested = [name for name, kind in table.collect_schema().items() if name in _PARTS and kind == pl.Struct]
-    table = table.unnest(nested, separator=".") if nested else table
-    lists = [name for name, kind in table.collect_schema().items() if kind.is_nested()]
-    return table.with_columns(pl.struct(items=name).struct.json_encode().alias(name) for name in lists)
+_TRUNCATED = "__cd2_oversized_truncated__"
+_JSON_BLOCK_CHARS = 12_000_000
+"""Lines of JSON are long, and each batch costs a look-up for every resource that it names."""
 
 
 class _Picker(Recogniser):
@@ -124,15 +57,15 @@ class Dump:
         """Text for every column, with `LINE` and `PROBLEM`. The `TIME_COLUMNS` and `changed` are seconds."""
         for chunk in self._sheet.chunks():
             given = [name for name in self._columns if name in chunk.cells]
-            cells = chunk.cells.with_columns(pl.col(given).str.strip_chars())
+            cells = chunk.cells.with_columns(tidy_cells(chunk.cells[name]) for name in given)
             cells = cells.with_columns(
-                *(pl.when(pl.col(PROBLEM).is_null(), ~pl.col(name).is_in(_NO_VALUE)).then(name) for name in given),
+                *(pl.when(pl.col(PROBLEM).is_null(), pl.col(name) != _TRUNCATED).then(name) for name in given),
                 *(pl.lit(None, pl.String).alias(name) for name in self._columns if name not in given),
             )
             if header := chunk.layout.columns.get("id"):  # Parts that were joined repeat their header.
                 cells = cells.filter(pl.col("id").ne_missing(header))
             for name in (name for name in TIME_COLUMNS if name in cells):
-                seconds = self._times.parse(cells, name)
+                seconds = self._seconds(cells, name)
                 failed = pl.col(name).is_not_null() & seconds.is_null()
                 cause = f"{self._columns[name].split()[0]} is not a valid date or time"
                 cells = reject(cells, failed, cause).with_columns(seconds.alias(name))
@@ -140,10 +73,21 @@ class Dump:
                 cells = cells.with_columns(changed=self._changed(cells))
             yield cells, chunk.done
 
+    def _seconds(self, cells: pl.DataFrame, column: str) -> pl.Series:
+        """A small number is a spreadsheet's date, even where most are the year 9999 that stands for "never"."""
+        days = cells[column].str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        if days.count():
+            moment = pl.datetime(1899, 12, 30) + pl.duration(
+                seconds=(pl.lit(days) * 86400).round().cast(int, strict=False)
+            )
+            dated = pl.when(days.is_between(20_000, 2_958_466)).then(moment.dt.to_string("%Y-%m-%d %H:%M:%S"))
+            cells = cells.with_columns(dated.otherwise(column).alias(column))
+        return self._times.parse(cells, column)
+
     def _changed(self, cells: pl.DataFrame) -> pl.Series:
         """It only orders versions of a row, which is not worth refusing a file for."""
         with suppress(StudypathError):
-            return self._times.parse(cells, "changed")
+            return self._seconds(cells, "changed")
         return pl.repeat(None, cells.height, dtype=pl.Float64, eager=True)
 
 
@@ -163,16 +107,16 @@ def sift(rows: pl.DataFrame, reasons: Mapping[str, pl.Expr]) -> tuple[pl.DataFra
 def _sheet(file: InputFile, columns: Columns, options: ReadOptions, scratch: Scratch) -> Sheet:
     head, picker = Head(file), _Picker(file.name, columns)
     if head.data.startswith(b"PAR1"):
-        return parquet_sheet(_flat_parquet(scratch.gunzipped(file)), file.name, picker)
+        return parquet_sheet(flat_parquet(scratch.gunzipped(file)), file.name, picker)
     if head.data.startswith(b"PK"):
         return next(s for s in read_workbook(file.path, file.name, lambda _: picker) if isinstance(s, Sheet))
     text = TextFile(file, options.encoding)
-    if _is_json(head.text):
+    if is_json(head.text):
         return _json_sheet(text, columns, ENVELOPE in names_in(file))
     with closing(text.blocks(HEAD_BYTES)) as blocks:
         top = next(blocks)
     header = top.text.partition("\n")[0]
-    if "\t" in header and _TELLING.search(header) and '"' not in header and ("key.id" in header or "\t\\N" in top.text):
+    if "\t" in header and TELLING.search(header) and '"' not in header and ("key.id" in header or "\t\\N" in top.text):
         return _escaped_sheet(text, picker.find_header([header.split("\t")])[1])
     return read_delimited(text, top, picker)
 
@@ -215,7 +159,7 @@ def _json_sheet(text: TextFile, columns: Columns, enveloped: bool) -> Sheet:
         return pl.read_ndjson(lines.str.join("\n").item().encode(), schema=schema).select(**cells)
 
     def chunks() -> Iterator[Chunk]:
-        return (Chunk(layout, json_rows(block, decode), block.done) for block in text.blocks())
+        return (Chunk(layout, json_rows(block, decode), block.done) for block in text.blocks(_JSON_BLOCK_CHARS))
 
     return Sheet(text.name, layout, chunks, typed=True, remarks=text.remarks())
 
@@ -230,7 +174,7 @@ def json_rows(block: Block, decode: Callable[[pl.Series], pl.DataFrame]) -> pl.D
     nothing = decode(pl.Series(["{}"])).with_columns(pl.lit("the line is not the expected JSON object").alias(PROBLEM))
 
     def attempt(texts: pl.Series) -> list[pl.DataFrame]:
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             if (rows := decode(texts)).height == len(texts):
                 return [rows.with_columns(pl.lit(None, pl.String).alias(PROBLEM))]
         half = len(texts) // 2
@@ -246,4 +190,6 @@ def json_rows(block: Block, decode: Callable[[pl.Series], pl.DataFrame]) -> pl.D
 
 def packed(fields: Mapping[str, Any]) -> str:
     """As JSON, without the empty ones."""
-    return json.dumps({name: value for name, value in fields.items() if value not in (None, "", [])}, sort_keys=True)
+    filled = {name: value for name, value in fields.items() if value not in (None, "", [])}
+    # PostgreSQL cannot store a NUL.
+    return json.dumps({name: one.replace("\0", "") if isinstance(one, str) else one for name, one in filled.items()})

@@ -14,7 +14,8 @@ from studypath.readers.finding import printable
 from studypath.readers.options import ReadOptions
 from studypath.readers.platforms.activity.acts import without_address
 from studypath.readers.platforms.base import BundleFormat, FileFormat, Head
-from studypath.readers.platforms.dumps import Columns, Dump, names_in, packed, reject
+from studypath.readers.platforms.dumps import Columns, Dump, packed, reject
+from studypath.readers.platforms.headers import names_in
 from studypath.readers.platforms.mirrored import BULK, ENROLMENTS, MIRROR, OBSERVER, PEOPLE, Mirrored, Outline
 from studypath.readers.scratch import Scratch
 
@@ -41,7 +42,7 @@ _ROLES = {"student": LEARNER_ROLE, "teacher": "teacher", "aide": "assistant", "a
 _PERSONAL = {"password", "givenname", "familyname", "birthdate", "email"}
 _GONE = pl.col("status").str.to_lowercase().is_in(["tobedeleted", "inactive"]).fill_null(False)
 _DAMAGED = "Some rows could not be read, so nothing was removed for being absent from this file."
-_GUESSED = "No manifest says that this file is complete, so it was read as a delta: rows that it lacks were kept."
+_GUESSED = "No manifest calls this file bulk and its rows have a status, so it was read as a delta."
 
 
 def _table_of(file: InputFile) -> str | None:
@@ -170,8 +171,8 @@ def _enrolments(cells: pl.DataFrame) -> Batch:
     role = pl.col("role").str.to_lowercase().replace_strict(_ROLES, default=OBSERVER)
     return Batch(ENROLMENTS, cells.select(
         LINE, PROBLEM, "changed", pl.col("school").fill_null(""), "id",
-        learner=_person(cells["learner"]), course=pl.lit(None, pl.String), via="classes:" + pl.col("class"), starts="opens",
-        role=pl.when(pl.col("role").is_not_null()).then(role), gone=_GONE,
+        learner=_person(cells["learner"]), course=pl.lit(None, pl.String), via="classes:" + pl.col("class"),
+        starts="opens", role=pl.when(pl.col("role").is_not_null()).then(role), gone=_GONE,
         ends=pl.when(_GONE).then("changed").otherwise("closes"),
     ))  # fmt: skip
 

@@ -94,13 +94,13 @@ def _progressions(cells: pl.DataFrame, names: frozenset[str]) -> Iterator[Batch]
 
 
 def _web_logs(cells: pl.DataFrame, _: frozenset[str]) -> Iterator[Batch]:
-    url = pl.col("url")
+    url, posted = pl.col("url"), pl.col("method").str.to_uppercase() != "GET"
     rows, ignored = sift(cells, {
         "deleted": DELETED,
         "nobody signed in": pl.col("user").is_null(),
         "staff acting as a learner": pl.col("real_user") != pl.col("user"),
-        "not a view of content": pl.col("method").ne_missing("GET") | url.is_null() | url.str.contains("/api/v1/"),
-        "redirected or refused": ~pl.col("status").str.contains("^(2|304)"),
+        "not a view of content": posted | url.is_null() | url.str.contains("/api/v1/"),
+        "redirected or refused": pl.col("status").str.contains("^(?:[145]|30[^4])"),
     })  # fmt: skip
     urls = rows.select(url.unique()).with_columns(resource=_viewed(url), in_url=url.str.extract(r"/courses/([0-9]+)/"))
     rows = rows.join(urls, on="url", how="left", maintain_order="left")

@@ -45,6 +45,7 @@ _COLUMNS = EVERY_TABLE | {
     "restricted": "only_visible_to_overrides",
     "points": "points_possible",
     "assignment": "assignment_id",
+    "migration": "migration_id",
     "requirements": "prerequisites",
     "sequential": "require_sequential_progress",
     "module": "context_module_id",
@@ -59,7 +60,7 @@ _DIFFERENCES = {
 _SHOWN = ["available", "completed", "active", "published", "locked", "post_delayed"]
 _RESOURCE_KINDS = {"assignment": "exercise", "quiz": "quiz", "discussion": "discussion"}
 _FIELDS = ("title", "position", "opens", "closes", "shown", "points", "assignment", "requirements",
-           "sequential", "module", "content", "url")  # fmt: skip
+           "sequential", "module", "content", "url", "migration")  # fmt: skip
 
 
 def columns(table: str) -> Columns:
@@ -133,6 +134,8 @@ def outline(course: str, rows: Sequence[Mirrored]) -> Outline:
 
 
 def _other_ids(course: str, row: Mirrored, holders: dict[Any, str]) -> list[str]:
+    if row.kind in ("module", "item") and "migration" in row.fields and not row.gone:
+        return [ids.canvas("migration", "") + row.fields["migration"]]
     if row.kind == "page" and row.id in holders and "url" in row.fields:
         return [ids.canvas("page", f"{course.rpartition(':')[2]}/{row.fields['url']}")]
     return [row.fields["assignment"]] if "assignment" in row.fields and not row.gone else []

@@ -12,7 +12,8 @@ from studypath.readers.platforms.base import BundleFormat, FileFormat, Head
 from studypath.readers.platforms.canvas import catalogue
 from studypath.readers.platforms.canvas.activity import READERS
 from studypath.readers.platforms.canvas.tables import PERSONAL, SIGNS, UNKNOWN, UNUSED, other_tables, table_of
-from studypath.readers.platforms.dumps import Dump, names_in
+from studypath.readers.platforms.dumps import Dump
+from studypath.readers.platforms.headers import names_in
 from studypath.readers.scratch import Scratch
 
 NAME = "Canvas Data"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from studypath.errors import StudypathError
 from studypath.readers.base import InputFile
 from studypath.readers.columns import Recogniser
-from studypath.readers.platforms.dumps import ENVELOPE, name_of, names_in
+from studypath.readers.platforms.headers import ENVELOPE, name_of, names_in
 
 PERSONAL, UNUSED, UNKNOWN = "personal", "unused", "unknown"
 
@@ -21,8 +21,10 @@ class _Signs(NamedTuple):
 
 SIGNS = {
     "courses": _Signs("name workflow_state", "course_code syllabus_body"),
-    "course_sections": _Signs("course_id name workflow_state", "default_section accepting_enrollments nonxlist_course_id"),
-    "context_modules": _Signs("name context_id workflow_state", "require_sequential_progress prerequisites completion_requirements"),
+    "course_sections": _Signs("course_id name workflow_state",
+                              "default_section accepting_enrollments nonxlist_course_id"),
+    "context_modules": _Signs("name context_id workflow_state",
+                              "require_sequential_progress prerequisites completion_requirements"),
     "content_tags": _Signs("context_id content_type workflow_state", "context_module_id tag_type"),
     "assignments": _Signs("title context_id workflow_state", "submission_types grading_type"),
     "quizzes": _Signs("title context_id workflow_state", "quiz_type"),
@@ -31,15 +33,16 @@ SIGNS = {
     "attachments": _Signs("context_id file_state", "file_state"),
     "enrollments": _Signs("user_id type workflow_state", "course_section_id course_id"),
     "quiz_submissions": _Signs("user_id quiz_id workflow_state", "kept_score quiz_points_possible finished_at"),
-    "submissions": _Signs("user_id assignment_id workflow_state", "submitted_at submission_type graded_at cached_due_date"),
+    "submissions": _Signs("user_id assignment_id workflow_state",
+                          "submitted_at submission_type graded_at cached_due_date"),
     "context_module_progressions": _Signs("user_id context_module_id workflow_state", "context_module_id"),
-    "web_logs": _Signs("url timestamp http_method", "web_application_controller real_user_id interaction_micros"),
+    "web_logs": _Signs("url timestamp", "web_application_controller real_user_id interaction_micros"),
 }  # fmt: skip
 """In the order of storing: the catalogue, then who is enrolled, then what they did."""
 
 _PERSONAL_SIGNS = {"sortablename", "cryptedpassword", "pathtype", "sisuserid"}
 _DATABASE_SIGNS = {"workflowstate", "contextid", "rootaccountid", "sissourceid", "updatedat"}
-_DELETION = {ENVELOPE, "id", "meta", "ts", "action", "metats", "metaaction"}
+_DELETION = {ENVELOPE, "id", "metats", "metaaction"}
 _NAMES = {table: [set(map(name_of, part.split())) for part in signs] for table, signs in SIGNS.items()}
 _SUFFIX = re.compile(r"[^.].*\.(csv|tsv|jsonl?|ndjson|parquet)(\.gz)?", re.I)
 

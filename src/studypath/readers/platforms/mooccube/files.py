@@ -125,16 +125,12 @@ class Release:
 
     def _pairs(self, kind: str, left: str, right: str) -> pl.DataFrame:
         found = self._table(kind, **{left: pl.col("left"), right: pl.col("right")})
-        return (
-            pl.DataFrame(schema={left: _TEXT, right: _TEXT})
-            if found is None
-            else found.unique(right if kind == "exercise-problem" else left, keep="first", maintain_order=True)
-        )
+        return pl.DataFrame(schema={left: _TEXT, right: _TEXT}) if found is None else found
 
     @cached_property
     def videos(self) -> pl.DataFrame:
         """`video` and `ccid`. Every run of a course gives a recording another id; only those in a course count."""
-        pairs = self._pairs("video-ccid", "video", "ccid")
+        pairs = self._pairs("video-ccid", "video", "ccid").unique("video", keep="first", maintain_order=True)
         listed = self._table("courses", video=pl.col("resource").explode().struct.field("resource_id"))
         return pairs if listed is None else pairs.join(listed, on="video", how="semi", maintain_order="left")
 
@@ -148,7 +144,7 @@ class Release:
     @cached_property
     def exercises(self) -> pl.DataFrame:
         """`exercise` and `problem_id`."""
-        return self._pairs("exercise-problem", "exercise", "problem_id")
+        return self._pairs("exercise-problem", "exercise", "problem_id").unique("problem_id", keep="first")
 
     @cached_property
     def concepts(self) -> pl.DataFrame:

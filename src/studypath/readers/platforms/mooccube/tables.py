@@ -19,9 +19,11 @@ _NEEDED = {"events": ("learner", "resource"), "links": ("source", "target")}
 _LEFT, _RIGHT = pl.col("left"), pl.col("right")
 
 
-def _batch(table: str, rows: pl.DataFrame, unused: dict[str, pl.Expr] | None = None, **columns: pl.Expr) -> Batch:
+def _batch(table: str, rows: pl.DataFrame, unused: dict[str, pl.Expr] | None = None, /, **columns: pl.Expr) -> Batch:
     rows, ignored = sift(rows, unused) if unused else (rows, {})
     rows = rows.select(LINE, PROBLEM, **columns)
+    if table not in _NEEDED:  # PostgreSQL cannot store a NUL.
+        rows = rows.with_columns(pl.col(pl.String).str.replace_all("\0", "", literal=True))
     for column in _NEEDED.get(table, ("id",)):
         rows = reject(rows, pl.col(column).fill_null("") == "", f"the {column} is missing")
     return batch_of(table, rows, reasons=ignored)
