@@ -99,7 +99,7 @@ class RosterLoader:
             self._roles = self._roles or _Roles(self._mirror.roles(_CANVAS))
             rows, ignored = self._roles.of_learners(self._with_catalogue(batch.rows))
             reasons = {**batch.reasons, **({} if batch.derived else ignored)}
-            yield from self._hide_strays(rows)
+            yield from self._hide_strays(rows, self._roles.known)
             yield replace(batch_of("events", rows), reasons=reasons, done=batch.done, derived=batch.derived)
 
     def _with_catalogue(self, events: pl.DataFrame) -> pl.DataFrame:
@@ -115,13 +115,13 @@ class RosterLoader:
             score=pl.when(points.is_null()).then(score).when(points > 0).then((score / points).clip(0, 1)),
         )
 
-    def _hide_strays(self, events: pl.DataFrame) -> Iterator[Batch]:
+    def _hide_strays(self, events: pl.DataFrame, has_rosters: bool) -> Iterator[Batch]:
         """What a known course's modules do not hold is in no course here, so nothing would keep it from outsiders."""
         pairs = events.filter(pl.col(PROBLEM).is_null()).select("resource", "course").unique(maintain_order=True)
-        new = {resource: course for resource, course in pairs.drop_nulls().iter_rows() if resource not in self._seen}
+        new = {resource: course for resource, course in pairs.iter_rows() if resource not in self._seen}
         self._seen.update(new)
-        known = {row[0] for row in self._mirror.find(set(new.values()))}
-        inside = [id for id, course in new.items() if course in known]
+        known = {row[0] for row in self._mirror.find(filter(None, set(new.values())))}
+        inside = [id for id, course in new.items() if course in known or (course is None and has_rosters)]
         own = self._writer.own_ids(inside)
         strays = [{"id": id, "visible": False} for id in inside if id not in own]
         yield from _in_batches("resources", strays, derived=True)
@@ -134,6 +134,7 @@ class _Roles:
         staff = ~studies.any() | (~studies & (pl.col("role") != OBSERVER) & (pl.col("gone") == 0)).any()
         self._places = rows.group_by("learner", "course").agg(staff_here=staff)
         self._people = rows.group_by("learner").agg(tests=tests, only_staff=~studies.any())
+        self.known = bool(enrolments)
         self._courses = rows["course"].unique().implode()
 
     def of_learners(self, events: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:

@@ -184,9 +184,11 @@ def test_what_no_module_holds_is_hidden_and_a_teachers_edit_outlasts_the_next_ex
     school.ingest(export(tmp_path / "a", SNAPSHOT))
     school.edit("canvas:item:100", visible=False)
     views = [request(user, "/courses/1/files/77") for user in (5, 6)]
-    school.ingest(export(tmp_path / "b", {"content_tags": [item(100, 10, title="New")], "web_logs": views}, day=5))
+    attempt = {"id": 1, "user_id": 5, "quiz_id": 78, "workflow_state": "complete", "finished_at": DAY(2)}
+    changes = {"content_tags": [item(100, 10, title="New")], "web_logs": views, "quiz_submissions": [attempt]}
+    school.ingest(export(tmp_path / "b", changes, day=5))
     hidden = dict(school._store.snapshot().tables.resources.filter(visible=False).select("id", "title").rows())
-    assert (hidden["canvas:item:100"], hidden["canvas:file:77"]) == ("New", None)
+    assert (hidden["canvas:item:100"], hidden["canvas:file:77"], hidden["canvas:quiz:78"]) == ("New", None, None)
 
 
 def test_an_item_meets_the_cartridge_that_it_was_imported_from(school, tmp_path):
