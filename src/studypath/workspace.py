@@ -10,11 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-import numpy as np
-
-from studypath.data.dataset import Activity
 from studypath.engine.standing import Standing
-from studypath.errors import StudypathError
 from studypath.ingest import IngestReport, ingest
 from studypath.progress import Progress, silent
 from studypath.readers.options import DateOrder, DecimalMark, ReadOptions
@@ -317,19 +313,10 @@ class Workspace:
         progress: Progress = silent,
     ) -> pl.DataFrame:
         """Every learner's list, with the columns learner, rank, resource and score. Staff are left out."""
-        from studypath.engine.lists import list_table
+        from studypath.serving.everyone import all_lists
 
         query = as_query(k, kind, tag, only, exclude, diversity)
-        progress("Reading the workspace", 0)
-        tables = self._store.snapshot(everyone=True).tables
-        model = self._live.current()
-        recommender = model.recommender
-        if not model.built:
-            raise StudypathError("No model has been built yet. Run `studypath build` first.")
-        activity = Activity.from_tables(tables, recommender.catalogue, recommender.top_rating)
-        rows = np.flatnonzero(~activity.staff)
-        learners = [activity.learners[row] for row in rows]
-        return list_table(recommender, learners, activity.histories.take(rows), query, clock.time(), progress)
+        return all_lists(self._store, self._live, query, clock.time(), progress)
 
     def similar(
         self,

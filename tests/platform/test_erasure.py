@@ -199,6 +199,7 @@ def test_a_course_stays_closed_when_its_last_member_is_erased(school):
     school.build("popularity")
     offered = {item.resource for item in school.recommend("bob", 99)}
     assert ("history1" in offered, "geology1" in offered) == (True, False)
+    assert "[erased]" not in school.recommend_all()["learner"]
 
 
 def test_a_refusal_erases_nobody(school):
