@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from studypath import StudypathError, Workspace
-from studypath.data.records import Event, Member, Resource
+from studypath.data.records import Event, Link, Member, Resource
 from studypath.models import SCORERS
 from tests.schools import CATALOGUE, SUBJECTS, ids, lessons, taking, videos, walks, write_tables
 
@@ -56,6 +56,13 @@ def test_a_catalogue_with_no_activity_follows_its_syllabus(school_of):
     assert ids(school.recommend(history="chess2", k=2)) == ["chess3", "chess4"]
     assert set(ids(school.recommend("ann", 8, kind="video"))) == {f"{subject}1" for subject in SUBJECTS}
     assert school.recommend_all().shape == (0, 4)
+
+
+def test_with_no_activity_a_course_that_needs_another_starts_after_it(school_of):
+    links = [*CATALOGUE["links"], Link("biology", "prerequisite_of", "algebra")]
+    listed = ids(school_of(resources=CATALOGUE["resources"], links=links).recommend("ann", 50))
+    assert sorted(listed) == [lesson for subject in SUBJECTS for lesson in lessons(subject)]
+    assert listed.index("biology3") < listed.index("algebra1") < listed.index("algebra2")
 
 
 def test_a_catalogue_of_one_resource(school_of):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from studypath.data.arrays import Flags, in_parallel
+from studypath.data.catalogue import Catalogue
 from studypath.data.dataset import Dataset
 from studypath.data.rollup import rolled_up
 from studypath.engine.blend import Blend
@@ -65,7 +66,7 @@ def train(
     step = histories.positions[1]
     learners = np.bincount(histories.steps.resource[step], histories.steps.first[step], len(catalogue))
     used = np.flatnonzero((learners > 0) & ~strays(catalogue, learners))
-    kinds = sorted({catalogue.kinds[resource] for resource in used} or set(catalogue.kinds) - {"module"})
+    kinds = sorted({catalogue.kinds[resource] for resource in used} or _kinds_to_study(catalogue))
     has_courses = catalogue.courses[catalogue.wholes.take(used).columns].any()
     share = (0.95 if effort == "high" else 0.8) if has_courses else 1
     offered, own_progress = catalogue.of_kinds(kinds), part_of(progress, 0.05, share)
@@ -80,6 +81,14 @@ def train(
     return Recommender(
         catalogue, main, courses, kinds, dataset.activity.top_rating, alone, {trial.name: trial for trial in trials}
     )
+
+
+def _kinds_to_study(catalogue: Catalogue) -> set[str]:
+    """Without activity to tell them. Where most courses have lessons, the lessons are listed in their place."""
+    kinds = set(catalogue.kinds) - {"module"}
+    lessons = catalogue.of_kinds(kinds - {"course"})
+    with_lessons = np.unique(catalogue.parts.rows[lessons[catalogue.parts.columns]])
+    return kinds - {"course"} if 2 * catalogue.courses[with_lessons].sum() > catalogue.courses.sum() else kinds
 
 
 def reads_graph(model: str | None) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from studypath.data.arrays import Flags
 from studypath.data.catalogue import Catalogue
 from studypath.data.histories import Histories
 from studypath.data.records import AVOIDS, LIKES
@@ -170,10 +171,25 @@ class Standalone(_Claims):
         if cause == "format":
             return self._format(resource)
         if scorer == SyllabusScorer.name and not self.standing.history.for_scoring().lengths[0]:
-            syllabus = cast(SyllabusScorer, self.stages.blend.scorers[scorer])
-            if syllabus.course[resource] >= 0 and syllabus.place[resource] < _EARLY_PLACES:
-                return Claim("early", {}, (Fact(id, "early_in_syllabus"),))
+            return self._opening(resource)
         return None
+
+    def _opening(self, resource: int) -> Claim | None:
+        syllabus, ids = cast(SyllabusScorer, self.stages.blend.scorers[SyllabusScorer.name]), self._catalogue.ids
+        if syllabus.course[resource] < 0:
+            return None
+        if not syllabus.unaided:
+            early = syllabus.place[resource] < _EARLY_PLACES
+            return Claim("early", {}, (Fact(ids[resource], "early_in_syllabus"),)) if early else None
+        if (before := syllabus.before(resource, self._open_lessons)) is None:
+            return Claim("first", {}, (Fact(ids[resource], "first_in_syllabus"),))
+        source = self.wording.quoted(self._catalogue.name(before))
+        return Claim("follows", {"source": source}, (Fact(ids[resource], "next_in_syllabus", ids[before]),))
+
+    @cached_property
+    def _open_lessons(self) -> Flags:
+        """An empty module has a place in the syllabus, but is nothing to study."""
+        return self.standing.visible & ~self.standing.recommender.eligibility.of_kinds(("module",))
 
     def of_learner(self, scorer: str, resource: int) -> Claim | None:
         """From what the learner knows and wants."""

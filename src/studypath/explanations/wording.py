@@ -36,6 +36,7 @@ _ENGLISH: dict[str, tuple[str, ...]] = {
     "listed": ("It is listed soon after {source}.", "The catalogue lists it soon after {source}."),
     "part": ("It is part of {source}.", "It belongs to {source}."),
     "course": ("It is part of {course}, which you have begun.", "It belongs to {course}, which you have begun."),
+    "first": ("It is the place to start in its syllabus.", "Its syllabus starts here."),
     "early": ("It comes early in the syllabus.", "The syllabus puts it early."),
     "popular": (
         "{count} learners have taken it.",
@@ -109,6 +110,7 @@ _CHINESE: dict[str, tuple[str, ...]] = {
     "listed": ("在目录中，它紧随{source}之后。", "目录把它列在{source}后面不远处。"),
     "part": ("它是{source}的一部分。", "它属于{source}。"),
     "course": ("它是你已开始学习的{course}的一部分。", "它属于你已开始学习的{course}。"),
+    "first": ("它是教学大纲的起点。", "教学大纲从这里开始。"),
     "early": ("它在教学大纲中位置靠前。", "教学大纲把它安排在开头部分。"),
     "popular": ("已有 {count} 位学习者学过它。", "学过它的学习者有 {count} 位。", "{count} 位学习者选择过它。"),
     "goal": ("它通向你的目标{goal}。", "它让你离目标{goal}更近一步。"),

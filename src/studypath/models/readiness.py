@@ -1,21 +1,25 @@
 """How ready a learner is for a resource: its prerequisites that they meet, and its concepts that they already know."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints, slices
+from studypath.data.dataset import Dataset
 from studypath.data.histories import Histories
 from studypath.data.records import KNOWS, LACKS
 from studypath.data.sparse import Sparse
 from studypath.learner.memory import MASTERED
+from studypath.models.base import Edits
 from studypath.models.mastery import MasteryScorer, Push, by_columns, last_words
 
 _ALL_MET, _NONE_MET = 1e-4, -1e-3
 """Slight, since learners often skip prerequisites: a charge of 0.008 made lists less accurate."""
 _REPEATS, _UNLOCKED, _LACKED, _BLOCKED = -2.0, 0.5, 10.0, -1.0
 """For a resource that repeats or follows what a learner says they know, or teaches or needs what they say they lack."""
+_TIE_BREAK = 1e-3
 _ROWS_AT_ONCE = 1024
 
 
@@ -23,10 +27,20 @@ _ROWS_AT_ONCE = 1024
 class ReadinessScorer(MasteryScorer):
     name = "readiness"
 
+    unaided: bool = False
+    """With no activity a newcomer follows the syllabus, which meets prerequisites on the way. They only break ties."""
+
+    @classmethod
+    def fit(cls, dataset: Dataset) -> Self:
+        return replace(super().fit(dataset), unaided=not dataset.histories.lengths.any())
+
+    def updated(self, edits: Edits) -> Self:
+        return replace(super().updated(edits), unaided=self.unaided)
+
     def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
         super().add_scores(histories, weight, out)
         if len(self.graphs.needs.columns):
-            out += np.float32(weight) * self._with_none_met
+            out += np.float32(weight) * self._charged(histories) * self._with_none_met
             self._met(histories).add_product(self._gains, weight, out)
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
@@ -35,8 +49,17 @@ class ReadinessScorer(MasteryScorer):
             return np.vstack([self.scores_at(histories.take(rows), candidates[rows]) for rows in parts])
         scores = super().scores_at(histories, candidates)
         if len(self.graphs.needs.columns):
-            scores += self._with_none_met[candidates] + self._met(histories).product_at(self._gains, candidates)
+            charge = self._charged(histories) * self._with_none_met[candidates]
+            scores += charge + self._met(histories).product_at(self._gains, candidates)
         return scores
+
+    def _charged(self, histories: Histories) -> Floats | np.float32:
+        """The share of the charge for unmet prerequisites that each history pays."""
+        if not self.unaided:
+            return np.float32(1)
+        newcomers = histories.lengths == 0
+        newcomers[list(histories.statements)] = False
+        return np.where(newcomers, np.float32(_TIE_BREAK), np.float32(1))[:, None]
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
         found = self.distances(histories, candidates)

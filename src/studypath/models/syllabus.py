@@ -1,16 +1,17 @@
 """What comes next in the course, and where a learner with no history should start."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints
+from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
+from studypath.data.dataset import Dataset
 from studypath.data.histories import LATEST, WHOLE, Histories
 from studypath.data.sparse import Sparse
 from studypath.data.teaching_order import syllabuses_of
-from studypath.models.base import StructureScorer
+from studypath.models.base import Edits, StructureScorer
 from studypath.models.syllabus_place import place_features
 
 _AHEAD = 10
@@ -27,6 +28,17 @@ class SyllabusScorer(StructureScorer):
     place: Floats
     openings: Floats
     """The scores for an empty history: resources that come first and need nothing else."""
+    unaided: bool = False
+    """There was no activity to learn from, so a newcomer's whole list is the syllabus."""
+
+    @classmethod
+    def fit(cls, dataset: Dataset) -> Self:
+        scorer = super().fit(dataset)
+        return scorer if dataset.histories.lengths.any() else scorer._unaided(dataset.catalogue)
+
+    def updated(self, edits: Edits) -> Self:
+        scorer = super().updated(edits)
+        return scorer._unaided(edits.catalogue) if self.unaided else scorer
 
     @classmethod
     def from_catalogue(cls, catalogue: Catalogue) -> Self:
@@ -39,12 +51,28 @@ class SyllabusScorer(StructureScorer):
         parts = catalogue.parts
         opening = parts.with_values(0.5 ** np.minimum(place[parts.columns], 60) * (parts.values > 0)).pruned(_AHEAD)
 
-        graph = catalogue.graph
-        needy = np.isin(catalogue.nodes, graph.target[graph.has("prerequisite_of")]).astype(np.float32)
-        needy = np.maximum(needy, catalogue.wholes.with_values(needy[catalogue.wholes.columns]).row_sums() > 0)
-        openings = (1 - 0.8 * needy) / (1 + place) ** 2
-        table = (following(syllabuses, size) + opening).shares()
-        return cls(table, course, place, (openings / max(openings.sum(), 1)).astype(np.float32))
+        openings = _openings(catalogue, catalogue.graph.has("prerequisite_of"), (1 + place) ** 2)
+        return cls((following(syllabuses, size) + opening).shares(), course, place, openings)
+
+    def _unaided(self, catalogue: Catalogue) -> Self:
+        """A prerequisite that the syllabus already puts first holds nothing back. What no syllabus lists comes last."""
+        graph, parts = catalogue.graph, catalogue.parts
+        course, place = self.course.copy(), np.where(self.course >= 0, self.place, self.place.max(initial=0) + 1)
+        # A whole stands where its first part does.
+        np.minimum.at(place, parts.rows, place[parts.columns])
+        np.maximum.at(course, parts.rows, course[parts.columns])
+        node_course, node_place = np.full((2, len(graph.nodes)), np.nan)
+        node_course[catalogue.nodes], node_place[catalogue.nodes] = np.where(course >= 0, course, np.nan), place
+        in_order = (node_course[graph.source] == node_course[graph.target]) & (
+            node_place[graph.source] < node_place[graph.target]
+        )
+        openings = _openings(catalogue, graph.has("prerequisite_of") & ~in_order, 1 + place)
+        return replace(self, openings=openings, unaided=True)
+
+    def before(self, resource: int, among: Flags) -> int | None:
+        """The nearest of those flagged that comes before a resource of a syllabus."""
+        earlier = np.flatnonzero(among & (self.course == self.course[resource]) & (self.place < self.place[resource]))
+        return int(earlier[self.place[earlier].argmax()]) if len(earlier) else None
 
     def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
         super().add_scores(histories, weight, out)
@@ -60,6 +88,14 @@ class SyllabusScorer(StructureScorer):
             "place": np.minimum(self.place[candidates], _AHEAD),
             "whole": histories.weights(WHOLE).product_at(self.table, candidates),
         }
+
+
+def _openings(catalogue: Catalogue, prerequisites: Flags, lateness: Floats) -> Floats:
+    """`prerequisites` flags the links that hold back their targets, and all parts of those."""
+    needy = np.isin(catalogue.nodes, catalogue.graph.target[prerequisites]).astype(np.float32)
+    needy = np.maximum(needy, catalogue.wholes.with_values(needy[catalogue.wholes.columns]).row_sums() > 0)
+    openings: Floats = (1 - 0.8 * needy) / lateness
+    return (openings / max(openings.sum(), 1)).astype(np.float32)
 
 
 def following(sequences: list[list[int]], size: int) -> Sparse:

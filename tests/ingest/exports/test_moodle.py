@@ -1,5 +1,7 @@
 """Moodle's backups, and through them what all exports of courses share."""
 
+from itertools import pairwise
+
 import pytest
 
 from studypath.errors import StudypathError
@@ -167,3 +169,53 @@ def test_an_unsafe_export_is_refused_with_nothing_changed(site, name, text, caus
 def test_an_export_over_the_size_limit_is_refused(site, tmp_path):
     with pytest.raises(StudypathError, match="more than the limit"):
         ingest(site.store, [packed(tmp_path / "c.mbz", course(STACKS))], ReadOptions(max_unpacked_gb=1e-7))
+
+
+def test_a_subsection_holds_its_activities_and_hides_them_with_itself(site):
+    def inner(module, *activities, **more):
+        return {"component": "mod_subsection", "itemid": module} | more, list(activities)
+
+    shown, hidden = activity(20, "Lists", "subsection"), activity(21, "Draft", "subsection", settings={"visible": 0})
+    sections = [
+        ({"name": "Week"}, [shown, hidden, activity(22, "Later", "subsection"), activity(4, "Review")]),
+        inner(20, STACKS, QUEUES, summary="Two kinds of list."),
+        inner(21, activity(5, "Trees", content="SECRET"), summary="SECRET"),
+        inner(22, activity(6, "Heaps", content="SECRET"), visible=0),
+        inner(99, activity(7, "Orphan", content="SECRET")),
+    ]
+    site.ingest(moodle(sections))
+    assert site.order("Week") == ["Lists", "Draft", "Later", "Review"]
+    assert (site.order("Lists"), site.text("Lists")) == (["Stacks", "Queues"], "Two kinds of list.")
+    assert site.hidden == {"Draft", "Trees", "Later", "Heaps"}
+    assert "Orphan" not in site.resources
+    assert site.keeps_secrets()
+
+
+def test_a_lesson_gives_its_content_pages_and_nothing_behind_a_password(site):
+    def pages(*listed):
+        answers = f"<answers><answer>{tags(answer_text='SECRET', response='SECRET')}</answer></answers>"
+        written = (f"<page>{tags(qtype=type, title='Step', contents=text)}{answers}</page>" for type, text in listed)
+        return f"<pages>{''.join(written)}</pages>"
+
+    tour = activity(5, "Tour", "lesson", inner=pages((20, "Push."), (3, "SECRET"), (20, "Pop.")))
+    locked = activity(6, "Locked", "lesson", inner=pages((20, "SECRET")), usepassword=1, password="SECRET")
+    site.ingest(course(tour, locked))
+    assert (site.resources["Tour"].kind, site.text("Tour"), site.text("Locked")) == (
+        "lesson",
+        "Step Push. Step Pop.",
+        "",
+    )
+    assert site.keeps_secrets()
+
+
+def test_with_no_activity_a_newcomer_is_led_through_the_course_in_order(site):
+    steps = [activity(n, f"Step {n}", access=restriction("&", completed(-1)) if n % 3 else None) for n in range(3, 33)]
+    site.ingest(moodle([({}, [activity(1, "SECRET", settings={"visible": 0}), *steps[:2]]), ({}, []), ({}, steps[2:])]))
+    site.workspace.build()
+    for first in (3, 4):
+        items = site.workspace.recommend("anyone", k=40)
+        assert [item.title for item in items] == [f"Step {n}" for n in range(first, 33)]
+        assert "start" in items[0].reasons[0].text
+        assert all(f"“{a.title}”" in b.reasons[0].text for a, b in pairwise(items))
+        site.workspace.edit(items[0].resource, visible=False)
+    assert [item.title for item in site.workspace.recommend("anyone", kind="course")] == ["Algorithms"]
