@@ -5,7 +5,7 @@ search from both ends, between their ranks: the searches meet in a cycle, or the
 """
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -87,6 +87,9 @@ class AcyclicLinks:
         places = {value: float(place) for place, value in enumerate(sorted(set(rank.values())))}
         rank.update({node: places[value] for node, value in rank.items()})
         self._move_past_goal(search)
+
+
+Describe = Callable[[str, list[str]], str]
 
 
 def describe(relation: str, cycle: list[str]) -> str:

@@ -9,7 +9,7 @@ import polars as pl
 from studypath.data.tables import ALIASES
 from studypath.ingest.activity import ActivityLoader
 from studypath.ingest.admission import admitted
-from studypath.ingest.cycles import ACYCLIC_RELATIONS, AcyclicLinks, describe
+from studypath.ingest.cycles import ACYCLIC_RELATIONS, AcyclicLinks, Describe, describe
 from studypath.ingest.lectures.rows import forget_former_files
 from studypath.ingest.repeats import RepeatCounter
 from studypath.ingest.report import MAX_REJECTIONS, FileReport, IngestReport, Rejection
@@ -26,8 +26,8 @@ _TAKEN = "the alias stands for another already, or both learners have an account
 
 
 class Loader:
-    def __init__(self, writer: Writer, report: IngestReport) -> None:
-        self._writer, self._report = writer, report
+    def __init__(self, writer: Writer, report: IngestReport, describe_cycle: Describe = describe) -> None:
+        self._writer, self._report, self._describe_cycle = writer, report, describe_cycle
         self._acyclic: dict[str, AcyclicLinks] = {}
         self._rosters = RosterLoader(writer)
         self.link_ends = LinkEnds()
@@ -121,7 +121,7 @@ class Loader:
             if relation not in self._acyclic:
                 self._acyclic[relation] = AcyclicLinks(self._writer.links(relation))
             if cycle := self._acyclic[relation].add(source, target):
-                causes[at] = describe(relation, cycle)
+                causes[at] = self._describe_cycle(relation, cycle)
         return _rejecting(links, causes)
 
 

@@ -55,12 +55,12 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
                 changes, report.catalogue_notes = store_courses(writer, arranged)
             report.files, with_files = store_exports(writer, courses, results)
             loader = Loader(writer, report)
-            _load(loader, found, options, scratch, part_of(progress, share, 1))
+            load_files(loader, found, options, scratch, part_of(progress, share, 1))
             changes |= store_rows(writer, found.rows, results)
-            report.files += _lecture_reports({lecture: results[lecture] for lecture in found.lectures}, changes)
+            report.files += lecture_reports({lecture: results[lecture] for lecture in found.lectures}, changes)
             for file in report.files:
                 report.add(file)
-            _check_request_was_met(report, paths, options)
+            check_request_was_met(report, paths, options)
             if not (found.tables or found.exports or courses or changes) and all(
                 any(file.named for file in one.files) for one in results
             ):
@@ -76,7 +76,7 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
     return report
 
 
-def _load(loader: Loader, found: Survey, options: ReadOptions, scratch: Scratch, progress: Progress) -> None:
+def load_files(loader: Loader, found: Survey, options: ReadOptions, scratch: Scratch, progress: Progress) -> None:
     sources: list[tuple[InputFile, Reader, str | None]] = [
         *((file, read_plain, None) for file in sorted(found.tables, key=part_number)),
         *((file, format.read, format.name) for file, format in found.exports),
@@ -94,7 +94,7 @@ def _size(path: Path) -> int:
     return sum(part.stat().st_size for part in (path, *path.rglob("*")) if part.is_file())
 
 
-def _lecture_reports(results: Mapping[Lecture, Result], changes: Mapping[Lecture, Change]) -> list[FileReport]:
+def lecture_reports(results: Mapping[Lecture, Result], changes: Mapping[Lecture, Change]) -> list[FileReport]:
     """Every file counts once. Captions in use share their recording's fate; the spare ones are ignored."""
     reports = {}
     for lecture, result in results.items():
@@ -113,7 +113,7 @@ def _lecture_reports(results: Mapping[Lecture, Result], changes: Mapping[Lecture
     return sorted(reports.values(), key=lambda report: natural_order(report.file))
 
 
-def _check_request_was_met(report: IngestReport, paths: Sequence[Path], options: ReadOptions) -> None:
+def check_request_was_met(report: IngestReport, paths: Sequence[Path], options: ReadOptions) -> None:
     if not report.files:
         where = f" in {', '.join(map(str, paths))}" if paths else ""
         skipped = "".join(f" {entry.name} is {entry.reason}." for entry in report.skipped[:1])

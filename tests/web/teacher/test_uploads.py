@@ -14,6 +14,7 @@ from studypath.platform.uploads.job import read_upload
 from studypath.progress import silent
 from studypath.store import aliases
 from studypath.store.transaction import write_transaction
+from tests.ingest.exports.builders import activity, moodle, packed
 from tests.web.school import ANN, BOB
 
 NOTES = "# Plate tectonics\n\nA subduction zone is where one plate sinks under another."
@@ -164,3 +165,51 @@ def test_the_job_reports_to_its_owner_alone_and_the_csv_stays_text(web):
     text = teacher.get(f"/api/v1/teach/uploads/{number}/rejected.csv").content.decode("utf-8-sig")
     assert list(csv.reader(io.StringIO(text)))[1:] == [["'=cmd().csv", "2", "progress is not a number"]]
     assert web.client("other_teacher").get(f"/api/v1/teach/uploads/{number}").status_code == 404
+
+
+def backup(*activities, **more):
+    return moodle([({"name": "Week"}, list(activities))], **more)
+
+
+def test_a_teacher_updates_their_course_from_its_backup_and_no_other(web, upload, tmp_path):
+    stacks, course = activity(9, "Stacks", content="<p>Last in, first out.</p>"), "moodle:course:7"
+    web.workspace.ingest(packed(tmp_path / "first.mbz", backup(stacks)))
+    notes = [(6, "mod_resource", "content", "notes.md", NOTES)]
+    newer = {"newer.mbz": zipped(backup(stacks, activity(6, "Notes", "resource"), uploads=notes))}
+    before = stored(web)
+    with pytest.raises(StudypathError, match="export of another course"):
+        upload(newer)
+    with pytest.raises(StudypathError, match="export of another course"):
+        upload({"namesake.mbz": zipped(backup(stacks, site="two"))}, course)
+    assert stored(web) == before
+    assert upload(newer, course)["accepted"] == 1
+    assert located(web.site.store, web.workspace.graph().resources["moodle:cm:6"]).read_text() == NOTES
+
+    (tmp_path / "shared.csv").write_text("source,relation,target\nmoodle:cm:9,part_of,history\n")
+    web.workspace.ingest(tmp_path / "shared.csv")
+    before = stored(web)
+    for files in backup(activity(9, "Renamed")), backup(activity(1, "Withdraws the others")):
+        with pytest.raises(StudypathError, match="parts in common"):
+            upload({"again.mbz": zipped(files)}, course)
+    assert stored(web) == before
+
+
+def test_a_cycle_names_nothing_of_another_course(web, upload, tmp_path):
+    rows = "geology5,prerequisite_of,history1\nhistory1,prerequisite_of,secret\n"
+    (tmp_path / "links.csv").write_text(f"source,relation,target\n{rows}")
+    web.workspace.ingest(tmp_path / "links.csv")
+    (rejected,) = upload({"links.csv": "source,relation,target\nsecret,prerequisite_of,geology5"})["rejections"]
+    assert rejected["cause"].endswith("secret -> geology5 -> (elsewhere) -> secret")
+
+
+def test_a_resource_that_only_activity_names_cannot_be_claimed(web, upload, tmp_path):
+    (tmp_path / "events.csv").write_text(f"learner,resource\n{BOB},unlisted\n")
+    web.workspace.ingest(tmp_path / "events.csv")
+    assert upload({"resources.csv": "id,kind\nunlisted,video"})["rejected"] == 1
+
+
+def test_listing_a_stranger_shows_nothing_of_their_other_work(web, upload):
+    assert upload({"members.csv": f"learner,resource,role\n{BOB},geology,student"})["accepted"] == 1
+    tess = web.client("teacher")
+    assert tess.get("/api/v1/lesson", params={"learner": BOB, "resource": "chess1"}).json()["progress"] == 0
+    assert tess.get("/api/v1/lesson", params={"learner": BOB, "resource": "history1"}).status_code == 404

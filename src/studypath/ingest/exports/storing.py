@@ -12,7 +12,7 @@ import polars as pl
 from studypath.data.records import Resource
 from studypath.data.segments import Content
 from studypath.data.tables import SCHEMAS
-from studypath.ingest.cycles import AcyclicLinks, describe
+from studypath.ingest.cycles import AcyclicLinks, Describe, describe
 from studypath.ingest.exports.placing import Export, Placed
 from studypath.ingest.lectures.courses import duration_of
 from studypath.ingest.lectures.grouping import Lecture
@@ -28,22 +28,46 @@ _WITHDRAWN = {"visible": False, "description": None, "file": None}
 
 
 def store_exports(
-    writer: Writer, exports: Sequence[Export], results: Mapping[Lecture, Result]
+    writer: Writer, exports: Sequence[Export], results: Mapping[Lecture, Result], describe_cycle: Describe = describe
 ) -> tuple[list[FileReport], dict[str, Lecture]]:
     """Each part counts as a row. Also returns the lecture of each resource that has a file."""
     reports = []
     lectures: dict[str, Lecture] = {}
     acyclic: dict[str, AcyclicLinks] = {}
     for export in exports:
-        storing = _Storing(writer, export, results)
+        storing = _Storing(writer, export, results, describe_cycle)
         storing.run(acyclic)
         reports.append(storing.report)
         lectures |= {id: one.lecture for id, (one, *_) in storing.places.items() if one.lecture and one.file}
     return reports, lectures
 
 
+def reach_of(writer: Writer, export: Export) -> tuple[str, set[str]]:
+    """The id of the course, and of all that storing its export would name or withdraw."""
+    ids = _marked(writer, export)
+    own = writer.own_ids(list(ids.values()))
+    stored = {id: own.get(marked, marked) for id, marked in ids.items()}
+    course = stored[export.course.root.id]
+    return course, {*stored.values(), *writer.exported(course, [])}
+
+
+def _marked(writer: Writer, export: Export) -> dict[str, str]:
+    """An id that another site or package has taken gets a mark of its own source."""
+    named = list({id: None for one in export.placed for id in (one.part.id, *one.part.aliases, *_needed(one))})
+    taken = {id for id, last in writer.exported(None, named).items() if last["source"] != export.course.source}
+    mark = _mark(export)
+    return {id: f"{id}@{mark}" if id in taken else id for id in named}
+
+
+def _mark(export: Export) -> str:
+    return blake2b(export.course.source.encode(), digest_size=3).hexdigest()
+
+
 class _Storing:
-    def __init__(self, writer: Writer, export: Export, results: Mapping[Lecture, Result]) -> None:
+    def __init__(
+        self, writer: Writer, export: Export, results: Mapping[Lecture, Result], describe_cycle: Describe
+    ) -> None:
+        self._describe_cycle = describe_cycle
         self._writer, self._export, self._results = writer, export, results
         self.report = FileReport(file=export.name, table="resources", format=export.format.name)
         self._id = self._identify()
@@ -77,15 +101,12 @@ class _Storing:
         self._explain(gone)
 
     def _identify(self) -> Callable[[str], str]:
-        """The stored id of each part. One that another site or package has taken gets a mark of its own source."""
+        """The stored id of each part."""
         export, writer = self._export, self._writer
-        named = list({id: None for one in export.placed for id in (one.part.id, *one.part.aliases, *_needed(one))})
-        mark = blake2b(export.course.source.encode(), digest_size=3).hexdigest()
-        taken = {id for id, last in writer.exported(None, named).items() if last["source"] != export.course.source}
-        if taken:
+        ids, mark = _marked(writer, export), _mark(export)
+        if taken := {id for id, marked in ids.items() if marked != id}:
             note = f"Ids that another site or package has already, and that end in @{mark} here: {len(taken):,}."
             self.report.notes.append(note)
-        ids = {id: f"{id}@{mark}" if id in taken else id for id in named}
         pairs = [(ids[one.part.id], alias) for one in export.placed for alias in one.part.aliases]
         writer.add_aliases("resources", [pair for pair in pairs if pair[1] not in taken])
         own = writer.own_ids(list(ids.values()))
@@ -142,7 +163,7 @@ class _Storing:
         sound = []
         for source, relation, target, group in new:
             if cycle := acyclic[relation].add(source, target):
-                self.report.notes.append(f"A link was left out: {describe(relation, cycle)}.")
+                self.report.notes.append(f"A link was left out: {self._describe_cycle(relation, cycle)}.")
             else:
                 sound.append((source, relation, target, None, group))
         self._writer.add("links", pl.DataFrame(sound, SCHEMAS["links"], orient="row"))

@@ -5,13 +5,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from studypath.errors import StudypathError
+from studypath.ingest.exports.opening import open_export
+from studypath.ingest.exports.placing import Export
+from studypath.ingest.exports.storing import reach_of, store_exports
 from studypath.ingest.lectures.cache import Cache
 from studypath.ingest.lectures.grouping import Lecture
+from studypath.ingest.lectures.locating import note_locations
 from studypath.ingest.lectures.reading import Result, read_lectures
 from studypath.ingest.lectures.rows import store_rows
 from studypath.ingest.lectures.survey import survey
 from studypath.ingest.loading import Loader
-from studypath.ingest.pipeline import _check_request_was_met, _lecture_reports, _load
+from studypath.ingest.pipeline import check_request_was_met, lecture_reports, load_files
 from studypath.ingest.report import Change, IngestReport
 from studypath.platform.uploads.fence import Fence
 from studypath.platform.uploads.placing import adopt_loose, place_lectures
@@ -24,11 +29,13 @@ from studypath.store import Store, Writer, locations
 
 _EXPORT = "a platform's export, which only an administrator can upload"
 """It may describe any of the platform's courses, and join their ids."""
+_OTHER_COURSE = "the export of another course, which only an administrator can upload"
+_SHARES_PARTS = "an export that has parts in common with another course, which only an administrator can upload"
 
 
 class _FencedLoader(Loader):
     def __init__(self, writer: Writer, report: IngestReport, fence: Fence) -> None:
-        super().__init__(writer, report)
+        super().__init__(writer, report, fence.describe_cycle)
         self._fence = fence
 
     def load(self, readings: Iterable[Reading | Skipped], progress: Progress, format: str | None = None) -> None:
@@ -45,27 +52,51 @@ def ingest_into(
     report = IngestReport()
     with Scratch(options.max_unpacked_gb) as scratch:
         found = survey(paths, options, scratch)
-        report.skipped = [
-            *found.skipped,
-            *(Skipped(file.name, _EXPORT) for file, _ in (*found.courses, *found.exports)),
-        ]
-        found.exports, share = [], 0.9 if found.lectures else 0
-        results = read_lectures(found.lectures, Cache(store.folder), options, part_of(progress, 0, share))
+        opened = [open_export(top, format, scratch) for top, format in found.courses]
+        report.skipped = [*found.skipped, *(Skipped(file.name, _EXPORT) for file, _ in found.exports)]
+        exported = [one.lecture for each in opened if isinstance(each, Export) for one in each.placed if one.lecture]
+        lectures = list(dict.fromkeys((*found.lectures, *exported)))
+        found.exports, share = [], 0.9 if lectures else 0
+        results = read_lectures(lectures, Cache(store.folder), options, part_of(progress, 0, share))
         with store.writing() as writer:
             fence = Fence(store, course, found.rows)
+            with_files: dict[str, Lecture] = {}
+            for export in opened:
+                with_files |= _store_if_own(writer, fence, export, results, report)
             _foresee(fence, found.tables, options, scratch)
-            _load(_FencedLoader(writer, report, fence), found, options, scratch, part_of(progress, share, 1))
+            load_files(_FencedLoader(writer, report, fence), found, options, scratch, part_of(progress, share, 1))
             adopt_loose(writer, fence)
             contents = {lecture: content for lecture in found.arranged if (content := results[lecture].content)}
             rows = {id: lecture for id, lecture in found.rows.items() if id in fence.admitted}
             rows |= place_lectures(writer, fence, contents)
             changes = store_rows(writer, rows, results)
-            report.files += _lecture_reports(_unless_refused(results, changes), changes)
+            report.files += lecture_reports(
+                _unless_refused({one: results[one] for one in found.lectures}, changes), changes
+            )
             for file in report.files:
                 report.add(file)
-            _check_request_was_met(report, [], options)
+            if report.skipped and not report.files:
+                raise StudypathError("\n".join(f"{one.name} is {one.reason}." for one in report.skipped[:5]))
+            check_request_was_met(report, [], options)
+        note_locations(store, {one: results[one] for one in with_files.values()}, with_files, scratch.folders)
         _keep(store, folder, {id: lecture for id, lecture in rows.items() if lecture in changes}, results)
     return report
+
+
+def _store_if_own(
+    writer: Writer, fence: Fence, export: Export | Skipped, results: Mapping[Lecture, Result], report: IngestReport
+) -> dict[str, Lecture]:
+    """Gives the lecture of each part that has a file."""
+    if isinstance(export, Export):
+        course, reached = reach_of(writer, export)
+        if course == fence.course and all(map(fence.may_write, reached)):
+            files, with_files = store_exports(writer, [export], results, fence.describe_cycle)
+            report.files += files
+            fence.own.update(writer.exported(course, []))
+            return with_files
+        export = Skipped(export.name, _SHARES_PARTS if course == fence.course else _OTHER_COURSE)
+    report.skipped.append(export)
+    return {}
 
 
 def _foresee(fence: Fence, tables: list[InputFile], options: ReadOptions, scratch: Scratch) -> None:

@@ -12,6 +12,7 @@ from studypath.data.records import LEARNER_ROLE
 from studypath.graph import stored
 from studypath.graph.facts import TEACHES
 from studypath.graph.knowledge import ORDERING, KnowledgeGraph
+from studypath.ingest.cycles import describe
 from studypath.ingest.lectures.grouping import Lecture
 from studypath.platform.errors import NotFound
 from studypath.platform.teaching.classes import roster_of
@@ -41,8 +42,8 @@ class Fence:
         self.known = {*graph.resources, *graph.concepts, *graph.proposed, *graph.entities, *sources.verdicts.merged}
         self.known |= {one.id for one in sources.concepts} | {end for one in sources.links for end in (one[0], one[2])}
         teaches = [fact for fact in graph.facts if fact.relation == TEACHES]
-        self._concepts = {fact.target for fact in teaches if fact.source in self.own} - graph.resources.keys()
-        self._concepts -= {fact.target for fact in teaches if fact.source not in self.own}
+        self._taught = {fact.target for fact in teaches if fact.source in self.own} - graph.resources.keys()
+        self._concepts = self._taught - {fact.target for fact in teaches if fact.source not in self.own}
         with store.database.connection() as connection:
             self._roster = roster_of(connection, course)
             self.known.update(id for (id,) in connection.rows("SELECT id FROM resource_aliases"))
@@ -69,6 +70,11 @@ class Fence:
 
     def may_write(self, resource: str) -> bool:
         return resource in self.own or resource not in self.known
+
+    def describe_cycle(self, relation: str, cycle: list[str]) -> str:
+        """It begins with the two ends that the upload named. The rest may run through what other courses hide."""
+        shown = {*cycle[:2], *self._taught}
+        return describe(relation, [id if id in shown or self.may_write(id) else "(elsewhere)" for id in cycle])
 
     def _judged(self, rows: pl.DataFrame, rule: Callable[[_Row], str | None]) -> pl.DataFrame:
         named = ("id", "source", "target", "resource", "learner")
