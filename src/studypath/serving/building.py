@@ -3,12 +3,15 @@
 import time
 from dataclasses import asdict
 
+from filelock import FileLock, Timeout
+
 from studypath.advisor.learned import ADVISOR
 from studypath.advisor.training import train_advisor
 from studypath.data.dataset import Dataset
 from studypath.data.packing import pack
 from studypath.engine.effort import check_effort
 from studypath.engine.training import reads_graph, train
+from studypath.errors import StudypathError
 from studypath.graph import stored
 from studypath.graph.building import NeuralPass, enriched, infer
 from studypath.graph.curriculum import curriculum_of
@@ -31,8 +34,24 @@ def _neural_pass(store: Store, encoder: str | None) -> NeuralPass:
 def build(
     store: Store, model: str | None, effort: str, neural: bool, encoder: str | None, progress: Progress
 ) -> BuildReport:
-    started = time.perf_counter()
+    """Builds take turns: two at once could leave one's graph beside the other's model."""
     check_effort(effort, model)
+    lock = FileLock(store.folder / "build.lock")
+    try:
+        turn = lock.acquire(blocking=False)
+    except Timeout:
+        progress("Waiting for another build to end", 0)
+        turn = lock.acquire()
+    except OSError as error:
+        raise StudypathError(f"Cannot write in {store.folder}: {error.strerror}.") from None
+    with turn:
+        return _build(store, model, effort, neural, encoder, progress)
+
+
+def _build(
+    store: Store, model: str | None, effort: str, neural: bool, encoder: str | None, progress: Progress
+) -> BuildReport:
+    started = time.perf_counter()
     second_pass = _neural_pass(store, encoder) if neural or encoder else None
     with_graph = reads_graph(model) or second_pass
     progress("Reading the workspace", 0)
