@@ -10,6 +10,7 @@ from studypath.data.records import Event
 from studypath.platform.errors import Conflict, NotFound
 from studypath.platform.experiments import Arm, Experiment, Experiments
 from studypath.platform.experiments.impressions import ImpressionBuffer, Outcomes, logged
+from studypath.platform.experiments.registry import RecentResults
 from studypath.platform.experiments.results import compared
 from studypath.platform.experiments.running import Running
 
@@ -157,3 +158,18 @@ def test_a_faulty_design_or_a_second_experiment_is_refused(store):
     assert experiments.start("second", ALIKE).salt != first.salt
     with pytest.raises(NotFound):
         experiments.results(2**70)
+
+
+def test_large_results_are_kept_for_a_while_but_not_past_the_stop(school, monkeypatch):
+    monkeypatch.setattr("studypath.platform.experiments.registry.MANY_SUGGESTIONS", 1)
+    number, recent = school.experiments.start("kept", ALIKE).number, RecentResults(school._store)
+    buffer, learners = ImpressionBuffer(school._store.database), iter(LEARNERS)
+
+    def after_one_more(now):
+        buffer.add(number, 0, next(learners), "api", ["chess1"])
+        buffer.flush()
+        return recent.of(number, now).arms[0].learners
+
+    assert [after_one_more(now) for now in (0, 1, 2, 302, 303)] == [1, 2, 2, 4, 4]
+    school.experiments.stop(number)
+    assert recent.of(number, 304).arms[0].learners == 5

@@ -1,6 +1,7 @@
 """Starting, stopping and reading experiments. One runs at a time, so that none disturbs another."""
 
 import secrets
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -14,6 +15,8 @@ from studypath.platform.identity import Identity
 from studypath.platform.versions import Versions, no_such_version
 from studypath.store import Store
 
+MANY_SUGGESTIONS = 50_000
+_KEPT_SECONDS = 300
 _ARM_COLUMNS = "name", "weight", "model", "diversity", "popularity"
 _ARMS = f"SELECT {', '.join(_ARM_COLUMNS)} FROM arms WHERE experiment = ? ORDER BY seq"
 
@@ -74,6 +77,25 @@ class Experiments:
                 arms = connection.rows(_ARMS, (number,))
                 found.append(Experiment(number, name, [_arm(*row) for row in arms], *rest))
         return found
+
+
+class RecentResults:
+    """Counting reads every impression, so the results of a large experiment are kept for a while."""
+
+    def __init__(self, store: Store) -> None:
+        self._experiments = Experiments(store)
+        self._kept: dict[int, tuple[float, Results]] = {}
+        self._lock = threading.Lock()
+
+    def of(self, number: int, now: float) -> Results:
+        experiment = self._experiments.get(number)
+        with self._lock:
+            until, results = self._kept.pop(number, (0, None))
+            if results is None or now >= until or results.experiment != experiment:
+                until, results = now + _KEPT_SECONDS, self._experiments.results(number)
+            if sum(arm.suggestions for arm in results.arms) > MANY_SUGGESTIONS:
+                self._kept[number] = until, results
+            return results
 
 
 def _arm(name: str, weight: float, model: int | None, diversity: float | None, popularity: int) -> Arm:

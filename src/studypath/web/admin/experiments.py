@@ -1,6 +1,7 @@
 """A/B experiments."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -11,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from studypath.errors import StudypathError
 from studypath.platform.experiments import Arm, Experiment, Experiments
 from studypath.platform.experiments.impressions import Impression, logged
+from studypath.platform.experiments.registry import MANY_SUGGESTIONS, RecentResults
 from studypath.platform.experiments.results import Results
 from studypath.platform.experiments.running import Running
 from studypath.platform.versions import Versions
@@ -42,6 +44,10 @@ def _running(site: Site) -> Running:
     running = Running(site.store, site.live)
     site.experiment = running.serve
     return running
+
+
+def _results(site: Site) -> RecentResults:
+    return RecentResults(site.store)
 
 
 @contextmanager
@@ -78,9 +84,10 @@ def start_experiment(site: Here, who: Caller, new: NewExperiment) -> Experiment:
 def get_results(site: Here, number: int) -> Results:
     """Click and completion rates with intervals, each arm's difference from the control, and the sample-ratio check.
 
-    The differences' intervals hold however often they are looked at.
+    The differences' intervals hold however often they are looked at. Past 50,000 suggestions, the figures may be
+    five minutes old.
     """
-    return Experiments(site.store).results(number)
+    return site.part(_results).of(number, time.time())
 
 
 @api.get("/admin/experiments/{number}/impressions", Access.ADMIN)
@@ -118,7 +125,7 @@ def start(
 
 @pages.get("/admin/experiments/{number}", Access.ADMIN)
 def experiment_page(request: Request, site: Here, number: int) -> Response:
-    return show(request, "experiment", results=get_results(site, number))
+    return show(request, "experiment", results=get_results(site, number), many=MANY_SUGGESTIONS)
 
 
 @pages.post("/admin/experiments/{number}/stop", Access.ADMIN)
