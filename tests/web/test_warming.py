@@ -3,6 +3,7 @@ import gc
 import pytest
 
 from studypath import Workspace
+from studypath.web.teacher.desk import atlases
 from studypath.web.warming import Warmer
 from tests.web.school import Web
 
@@ -20,6 +21,7 @@ def test_a_new_model_and_its_indexes_are_loaded_before_any_request(web):
     gc.unfreeze()
     warmer.follow()
     assert web.site.searcher._library.head == web.site.store.head()
+    assert web.site.part(atlases)._atlas.model.head == web.site.store.head()
     assert gc.get_freeze_count() > 0
 
 

@@ -37,9 +37,9 @@ class Scene(NamedTuple):
 class Conversation:
     def __init__(
         self, id: str, learner: str | None, log: Log, stored: str | None,
-        scene: Callable[[], Scene], stocks: Stocks, conversations: Conversations,
+        scene: Callable[[], Scene], stocks: Stocks, conversations: Conversations | None,
     ) -> None:  # fmt: skip
-        """`stored` is the log as the store holds it, or None for a new conversation."""
+        """`stored` is the log as the store holds it, or None for a new one. Without `conversations`, none is kept."""
         self.id, self.learner = id, learner
         self._log, self._stored = log, stored
         self._scene, self._replay, self._conversations = scene, Replay(stocks), conversations
@@ -140,7 +140,7 @@ class Conversation:
 
     def _save(self, log: Log) -> None:
         state, learner = log.to_json(), self.learner
-        if state != self._stored:
+        if self._conversations and state != self._stored:
             before = self._log.statements(learner) if learner and self._stored else []
             now = log.statements(learner) if learner else []
             said, unsaid = _without(now, before), _without(before, now)

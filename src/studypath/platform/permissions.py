@@ -77,6 +77,11 @@ class Permissions:
         if standing.catalogue.closed[standing.catalogue.numbers(set(courses) - own)].any():
             raise Forbidden(_MEMBERS_ONLY)
 
+    def newcomer_in(self, who: Identity, course: str) -> Standing:
+        """For the course's staff: somebody who has just joined it, and done nothing else."""
+        self.require_course(who, course)
+        return replace(self._standing(None), memberships=[Member("", course)])
+
     def standing_for(self, who: Identity, learner: str | None, history: Sequence[str] = ()) -> Standing:
         """A learner's standing as the caller may know it: for their teacher, from the work in that teacher's courses.
 

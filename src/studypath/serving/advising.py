@@ -2,11 +2,12 @@
 
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from weakref import WeakKeyDictionary
 
 from studypath.advisor.conversation import MOST_MOVES, Conversation, Scene
+from studypath.advisor.dialogue import Policy
 from studypath.advisor.learned import ADVISOR, STORED_CLASSES
 from studypath.advisor.log import Entry, Log
 from studypath.advisor.moves import CONCEPT, FACETS, KIND, WISH, Move, Trait
@@ -17,7 +18,7 @@ from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
 from studypath.search.names import resolve
 from studypath.serving.arguments import Id, Names, as_id, as_ids
-from studypath.serving.live import LiveModel
+from studypath.serving.live import LiveModel, Model
 from studypath.serving.standings import standing_of
 from studypath.store import Store
 
@@ -58,6 +59,20 @@ def resume(store: Store, live: LiveModel, id: str | None = None, learner: Id | N
     return _conversation(store, live, saved.id, saved.learner, Log.from_json(saved.state), saved.state)
 
 
+def try_out(live: LiveModel, standing: Standing, replies: Sequence[str], language: str) -> Conversation:
+    """The conversation that these replies would make. Nothing of it is stored."""
+    scene, log = Scene(standing, _policy(live.current())), Log(3, FACETS, language, (), (Entry(time.time(), ()),))
+    talk = Conversation("", None, log, None, lambda: scene, _STOCKS.setdefault(live, Stocks()), None)
+    for reply in replies:
+        talk.reply(reply)
+    return talk
+
+
+def _policy(model: Model) -> Policy:
+    learned = model.companion(ADVISOR, STORED_CLASSES)
+    return learned.policy(model.curriculum()) if learned else planned
+
+
 def _wishes(standing: Standing, concepts: tuple[str, ...], kind: str | None) -> Iterator[Move]:
     ids = standing.curriculum.concepts
     for text in concepts:
@@ -73,8 +88,6 @@ def _conversation(
 ) -> Conversation:
     def scene() -> Scene:
         model = live.current()
-        learned = model.companion(ADVISOR, STORED_CLASSES)
-        policy = learned.policy(model.curriculum()) if learned else planned
-        return Scene(standing_of(store, model, learner, log.history, time.time()), policy)
+        return Scene(standing_of(store, model, learner, log.history, time.time()), _policy(model))
 
     return Conversation(id, learner, log, stored, scene, _STOCKS.setdefault(live, Stocks()), store.conversations)

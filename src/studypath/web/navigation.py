@@ -22,6 +22,7 @@ ENTRIES = [
     Entry("Your data", "/my-data", ("learner",)),
     # Administrators
     Entry("Overview", "/admin", ("admin",)),
+    Entry("Upload", "/admin/upload", ("admin",)),
     Entry("Users", "/admin/users", ("admin",)),
     Entry("API keys", "/admin/keys", ("admin",)),
     Entry("Resources", "/admin/resources", ("admin",)),
@@ -31,7 +32,6 @@ ENTRIES = [
     Entry("Platforms", "/admin/lti", ("admin",)),
     Entry("Privacy", "/admin/privacy", ("admin",)),
     Entry("Audit log", "/admin/audit", ("admin",)),
-    Entry("Upload", "/admin/upload", ("admin",)),
     # Teachers
     Entry("Courses", "/teach", ("teacher", "admin")),
     # Everyone

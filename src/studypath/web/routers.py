@@ -17,6 +17,7 @@ MODULES = [
     "learner.resource",
     "learner.personal",
     # Teachers
+    "teacher.advisor",
     "teacher.courses",
     "teacher.graph",
     "teacher.modules",

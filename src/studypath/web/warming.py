@@ -18,6 +18,7 @@ from studypath.serving.live import Model
 from studypath.web.jobs import repeating
 from studypath.web.rendering import templates
 from studypath.web.site import Site
+from studypath.web.teacher import desk
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _LONGEST_WAIT = 15
@@ -39,6 +40,8 @@ class Warmer:
                 if self._version != before:
                     with suppress(StudypathError):
                         _rehearse(self._site, self._site.live.current())
+                    with suppress(StudypathError):
+                        desk.rehearse(self._site)
                     _spare_from_collection()
         finally:
             self.ready.set()

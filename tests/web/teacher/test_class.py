@@ -78,3 +78,35 @@ def test_dependants_are_the_descendants(pairs):
     graph = networkx.DiGraph(needs)
     graph.add_nodes_from(range(8))
     assert _dependants(needs, 8) == [len(networkx.descendants(graph, node)) for node in range(8)]
+
+
+@pytest.mark.parametrize("person", ["teacher", "admin"])
+def test_a_newcomer_has_joined_the_course_and_done_nothing(web, person):
+    client, preview = web.client(person), {"newcomer": "geology"}
+    web.workspace.record("tess", "geology1", "complete")
+    assert client.get("/api/v1/lesson", params=preview | {"resource": "geology1"}).json()["progress"] == 0
+    for closed in "secret", "history1":
+        assert client.get("/api/v1/lesson", params=preview | {"resource": closed}).status_code == 404
+    page = client.get("/resource", params=preview | {"resource": "geology"}).text
+    assert "resource=geology1&amp;newcomer=geology" in page
+    assert "Secret exam" not in page
+
+
+@pytest.mark.parametrize("person", ["other_teacher", "other_learner"])
+def test_only_its_staff_see_a_course_as_a_newcomer(shared_web, person):
+    asked = {"newcomer": "geology", "resource": "geology1"}
+    assert shared_web.client(person).get("/api/v1/lesson", params=asked).status_code == 403
+
+
+def test_the_advisor_can_be_tried_in_a_preview_and_keeps_nothing(tess, web):
+    def asked(course, *replies):
+        return tess.client.post("/api/v1/teach/advisor", params={"newcomer": course}, json={"replies": replies})
+
+    assert "geology3" in asked("geology", "I am stuck on magma").text
+    assert "geology3" not in asked("algebra", "I am stuck on magma").text
+    assert asked("history").status_code == 403
+    assert asked("geology", *["yes"] * 21).status_code == 400
+    page = tess.client.post("/teach/advisor?newcomer=geology", data={"replies": ["hello"], "text": "no"}).text
+    assert page.count('name="replies"') == 4
+    with web.site.store.database.connection() as connection:
+        assert not connection.rows("SELECT 1 FROM conversations")

@@ -16,7 +16,7 @@ from studypath.web.routing import Router
 
 pages, api = Router(), Router(api="Advisor")
 
-_LONGEST_REPLY = 2000
+LONGEST_REPLY = 2000
 _Id = Annotated[str | None, Query(description="A conversation's id. By default, the learner's latest.")]
 
 
@@ -29,7 +29,7 @@ class Opening(BaseModel):
 
 
 class Reply(BaseModel):
-    text: str = Field(max_length=_LONGEST_REPLY, description="An answer, a wish or a question, in English or Chinese.")
+    text: str = Field(max_length=LONGEST_REPLY, description="An answer, a wish or a question, in English or Chinese.")
 
 
 class Question(BaseModel):
@@ -85,14 +85,14 @@ def advisor(view: Viewer, new: bool = False) -> Response:
 @pages.post("/advisor", Access.SELF)
 def say(
     view: Viewer, learner: Learner, id: Annotated[str, Form()] = "",
-    text: Annotated[str, Form(max_length=_LONGEST_REPLY)] = "",
+    text: Annotated[str, Form(max_length=LONGEST_REPLY)] = "",
 ) -> Response:  # fmt: skip
     site = view.site
     talk = _resumed(site, learner, id) if id else site.workspace.advise(learner, language=view.language)
     if text := text.strip():
         talk.reply(text)
     if not is_partial(view.request):
-        return redirect(view.request, "/advisor", learner=view.named)
+        return redirect(view.request, "/advisor", **view.previewed)
     return view.show("advisor_exchange", talk=talk, said=text)
 
 

@@ -77,6 +77,6 @@ def concept_page(view: Viewer, id: ConceptId) -> Response:
 def mark_on_page(view: Viewer, learner: Learner, id: ConceptId, known: Annotated[bool, Form()]) -> Response:
     view.site.workspace.mark(learner, concept(view, id).id, known)
     if not is_partial(view.request):
-        return redirect(view.request, "/concept", id=id, learner=view.named)
+        return redirect(view.request, "/concept", id=id, **view.previewed)
     # A copy of the view reads the learner afresh.
     return view.show("concept_panel", concept=concept(replace(view), id), said=True)

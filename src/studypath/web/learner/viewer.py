@@ -31,15 +31,22 @@ class View:
     who: Identity
     named: str | None
     """The learner in the query."""
+    newcomer: str | None = None
+    """The course in the query, whose staff ask what somebody who has just joined it would see."""
 
     @property
     def learner(self) -> str | None:
         """None is a newcomer."""
-        return self.named or self.who.learner
+        return None if self.newcomer else self.named or self.who.learner
 
     @property
     def preview(self) -> bool:
         return self.who.role != "learner" or self.who.is_guest
+
+    @property
+    def previewed(self) -> dict[str, str | None]:
+        """What a query must hold to go on with the same preview."""
+        return {"learner": self.named, "newcomer": self.newcomer}
 
     @property
     def language(self) -> str:
@@ -48,6 +55,8 @@ class View:
 
     @cached_property
     def standing(self) -> Standing:
+        if self.newcomer:
+            return self.site.permissions.newcomer_in(self.who, self.newcomer)
         return self.site.permissions.standing_for(self.who, self.learner)
 
     @cached_property
@@ -65,8 +74,8 @@ class View:
 
     @cached_property
     def reach(self) -> Outlook:
-        """The same, except that staff who name no learner may open the hidden resources of their own courses."""
-        if self.named:
+        """The same, except that staff who preview nobody may open the hidden resources of their own courses."""
+        if self.named or self.newcomer:
             return self.outlook
         return replace(self.outlook, visible=self.site.permissions.visible(self.who, self.outlook.standing))
 
@@ -82,7 +91,7 @@ class View:
 
     def link(self, path: str, /, **query: Any) -> str:
         """An address that goes on with the same preview."""
-        return url(self.request, path, **query, learner=self.named)
+        return url(self.request, path, **query, **self.previewed)
 
     def show(self, template: str, /, **context: Any) -> Response:
         return render(self.request, f"learner/{template}.html", view=self, link=self.link, **context)
@@ -93,8 +102,13 @@ async def _view(
     site: Here,
     who: Caller,
     learner: Annotated[str | None, Query(description="A learner's id. By default, your own.")] = None,
+    newcomer: Annotated[
+        str | None, Query(description="For staff: a course, to see as one who has just joined.")
+    ] = None,
 ) -> View:
-    return View(request, site, who, as_id(learner) if learner else None)
+    if learner:
+        return View(request, site, who, as_id(learner))
+    return View(request, site, who, None, as_id(newcomer) if newcomer else None)
 
 
 Viewer = Annotated[View, Depends(_view)]

@@ -27,6 +27,14 @@ def _classes(site: Site) -> Classes:
     return Classes()
 
 
+def rehearse(site: Site) -> None:
+    """Loads what a teacher's first page needs. The graph is large, so a server without teachers does not."""
+    if site.accounts.all(1, role="teacher"):
+        atlas = site.part(atlases).current()
+        for number in atlas.catalogue.courses.nonzero()[0][:1]:
+            site.part(_classes).of(atlas, atlas.outline(atlas.catalogue.ids[number]), time.time())
+
+
 def page_links(request: Request, path: str, window: Window, total: int, **query: Any) -> dict[str, Any]:
     """The arguments of the macro `pagination`."""
     end = min(window.offset + window.limit, total)

@@ -111,7 +111,7 @@ def published_modules(
     course, previewed = as_id(course) if course else None, view.who.courses
     if view.who.role == "admin" and course:
         previewed = frozenset([course])
-    return published(view.outlook, course, frozenset() if view.named else previewed)
+    return published(view.outlook, course, frozenset() if view.named or view.newcomer else previewed)
 
 
 @pages.get("/modules", Access.SELF_OR_TEACHER)
