@@ -189,7 +189,7 @@ def test_a_teacher_updates_their_course_from_its_backup_and_no_other(web, upload
     web.workspace.ingest(tmp_path / "shared.csv")
     before = stored(web)
     for files in backup(activity(9, "Renamed")), backup(activity(1, "Withdraws the others")):
-        with pytest.raises(StudypathError, match="parts in common"):
+        with pytest.raises(StudypathError, match="names another course"):
             upload({"again.mbz": zipped(files)}, course)
     assert stored(web) == before
 

@@ -30,7 +30,7 @@ from studypath.store import Store, Writer, locations
 _EXPORT = "a platform's export, which only an administrator can upload"
 """It may describe any of the platform's courses, and join their ids."""
 _OTHER_COURSE = "the export of another course, which only an administrator can upload"
-_SHARES_PARTS = "an export that has parts in common with another course, which only an administrator can upload"
+_REACHES_OUT = "an export that names another course or one of its parts, which only an administrator can upload"
 
 
 class _FencedLoader(Loader):
@@ -94,7 +94,7 @@ def _store_if_own(
             report.files += files
             fence.own.update(writer.exported(course, []))
             return with_files
-        export = Skipped(export.name, _SHARES_PARTS if course == fence.course else _OTHER_COURSE)
+        export = Skipped(export.name, _REACHES_OUT if course == fence.course else _OTHER_COURSE)
     report.skipped.append(export)
     return {}
 
