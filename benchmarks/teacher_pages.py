@@ -4,7 +4,6 @@ It works on a copy, and asks in this process as the teacher of the courses with 
 """
 
 import argparse
-import gc
 import shutil
 import tempfile
 import time
@@ -16,6 +15,7 @@ from fastapi.testclient import TestClient
 from studypath import Workspace
 from studypath.web.app import create_app
 from studypath.web.site import Options
+from studypath.web.warming import kept_warm
 
 PAGES = ("course", "graph", "concepts", "links", "review", "class", "themes", "modules", "upload")
 _BUSIEST = """
@@ -58,8 +58,7 @@ def main() -> None:
         account = school.accounts.create("timed teacher", "teacher", courses=courses)
         key = school.accounts.keys.create("timing", account=account.number)[1]
         app, headers = create_app(school, Options(requests_per_second=1e9)), {"Authorization": f"Bearer {key}"}
-        gc.freeze()
-        with TestClient(app, "http://127.0.0.1", headers=headers) as client:
+        with kept_warm(app.state.site), TestClient(app, "http://127.0.0.1", headers=headers) as client:
             for course in courses:
                 report(client, course)
 
