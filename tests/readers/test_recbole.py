@@ -176,3 +176,16 @@ def test_recboles_own_samples(name, events, links, tmp_path):
     with Workspace(tmp_path) as school:
         school.ingest(SAMPLES / name)
         assert (len(tables_in(school).events), len(tables_in(school).links)) == (events, links)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"item": ["```text", "item_id:token", "1", "```"]},
+        {"inter": [f"```{INTER}", "u 1```"]},
+        {"inter": ["Here:", "", "~~~", INTER, "u 1", "~~~"]},
+    ],
+)
+def test_a_file_in_a_markdown_fence_is_refused(load, files):
+    with pytest.raises(StudypathError, match=r"set\.\w+ is wrapped in a Markdown code fence"):
+        load(**files)

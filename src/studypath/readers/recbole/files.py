@@ -31,6 +31,8 @@ _FURTHER_COLUMNS = {
     "item": {"title": ".+(title|name)", "tags": "class|genres?"},
     "link": {"entity": "entityid"},
 }
+_TYPED = re.compile(r":\s*(token|float)", re.I)
+_FENCE = re.compile(r"^ *(```|~~~)", re.M)
 _HEAD_CHARS = 20_000
 _LATEST_SECOND = 1e11
 
@@ -51,7 +53,7 @@ class AtomicFile:
             return None
         try:
             with reading(file.name):
-                typed = re.search(r":\s*(token|float)", _head(TextFile(file, options.encoding)).text, re.I)
+                typed = _TYPED.search(_head(TextFile(file, options.encoding)).text)
         except StudypathError:
             if name[3].lower() in ("inter", "kg"):
                 raise
@@ -70,7 +72,12 @@ class AtomicFile:
     def sheet(self) -> Sheet:
         with reading(self.file.name):
             text = TextFile(self.file, self.options.encoding)
-            return replace(read_delimited(text, _head(text), _Fields(self)), typed=True)
+            head = _head(text)
+            if _FENCE.search(_TYPED.split(head.text, maxsplit=1)[0]):
+                raise StudypathError(
+                    f"{self.file.name} is wrapped in a Markdown code fence. Remove the marks around its table."
+                )
+            return replace(read_delimited(text, head, _Fields(self)), typed=True)
 
     def batches(self, sheet: Sheet) -> Iterator[Batch]:
         cleaner = _Values(sheet, self.options)
