@@ -14,7 +14,7 @@ from studypath.ingest.report import FileReport
 from studypath.readers.base import PROBLEM, Batch
 from studypath.readers.platforms import ids, oneroster
 from studypath.readers.platforms.base import batch_of
-from studypath.readers.platforms.canvas import catalogue
+from studypath.readers.platforms.canvas import catalogue, overrides
 from studypath.readers.platforms.dumps import reject, sift
 from studypath.readers.platforms.mirrored import (
     BULK,
@@ -34,6 +34,7 @@ KEPT = (MIRROR, ENROLMENTS, PEOPLE, BULK)
 """The tables that `store` takes."""
 
 _CANVAS = ids.canvas("course", "")
+_OVERRIDDEN = tuple(ids.canvas(kind, "") for kind in overrides.TARGETS)
 _ROWS_A_BATCH = 50_000
 _ROLES = pl.Schema({"learner": pl.String(), "course": pl.String(), "role": pl.String(), "gone": pl.Int64()})
 
@@ -76,7 +77,7 @@ class RosterLoader:
         self.unsettled = False
         mirror, settlement = self._mirror, self._writer.settlement(time.time(), (OBSERVER, TESTER))
         changes = _Changes()
-        for course in mirror.catalogues:
+        for course in self._changed_courses():
             rows = list(map(Mirrored._make, mirror.of_course(course)))
             outline = (catalogue if course.startswith(_CANVAS) else oneroster).outline(course, rows)
             changes.add(outline, mirror.swap_outline(course, {"resources": outline.resources, "links": outline.links}))
@@ -89,6 +90,13 @@ class RosterLoader:
         yield from _in_batches("members", [member._asdict() for member in settlement.members])
         yield from _in_batches("events", [event._asdict() for event in settlement.events], derived=True)
         mirror.catalogues, mirror.rosters = {}, {}
+
+    def _changed_courses(self) -> dict[str, None]:
+        """Canvas's overrides name a part of a course. One whose part is unknown takes effect when that arrives."""
+        changed = self._mirror.catalogues
+        parts = [id for id in changed if id.startswith(_OVERRIDDEN)]
+        courses = dict.fromkeys(id for id in changed if not id.startswith(_OVERRIDDEN))
+        return courses | dict.fromkeys(course for _, course, _ in self._mirror.find(parts) if course)
 
     def plain(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """The same batches, with Canvas's activity as learners' plain events."""

@@ -119,8 +119,10 @@ class Mirror:
         return self._connection.find("mirror", ("id", "course", "fields"), ("id",), [(id,) for id in ids])
 
     def of_course(self, course: str) -> list[Row]:
-        sql = "SELECT id, kind, gone, fields FROM mirror WHERE course = ? ORDER BY seq"
-        rows = self._connection.rows(sql, (course,))
+        """Its rows, and then those that belong to one of its parts."""
+        sql = "SELECT id, kind, gone, fields FROM mirror WHERE course {} ORDER BY seq"
+        of_parts = "IN (SELECT id FROM mirror WHERE course = ? AND id <> course)"
+        rows = [row for which in ("= ?", of_parts) for row in self._connection.rows(sql.format(which), (course,))]
         return [(id, kind, bool(gone), json.loads(fields or "{}")) for id, kind, gone, fields in rows]
 
     def swap_outline(self, course: str, outline: Mapping[str, Any]) -> dict[str, Any]:

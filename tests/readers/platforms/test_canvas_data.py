@@ -197,3 +197,53 @@ def test_an_item_meets_the_cartridge_that_it_was_imported_from(school, tmp_path)
     report = school.ingest(tmp_path / "events.csv", export(tmp_path / "a", {"content_tags": copies}))
     assert [event.resource for event in school._store.activity("ann").events] == ["canvas:item:100"]
     assert not [note for note in report.notes if "alias" in note]
+
+
+def override(id, **target):
+    return {"id": id, "set_type": "CourseSection", "workflow_state": "active", "due_at_overridden": False} | target
+
+
+@pytest.mark.parametrize("form", ["json", "flat"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_module_for_some_students_is_hidden_until_its_override_is_deleted(school, tmp_path, form, order):
+    tables = {
+        "assignment_overrides": [override(1, context_module_id=11), override(2, assignment_id=601)],
+        "students": [{"id": 1, "assignment_override_id": 1, "user_id": 5, "context_module_id": 11,
+                      "workflow_state": "active"}],
+    }  # fmt: skip
+    for folder in (export(tmp_path / "a", SNAPSHOT), export(tmp_path / "b", tables, form))[::order]:
+        school.ingest(folder)
+    assert items_of(school, 6) == [100, 101]
+    again = school.ingest(tmp_path / "b")
+    assert (again.accepted, again.duplicate, len(again.skipped)) == (0, 2, 1)
+    write_part(tmp_path / "c" / "assignment_overrides", [{"id": 1}], day=5)
+    school.ingest(tmp_path / "c")
+    assert items_of(school, 6) == [100, 101, 102]
+
+
+@pytest.mark.parametrize(
+    ("table", "type", "target", "signs"),
+    [
+        ("assignments", "Assignment", "assignment_id", {"grading_type": "points"}),
+        ("quizzes", "Quizzes::Quiz", "quiz_id", {"quiz_type": "survey"}),
+        ("wiki_pages", "WikiPage", "wiki_page_id", {"editing_roles": "teachers"}),
+        ("discussion_topics", "DiscussionTopic", "discussion_topic_id", {"discussion_type": "threaded"}),
+        ("attachments", "Attachment", "attachment_id", {"file_state": "available", "locked": False}),
+    ],
+)
+def test_content_that_is_not_for_every_student_is_hidden(school, tmp_path, table, type, target, signs):
+    content = {"title": "Work", "context_id": 1, "workflow_state": "active"} | signs
+    tables = {
+        "content_tags": [item(id, 10, type) for id in (100, 101, 102)],
+        table: [content | {"id": id, "only_visible_to_overrides": id == 601} for id in (600, 601, 602)],
+        "assignment_overrides": [override(id, unassign_item=id == 602, **{target: id}) for id in (600, 602)],
+    }
+    school.ingest(export(tmp_path / "a", SNAPSHOT | {"assignments": [], "wiki_pages": []} | tables))
+    assert items_of(school, 6) == [100]
+
+
+def test_a_completed_enrolment_keeps_access_and_says_nothing_against_the_course(school, tmp_path):
+    school.ingest(export(tmp_path / "a", SNAPSHOT))
+    events = school._store.activity("canvas:user:6").events
+    school.ingest(export(tmp_path / "b", {"enrollments": [enrolment(6, workflow_state="completed")]}, day=5))
+    assert (items_of(school, 6), school._store.activity("canvas:user:6").events) == ([100, 101, 102], events)

@@ -18,6 +18,9 @@ BULK = "bulk"
 COURSE_EVENTS = "course_events"
 """Events with their `course`, if known, to be checked against its roster. A `score` is in points if `in_points`."""
 
+OVERRIDE = "override"
+"""The kind of a mirrored row that keeps another from some learners. It has that row's id for its `course`."""
+
 OBSERVER, TESTER = "observer", "tester"
 """Roles that make nobody a member, whether as a learner or as staff."""
 

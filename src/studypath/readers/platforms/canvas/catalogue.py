@@ -8,6 +8,7 @@ import polars as pl
 
 from studypath.readers.base import LINE, PROBLEM, Batch
 from studypath.readers.platforms import ids
+from studypath.readers.platforms.canvas import overrides
 from studypath.readers.platforms.canvas.cells import (
     DELETED,
     EVERY_TABLE,
@@ -55,7 +56,7 @@ _COLUMNS = EVERY_TABLE | {
 }
 _DIFFERENCES = {
     "course": {"opens": "start_at"},
-    "file": {"state": "file_state", "restricted": "locked"},
+    "file": {"state": "file_state", "locked": "locked"},
 }
 _SHOWN = ["available", "completed", "active", "published", "locked", "post_delayed"]
 _RESOURCE_KINDS = {"assignment": "exercise", "quiz": "quiz", "discussion": "discussion"}
@@ -74,6 +75,7 @@ def mirror(table: str, cells: pl.DataFrame, done: float) -> Batch:
         reasons["not in a module"] = ~DELETED & pl.col("module").is_null()
         reasons["a heading"] = pl.col("type") == "ContextModuleSubHeader"
     rows, ignored = sift(cells, reasons)
+    restricted = flag("restricted") | flag("locked") if kind == "file" else flag("restricted")
     rows = with_numbers(rows.with_columns(given="id"), "id", "course", "module", "content", "assignment")
     clash = pl.col("given") != pl.col("given").first().over("id")
     rows = reject(rows, clash, "the id differs from an earlier row's only in its shard")
@@ -87,7 +89,7 @@ def mirror(table: str, cells: pl.DataFrame, done: float) -> Batch:
         kind=pl.lit(kind),
         school=pl.lit(None, pl.String),
         gone=DELETED | pl.col("state").eq_missing("deleted"),
-        shown=pl.col("state").is_in(_SHOWN).fill_null(False) & ~flag("restricted"),
+        shown=pl.col("state").is_in(_SHOWN).fill_null(False) & ~restricted,
         position=decimal("position"),
         points=decimal("points"),
         requirements=listed_ids("module", "requirements"),
@@ -106,6 +108,7 @@ def mirror(table: str, cells: pl.DataFrame, done: float) -> Batch:
 
 
 def outline(course: str, rows: Sequence[Mirrored]) -> Outline:
+    rows = overrides.applied(rows)
     known = {row.id: row for row in rows}
     found = Outline()
     # Of several items with one content, the first that exists takes its activity.

@@ -9,7 +9,7 @@ from studypath.readers.base import InputFile, Reading, Skipped
 from studypath.readers.finding import printable
 from studypath.readers.options import ReadOptions
 from studypath.readers.platforms.base import BundleFormat, FileFormat, Head
-from studypath.readers.platforms.canvas import catalogue
+from studypath.readers.platforms.canvas import catalogue, overrides
 from studypath.readers.platforms.canvas.activity import READERS
 from studypath.readers.platforms.canvas.tables import PERSONAL, SIGNS, UNKNOWN, UNUSED, other_tables, table_of
 from studypath.readers.platforms.dumps import Dump
@@ -18,6 +18,7 @@ from studypath.readers.scratch import Scratch
 
 NAME = "Canvas Data"
 
+_READERS = READERS | {"assignment_overrides": (overrides.COLUMNS, overrides.mirror)}
 _SKIPPED = {
     PERSONAL: "personal details from Canvas, which are never read",
     UNUSED: "part of a Canvas export that recommendations do not use",
@@ -28,8 +29,8 @@ _SKIPPED = {
 def _read(table: str, file: InputFile, options: ReadOptions, scratch: Scratch) -> Iterator[Reading | Skipped]:
     if table in _SKIPPED:
         yield Skipped(file.name, _SKIPPED[table])
-    elif table in READERS:
-        columns, convert = READERS[table]
+    elif table in _READERS:
+        columns, convert = _READERS[table]
         dump, names = Dump(file, columns, options, scratch), names_in(file)
         batches = (replace(batch, done=done) for cells, done in dump.chunks() for batch in convert(cells, names))
         yield Reading(file.name, table, batches, dump.remarks)

@@ -31,6 +31,7 @@ SIGNS = {
     "wiki_pages": _Signs("title context_id workflow_state", "editing_roles wiki_id"),
     "discussion_topics": _Signs("title context_id workflow_state", "discussion_type"),
     "attachments": _Signs("context_id file_state", "file_state"),
+    "assignment_overrides": _Signs("set_type workflow_state", "due_at_overridden unassign_item context_module_id"),
     "enrollments": _Signs("user_id type workflow_state", "course_section_id course_id"),
     "quiz_submissions": _Signs("user_id quiz_id workflow_state", "kept_score quiz_points_possible finished_at"),
     "submissions": _Signs("user_id assignment_id workflow_state",
@@ -50,6 +51,9 @@ _SUFFIX = re.compile(r"[^.].*\.(csv|tsv|jsonl?|ndjson|parquet)(\.gz)?", re.I)
 def table_of(file: InputFile) -> str | None:
     """One of `SIGNS`, or why the file is Canvas's but cannot be used. None for any other file."""
     names = names_in(file)
+    if {"assignmentoverrideid", "workflowstate"} <= names:
+        # The students of an override, whose other columns are those of a progression.
+        return UNUSED
     if table := _by_columns(names):
         return table
     if ENVELOPE not in names and "workflowstate" not in names and "httpmethod" not in names:
