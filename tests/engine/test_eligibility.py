@@ -80,6 +80,7 @@ def test_the_lessons_of_a_course_with_members_are_for_them_alone(school, tmp_pat
         ("outsider", [("chess1", "watch")], True),
         ("member", [("chess", "dislike")], True),
         ("member", [("chess", "unenrol")], False),
+        ("member", [("chess1", "watch"), ("chess", "conclude")], False),
         ("member", [("chess1", "watch"), ("chess", "unenrol")], False),
         ("member", [("chess1", "watch"), ("chess", "unenrol"), ("chess", "view")], False),
         ("member", [("chess", "unenrol"), ("french1", "watch"), ("chess", "enrol")], True),

@@ -67,7 +67,7 @@ def test_expired_data_goes_and_does_not_come_back(tmp_path, database_url):
     events = [
         *(Event(learner, "v0", old) for learner in ("ann", "gone", "held")),
         *(Event("ann", "v1", new), Event("ann", "v2"), Event("left", "v0", old, "unenrol")),
-        *(Event("back", "v0", old + step, action) for step, action in enumerate(("unenrol", "enrol"))),
+        *(Event("back", "v0", old + step, action) for step, action in enumerate(("conclude", "enrol"))),
     ]
     tables = write_tables(tmp_path / "tables", resources=videos(3), events=events)
     with Workspace(tmp_path / "school", database_url) as school:

@@ -34,7 +34,7 @@ def test_a_course_is_finished_once_all_its_lessons_are(school, progress):
     assert unfinished(school) == []
 
 
-@pytest.mark.parametrize("action", ["complete", "unenrol"])
+@pytest.mark.parametrize("action", ["complete", "unenrol", "conclude"])
 def test_a_course_that_was_completed_or_left_is_not_offered(school, action):
     school.record("ann", "chess1", "complete")
     school.record("ann", "chess", action)

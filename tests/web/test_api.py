@@ -170,10 +170,11 @@ def test_a_learner_cannot_let_themselves_into_a_course(web):
     assert post(web.client("service"), {"learner": BOB, "resource": "chess2", "id": "1"})["accepted"] == 1
 
 
-def test_a_learner_who_was_removed_stays_out(web):
+@pytest.mark.parametrize("leaving", ["unenrol", "conclude"])
+def test_a_learner_who_was_removed_stays_out(web, leaving):
     client = web.client("learner")
     post(client, {"resource": "geology", "action": "enrol"}, {"resource": "geology2", "time": 4e9})
-    post(web.client("service"), {"learner": ANN, "resource": "geology", "action": "unenrol"})
+    post(web.client("service"), {"learner": ANN, "resource": "geology", "action": leaving})
     post(client, {"resource": "geology", "action": "enrol"}, status=403)
     got(client, "/resource", 404, resource="geology3")
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.records import LEAVING
 
 WEAK, NORMAL, STRONG, AGAINST = 0.6, 1.0, 1.3, -0.6
 
@@ -18,7 +19,7 @@ _ACTION_STRENGTHS = {
 ON_ROSTER, TAKEN = "on the roster", "given as taken"
 """A row of the members table, and a resource of a caller's `history`. No stored action has a space in it."""
 
-_MEMBERSHIP = {"enrol": 1, ON_ROSTER: 1, TAKEN: 1, "unenrol": -1}
+_MEMBERSHIP = {"enrol": 1, ON_ROSTER: 1, TAKEN: 1, **dict.fromkeys(LEAVING, -1)}
 
 _RATING_SCALES = {1.0: 0.0, 5.0: 1.0, 10.0: 1.0, 100.0: 0.0}
 """The lowest mark of each usual scale, by its highest."""

@@ -9,6 +9,12 @@ from typing import NamedTuple, TypeVar
 UNLISTED_KIND = "resource"
 """The kind of a resource that events or members name but no resources table lists."""
 
+CONCLUDES = "conclude"
+"""The action of an enrolment that has run its term. Unlike `unenrol`, it says nothing against the course."""
+LEAVING = ("unenrol", CONCLUDES)
+"""The actions that end a membership. They never expire, or a class list would open the course again."""
+JOINING_OR_LEAVING = ("enrol", *LEAVING)
+
 LEARNER_ROLE = "learner"
 """Readers turn the usual synonyms (student, participant) into this role. Any other role is staff."""
 

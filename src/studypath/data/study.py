@@ -9,12 +9,13 @@ from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.feedback import ON_ROSTER, TAKEN
 from studypath.data.learning import Learning
+from studypath.data.records import CONCLUDES
 from studypath.data.rollup import done_share
 
 _JOINS, _OPENS, STUDIES, _NOTHING = range(4)
 """How deep an event goes. An action that is not listed opens its resource."""
 _DEPTHS = {
-    **dict.fromkeys(("enrol", "purchase", "rate"), _JOINS),
+    **dict.fromkeys(("enrol", CONCLUDES, "purchase", "rate"), _JOINS),
     **dict.fromkeys(("watch", "complete", "answer", TAKEN), STUDIES),
     **dict.fromkeys(("save", "search", "like", "dislike", "dismiss", "share", "preview", "unenrol"), _NOTHING),
     ON_ROSTER: _NOTHING,

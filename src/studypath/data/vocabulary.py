@@ -23,6 +23,7 @@ _ACTIONS = _by_synonym(
         "save": "saved saves bookmark bookmarked",
         "like": "liked likes",
         "unenrol": "unenroll unenrolled unenrols unenrolls unenrolment unenrollment withdraw withdrawn withdrew",
+        "conclude": "concluded concludes",
         "dislike": "disliked dislikes",
         "dismiss": "dismissed dismisses not_interested",
         "open": "opened opens",

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
+from studypath.data.records import LEAVING
 from studypath.readers.base import PROBLEM, Batch
-from studypath.store.expiry import LEAVING
 from studypath.store.gate import Gate
 from studypath.store.suppressions import EVENT, LEARNER
 
@@ -20,7 +20,7 @@ def admitted(gate: Gate, batch: Batch) -> Batch:
     if gate.suppressions:
         batch = _without(batch, _of_erased(gate, batch.rows), ERASED)
     if "time" in batch.rows and gate.horizon > -math.inf:
-        leaving = pl.col("action").eq_missing(LEAVING) if "action" in batch.rows else pl.lit(False)
+        leaving = pl.col("action").is_in(LEAVING).fill_null(False) if "action" in batch.rows else pl.lit(False)
         batch = _without(batch, (pl.col("time") < gate.horizon) & ~leaving, EXPIRED)
     return batch
 

@@ -8,7 +8,7 @@ import numpy as np
 from studypath.data.arrays import Flags
 from studypath.data.catalogue import Catalogue
 from studypath.data.feedback import TAKEN
-from studypath.data.records import LEARNER_ROLE, OPTS_OUT, Member
+from studypath.data.records import JOINING_OR_LEAVING, LEARNER_ROLE, LEAVING, OPTS_OUT, Member
 from studypath.engine.standing import Standing
 from studypath.platform.errors import Forbidden, NotFound
 from studypath.platform.identity import Identity
@@ -72,7 +72,7 @@ class Permissions:
     def require_joinable(self, who: Identity, courses: Sequence[str]) -> None:
         """To enrol oneself. A course that keeps a list takes only those who are on it and have never left."""
         standing = self._standing(who.learner)
-        left = {event.resource for event in standing.events if event.action == "unenrol"}
+        left = {event.resource for event in standing.events if event.action in LEAVING}
         own = who.courses | {member.resource for member in standing.memberships if member.resource not in left}
         if standing.catalogue.closed[standing.catalogue.numbers(set(courses) - own)].any():
             raise Forbidden(_MEMBERS_ONLY)
@@ -110,7 +110,7 @@ def _within(standing: Standing, taught: Flags) -> Standing:
     memberships = [member for member in standing.memberships if member.resource in ids]
     if choice := [said for said in standing.statements if said.stance == OPTS_OUT]:
         # Their teacher gets no estimate of what they know.
-        events = [event for event in events if event.action in ("enrol", "unenrol")]
+        events = [event for event in events if event.action in JOINING_OR_LEAVING]
     return replace(standing, events=events, memberships=memberships, statements=choice)
 
 

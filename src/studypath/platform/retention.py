@@ -4,6 +4,7 @@ import time
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from studypath.data.records import JOINING_OR_LEAVING, LEAVING
 from studypath.errors import StudypathError
 from studypath.platform.audit import AuditLog
 from studypath.platform.erasure.erasing import HOLD
@@ -21,13 +22,13 @@ LONGEST_DAYS = 36_500
 _NIGHTLY = Rule("day", "02:30")
 _EVENTS_PER_TRANSACTION = 100_000
 _NOT_HELD = f"coalesce(learner, 0) NOT IN (SELECT learner FROM requests WHERE kind = '{HOLD}')"
-_LEAVING = f"(SELECT seq FROM actions WHERE id = '{expiry.LEAVING}')"
+_LEAVING = f"(SELECT seq FROM actions WHERE id IN {LEAVING})"
 # Someone who left a course and joined it again would be shut out if only their leaving were kept.
 _EXPIRED_EVENT = f"""
     microseconds < ? AND {_NOT_HELD} AND NOT (
-        action IN (SELECT seq FROM actions WHERE id IN ('enrol', '{expiry.LEAVING}')) AND EXISTS (
+        action IN (SELECT seq FROM actions WHERE id IN {JOINING_OR_LEAVING}) AND EXISTS (
             SELECT 1 FROM events AS other
-            WHERE other.learner = events.learner AND other.resource = events.resource AND other.action = {_LEAVING}
+            WHERE other.learner = events.learner AND other.resource = events.resource AND other.action IN {_LEAVING}
         )
     )
 """

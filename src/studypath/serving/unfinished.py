@@ -15,7 +15,7 @@ def has_partial_work(history: Histories, catalogue: Catalogue) -> bool:
 
 
 def unfinished(history: Histories, catalogue: Catalogue, offered: Flags) -> dict[int, float]:
-    """Progress by resource, the latest first. Resources that the learner was against are left out.
+    """Progress by resource, the latest first. Resources that the learner was against, or has left, are left out.
 
     A course must be past the mark that finishes a lesson, since its last tenth may be a whole lesson.
     """
@@ -23,5 +23,5 @@ def unfinished(history: Histories, catalogue: Catalogue, offered: Flags) -> dict
     latest = len(steps.resource) - 1 - np.sort(np.unique(steps.resource[::-1], return_index=True)[1])
     resource, progress = steps.resource[latest], steps.progress[latest]
     limit = np.where(catalogue.courses[resource], FINISHED + ROUNDING, FINISHED - ROUNDING)
-    kept = (progress < limit) & (steps.strength[latest] > 0)
+    kept = (progress < limit) & (steps.strength[latest] > 0) & (steps.membership[latest] >= 0)
     return dict(zip(resource[kept].tolist(), progress[kept].astype(float).round(4).tolist(), strict=True))

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from studypath.data.records import LEARNER_ROLE, Event, Member
+from studypath.data.records import CONCLUDES, LEARNER_ROLE, Event, Member
 from studypath.store.events import MICROSECONDS
 from studypath.store.transaction import Transaction
 
+# A deleted enrolment `ends` at its deletion, unless a school's roster had given it an earlier date.
 _OF_COURSE = """
     SELECT enrolments.seq, learner, learners.id, role, starts, ends, held,
-        enrolments.gone OR coalesce(mirror.gone, FALSE) OR learner IN (SELECT learner FROM barred)
+        enrolments.gone OR coalesce(mirror.gone, FALSE) OR learner IN (SELECT learner FROM barred),
+        NOT enrolments.gone OR (enrolments.school IS NOT NULL AND coalesce(ends <> enrolments.changed, TRUE))
     FROM enrolments JOIN learners ON learners.seq = learner LEFT JOIN mirror ON mirror.id = via
     WHERE enrolments.course = ? AND role IS NOT NULL ORDER BY enrolments.seq
 """
@@ -24,6 +26,7 @@ class _Enrolment(NamedTuple):
     ends: float | None
     held: bool | None
     dropped: bool
+    ends_by_date: bool
 
 
 class Settlement:
@@ -71,7 +74,10 @@ class Settlement:
                 self.events.append(Event(learner, course, start, "enrol"))
         elif was_member or (studies and not settled):
             end = max(self._past(row.ends for row in own), default=None)
-            self.events.append(Event(learner, course, self._after_all(own[0], end), "unenrol"))
+            ran_out = self._past(row.ends for row in own if row.ends_by_date and (row.held or not was_member))
+            self.events.append(
+                Event(learner, course, self._after_all(own[0], end), CONCLUDES if ran_out else "unenrol")
+            )
         return bool(holding)
 
     def _past(self, times: Iterable[float | None]) -> list[float]:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from studypath.data.records import Event, Member
+from studypath.data.records import LEAVING, Event, Member
 from studypath.errors import StudypathError
 from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Connection
-from studypath.store.expiry import LEAVING, event_horizon
+from studypath.store.expiry import event_horizon
 from studypath.store.suppressions import EVENT, LEARNER, Suppressions
 from studypath.store.transaction import Transaction
 
@@ -108,7 +108,7 @@ def _admitted(connection: Connection, events: Sequence[Event]) -> list[Event]:
         time = TIME_LIMIT if event.time is None else event.time
         if event.id in refused or (event.learner in erased and time < erased[event.learner].until):
             return False
-        return time >= horizon or event.action == LEAVING
+        return time >= horizon or event.action in LEAVING
 
     return list(filter(admitted, events))
 

@@ -7,9 +7,6 @@ from studypath.store.database import Connection
 
 DAY = 86_400
 
-LEAVING = "unenrol"
-"""The one action that never expires: without it, a class list would open the course to someone who has left."""
-
 
 def periods(connection: Connection) -> dict[str, int]:
     """In days, for the kinds that have one."""

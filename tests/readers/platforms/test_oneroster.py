@@ -88,3 +88,28 @@ def test_personal_details_are_neither_stored_nor_echoed(school):
 def test_a_spreadsheets_serial_numbers_are_dates(school):
     night(school, classes=CLASSES, enrollments=[ANN + "2958465", BOB + "45102"])
     assert admitted(school) == ["ann"]
+
+
+@pytest.mark.parametrize(
+    ("mode", "row", "action"),
+    [
+        ("bulk", f"{ANN}2024-06-30", "conclude"),
+        ("delta", "e1,tobedeleted,k1,s1,ann,student,2024-06-30", "conclude"),
+        ("delta", "e1,tobedeleted,k1,s1,ann,student,2999-06-30", "unenrol"),
+        ("bulk", BOB, "unenrol"),
+    ],
+)
+def test_only_leaving_before_the_end_counts_against_a_course(school, mode, row, action):
+    night(school, classes=CLASSES, enrollments=[ANN, BOB])
+    night(school, mode, enrollments=[row, BOB])
+    standing = school._standing("ann")
+    assert (admitted(school), standing.events[-1].action) == (["bob"], action)
+    assert (standing.history.steps.strength[-1] > 0) == (action == "conclude")
+
+
+def test_bulk_exports_that_disagree_leave_the_same_history_however_often_they_are_ingested(school):
+    night(school, classes=CLASSES, enrollments=[ANN, BOB])
+    night(school, classes=CLASSES, enrollments=[f"{ANN}2024-06-30", BOB])
+    events = school._store.activity("ann").events
+    school.ingest(sorted(school.folder.parent.glob("night*")))
+    assert (admitted(school), school._store.activity("ann").events) == (["bob"], events)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from studypath.data.arrays import Floats
+from studypath.data.records import LEAVING
 from studypath.data.rollup import FINISHED
 from studypath.platform.experiments.design import Experiment
 from studypath.store.database import Connection, Database
@@ -35,7 +36,7 @@ _TAKEN_UP = f"""
         WHERE events.learner = joined.learner AND events.microseconds BETWEEN ? AND ?
             AND shown.learner = joined.learner AND shown.arm = ? AND shown.resource = events.resource
             AND events.microseconds >= shown.microseconds
-            AND actions.seq = events.action AND actions.id NOT IN ('dislike', 'dismiss', 'unenrol')
+            AND actions.seq = events.action AND actions.id NOT IN {("dislike", "dismiss", *LEAVING)}
         GROUP BY shown.learner, shown.resource
     ) AS taken GROUP BY learner
 """

@@ -2,7 +2,7 @@
 
 import time
 
-from studypath.data.records import Event
+from studypath.data.records import JOINING_OR_LEAVING, Event
 from studypath.platform.lti.contexts import course_of
 from studypath.platform.lti.messages import Launch
 from studypath.platform.lti.people import person_of, was_erased
@@ -32,7 +32,7 @@ def arrive(store: Store, platform: Platform, launch: Launch, storage: str | None
 def _enrol(store: Store, learner: str, course: str) -> None:
     """The platform's word opens a members-only course. A row in `members` would close an open one to all others."""
     events, memberships = store.activity(learner)
-    signs = [event for event in events if event.resource == course and event.action in ("enrol", "unenrol")]
+    signs = [event for event in events if event.resource == course and event.action in JOINING_OR_LEAVING]
     if signs:
         is_member = sorted(signs, key=lambda event: event.time or 0)[-1].action == "enrol"
     else:

@@ -173,7 +173,7 @@ def _enrolments(cells: pl.DataFrame) -> Batch:
         LINE, PROBLEM, "changed", pl.col("school").fill_null(""), "id",
         learner=_person(cells["learner"]), course=pl.lit(None, pl.String), via="classes:" + pl.col("class"),
         starts="opens", role=pl.when(pl.col("role").is_not_null()).then(role), gone=_GONE,
-        ends=pl.when(_GONE).then("changed").otherwise("closes"),
+        ends=pl.when(_GONE).then(pl.min_horizontal("changed", "closes")).otherwise("closes"),
     ))  # fmt: skip
 
 
