@@ -205,3 +205,10 @@ def test_what_the_learner_knows_is_neither_asked_nor_offered_first(college):
 def test_bad_requests_are_named(college, call, message):
     with pytest.raises(StudypathError, match=message):
         call(college)
+
+
+def test_the_lessons_of_a_lone_course_are_offered_in_its_place(school_of):
+    resources = [Resource("chess", "course"), *(Resource(id, "video") for id in lessons("chess"))]
+    school = school_of(resources=resources, links=[Link(id, "part_of", "chess") for id in lessons("chess")])
+    offered = until_offer(advise(school))
+    assert offered and set(offered) <= set(lessons("chess"))

@@ -89,7 +89,8 @@ def _choices_of_kinds(standing: Standing, moves: list[Move]) -> Iterator[tuple[s
         return tuple(sorted(set(kinds) - avoided)) or ("",)
 
     yield from [(kind,) for act, kind in said if act == WISH][-1:]
-    yield choice(COURSES)
+    if standing.catalogue.courses.sum() > 1:  # A lone course is no choice
+        yield choice(COURSES)
     yield choice(standing.recommender.usual_kinds)
     yield choice(set(standing.catalogue.kinds) - {"module"})
 
