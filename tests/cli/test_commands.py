@@ -51,6 +51,15 @@ def in_new_process(*arguments, **environment):
     return subprocess.run(command, capture_output=True, check=True, timeout=300, env=os.environ | environment)
 
 
+def test_a_note_that_many_files_share_is_printed_once(run, tmp_path):
+    (tmp_path / "logs").mkdir()
+    for day in range(1, 6):
+        (tmp_path / f"logs/{day}.csv").write_text(f"learner,resource,time\nann,a,2025-01-0{day} 10:00\n")
+    report = printed(run("ingest logs"))
+    assert report.count("without a zone") == 1
+    assert "1.csv and 4 other files: Times without a zone" in report
+
+
 def test_a_first_session_in_the_default_workspace(run, tmp_path):
     rows = "".join(f"u{learner},{item}\n" for learner in range(6) for item in "abc")
     (tmp_path / "log.csv").write_text(f"who,item_id\n{rows},a\n")

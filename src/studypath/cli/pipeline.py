@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _COUNTS = ("read", "accepted", "duplicate", "ignored", "rejected")
 _REJECTIONS_SHOWN = 20
+_FILES_NAMED = 3
 
 
 def ingest(
@@ -76,8 +77,21 @@ def _print_ingest(report: "IngestReport") -> None:
         say(f"{report.rejected - len(shown):,} more rows were rejected. Run it again with --json to list them.")
     for skipped in report.skipped:
         say(f"Skipped {skipped.name}: {skipped.reason}")
-    for note in report.notes:
+    for note in (*_file_notes(report), *report.catalogue_notes):
         say(f"Note: {note}")
+
+
+def _file_notes(report: "IngestReport") -> list[str]:
+    """What holds for many files, such as a year's daily logs, is said once."""
+    names: dict[str, list[str]] = {}
+    for file in report.files:
+        for note in file.notes:
+            names.setdefault(note, []).append(file.file)
+    notes = []
+    for note, files in names.items():
+        subjects = files if len(files) <= _FILES_NAMED else [f"{files[0]} and {len(files) - 1:,} other files"]
+        notes += [f"{subject}: {note}" for subject in subjects]
+    return notes
 
 
 def build(
