@@ -1,6 +1,8 @@
 """Feeds what the readers yield to the store, in one transaction, and keeps count."""
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from studypath.errors import StudypathError
@@ -32,9 +34,22 @@ from studypath.readers.scratch import Scratch
 from studypath.store import Store
 
 _LECTURES_SHARE = 0.9
+_YOUNG_OBJECTS = 100_000
 _LECTURE_FORMATS = "Lectures are PDF, PPTX, DOCX, HTML, Markdown, text, caption, video, audio or score files."
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Rows pass through as tuples, which by default set off a collection every 700."""
+    before = gc.get_threshold()[0]
+    gc.set_threshold(max(before, _YOUNG_OBJECTS))
+    try:
+        yield
+    finally:
+        gc.set_threshold(before)
+
+
+@_collecting_rarely()
 def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Progress) -> IngestReport:
     report = IngestReport()
     with Scratch(options.max_unpacked_gb) as scratch:

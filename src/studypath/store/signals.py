@@ -40,7 +40,9 @@ class Signals:
             learner=self._numbers.of("learners", frame["learner"]),
             resource=self._numbers.of("resources", frame["resource"]),
             microseconds=(pl.col("time") * MICROSECONDS).round().cast(pl.Int64),
-        ).sort("seq", maintain_order=True)
+        )
+        # Those of one learner and resource are stored together, as they will be read.
+        rows = rows.unique("seq", keep="first", maintain_order=True).sort(*_PAIRS)
         new = self._connection.insert_unseen("signals", rows.select(column.name for column in rows if column.count()))
         # Known signals count too: the catalogue may have learnt the recording's length since.
         self._unsettle(rows.select(*_PAIRS))

@@ -8,7 +8,8 @@ from studypath.store.schema.base import metadata, seq
 sa.Table(
     "signals",
     metadata,
-    seq(),
+    # Not SQLite's row id, or each signal would land on a random page of a table that outgrows the cache.
+    sa.Column("seq", sa.BigInteger, primary_key=True, autoincrement=False),
     sa.Column("learner", sa.BigInteger, nullable=False),
     sa.Column("resource", sa.BigInteger, nullable=False),
     sa.Column("microseconds", sa.BigInteger),

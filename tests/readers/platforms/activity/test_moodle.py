@@ -79,6 +79,12 @@ def test_a_day_without_activity_is_no_error(load):
     assert load(REPORT.clear().write_csv()).read == 0
 
 
+def test_rows_that_do_not_fit_the_header_are_not_blamed_on_their_dates(load):
+    header, *rows = REPORT.head(3).write_csv().splitlines()
+    report = load("\n".join([header + ",", *(f"{row},1" for row in rows)]))
+    assert [rejection.cause[:15] for rejection in report.rejections] == ["too many fields"] * 3
+
+
 def test_an_ambiguous_date_is_not_guessed(load):
     with pytest.raises(StudypathError, match="--date-order"):
         load(REPORT.tail(2).write_csv())

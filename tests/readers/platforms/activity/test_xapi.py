@@ -112,3 +112,11 @@ def test_the_roster_tells_who_is_staff(load_anywhere):
 
     report = load(lines(viewing(0, "tess", "c2"), viewing(1, "tom", "c1"), viewing(2, "tom", "c2")))
     assert (report.files[0].reasons, load.events("learner")) == ({"staff activity": 2}, [("tom",)])
+
+
+def test_accents_are_composed_as_in_tables(load):
+    composed = lines({**statement("viewed", 0), "actor": {"account": {"homePage": "urn:studypath", "name": "Zoë"}}})
+    decomposed = json.dumps(json.loads(composed)).replace(r"\u00eb", r"e\u0308")
+    assert "0308" in decomposed
+    load(decomposed)
+    assert load.events("learner") == [("Zoë",)]

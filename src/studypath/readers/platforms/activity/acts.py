@@ -69,6 +69,11 @@ def acts_batch(rows: pl.DataFrame, times: Times, done: float) -> Batch:
     reasons = dict(rows.filter(ignored)[REASON].value_counts(sort=True).iter_rows())
     rows = rows.filter(~ignored).with_columns(pl.lit(None).alias(name) for name in _SCHEMA if name not in rows)
     rows = rows.select(pl.col(LINE).cast(pl.Int64), *(pl.col(name).cast(kind) for name, kind in _SCHEMA.items()))
+    texts = rows.select("learner", "resource", "course", "title", "query")
+    rows = rows.with_columns(
+        pl.when(pl.col(PROBLEM).is_null()).then("time").alias("time"),
+        *(text.str.normalize("NFC") for text in texts if not _is_ascii(text)),
+    )
     distinct = rows.select(LINE, "time").unique("time", keep="first", maintain_order=True)
     seconds = times.parse(distinct, "time")
     if distinct.height < rows.height:
@@ -92,6 +97,10 @@ def acts_batch(rows: pl.DataFrame, times: Times, done: float) -> Batch:
         time=seconds,
     )
     return Batch(ACTS, rows.drop(REASON), done=done, reasons=reasons)
+
+
+def _is_ascii(texts: pl.Series) -> bool:
+    return not texts.str.contains(r"[^\x00-\x7f]").any()
 
 
 def staff_first(batches: Iterable[Batch], oldest_first: bool = False) -> Iterator[Batch]:

@@ -4,11 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from hashlib import blake2b
+from io import BytesIO
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
 import msgspec
 import numpy as np
+import polars as pl
 
 from studypath.errors import StudypathError
 from studypath.readers.base import Batch, InputFile, Reading, Remarks
@@ -25,7 +29,7 @@ Converter = Callable[[Json], Sequence[Act]]
 """One object can wrap many acts."""
 
 _BATCH_ROWS = 40_000
-_BLOCK_CHARS = 250_000
+_BLOCK_CHARS, _FRAME_ROWS = 250_000, 2000
 """Few enough to stay in the processor's cache."""
 _WRAPPER = re.compile(rb'"(?:statements|data)"\s*:\s*\[')
 
@@ -51,10 +55,10 @@ def objects_of(text: TextFile) -> Iterator[Objects]:
 
 
 def _on_lines(block: Block) -> Objects:
-    texts = block.text[:-1].split("\n")
-    if all(text[:1] == "{" for text in texts):
+    texts = BytesIO(block.text.encode()).readlines()  # Several times faster than `split` on long lines
+    if set(map(itemgetter(0), texts)) == {ord("{")}:
         return Objects(texts, range(block.first_line, block.first_line + len(texts)), block.done)
-    numbered = enumerate(texts, block.first_line)
+    numbered = enumerate(block.text[:-1].split("\n"), block.first_line)
     filled = {line: text[max(text.find("{"), 0) :] for line, text in numbered if text.strip(" \t\x1a")[:1] not in "#"}
     return Objects(list(filled.values()), list(filled), block.done)
 
@@ -107,15 +111,21 @@ def acts_in(text: Json, convert: Converter) -> Sequence[Act]:
 def batches_of(blocks: Iterable[Objects], convert: Converter, times: Times) -> Iterator[Batch]:
     acts: list[Act] = []
     lines: list[int] = []
+    frames = []
     for block in blocks:
-        for text, line in zip(block.texts, block.lines, strict=True):
-            for act in acts_in(text, convert):
-                acts.append(act)
-                lines.append(line)
-        if len(acts) >= _BATCH_ROWS:
-            yield acts_batch(frame_of(acts, lines), times, block.done)
+        try:
+            found = list(map(convert, block.texts))
+        except (msgspec.DecodeError, RecursionError, UnicodeError):
+            found = [acts_in(text, convert) for text in block.texts]
+        acts += chain.from_iterable(found)
+        lines += chain.from_iterable(map(repeat, block.lines, map(len, found)))
+        if len(acts) >= _FRAME_ROWS:
+            frames.append(frame_of(acts, lines))
             acts, lines = [], []
-    yield acts_batch(frame_of(acts, lines), times, 1)
+        if sum(map(len, frames)) >= _BATCH_ROWS:
+            yield acts_batch(pl.concat(frames, rechunk=True), times, block.done)
+            frames = []
+    yield acts_batch(pl.concat([*frames, frame_of(acts, lines)], rechunk=True), times, 1)
 
 
 def read(convert: Converter, file: InputFile, options: ReadOptions, scratch: Scratch) -> Iterator[Reading]:

@@ -14,7 +14,7 @@ def _seq() -> sa.Column[int]:
 def upgrade() -> None:
     op.create_table(
         "signals",
-        _seq(),
+        sa.Column("seq", sa.BigInteger, primary_key=True, autoincrement=False),
         sa.Column("learner", sa.BigInteger, nullable=False),
         sa.Column("resource", sa.BigInteger, nullable=False),
         sa.Column("microseconds", sa.BigInteger),
