@@ -75,6 +75,7 @@ def test_only_the_first_lessons_of_a_syllabus_are_said_to_come_early(tmp_path):
     rows = "".join(f"{lesson},video,{place}\n" for place, lesson in enumerate(lessons))
     (tmp_path / "resources.csv").write_text(f"id,kind,position\nc,course,\nloose,video,\n{rows}")
     (tmp_path / "links.csv").write_text("source,relation,target\n" + "".join(f"{v},part_of,c\n" for v in lessons))
+    (tmp_path / "events.csv").write_text("learner,resource\nann,loose\n")
     with Workspace(tmp_path / "school") as school:
         school.ingest(tmp_path)
         school.build()
