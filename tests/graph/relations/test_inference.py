@@ -81,7 +81,7 @@ def test_links_fit_around_what_teachers_said(school):
 def test_one_sentence_can_state_a_prerequisite(text, first, second):
     found = kept(inferred(said(text), [second, first]))
     assert list(found) == [(first, second)]
-    assert found[first, second].evidence[0] == ("talk", SPEECH, text, 12.0, None)
+    assert found[first, second].evidence[0] == ("talk", SPEECH, text, 12.0, None, None)
 
 
 @pytest.mark.parametrize("text", ["Sorting does not require hashing.", "Sorting and hashing are next week."])
