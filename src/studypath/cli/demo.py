@@ -17,6 +17,8 @@ _NEXT_COMMANDS = (
     "recommend simulated-002 --kind course",
     "recommend simulated-002 --why-not nn-neurons",
     "recommend --history sql-basics --language zh",
+    "path backpropagation --learner simulated-002 --hours 1",
+    "chat --learner simulated-002",
     "evaluate",
 )
 

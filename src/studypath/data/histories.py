@@ -131,7 +131,7 @@ class Histories:
         if not len(column):
             return np.full(len(self), missing)
         if len(self.begin) == 1 and (end := int(self.end[0]) - lag) > self.begin[0] and column.dtype.kind == "f":
-            return column[end - 1 : end].copy()
+            return np.array(column[end - 1 : end], column.dtype.str)
         return np.where(self.lengths > lag, column.take(self.end - (lag + 1), mode="clip"), missing)
 
     @cached_property

@@ -124,6 +124,9 @@ class Citing(_Claims):
                 slots = {"concept": self.wording.quoted(name), "place": ""}
                 if all(catalogue.index.get(id) in catalogue.wholes.row(part) for part in (source, resource)):
                     relation = "part_of"
+                elif relation == "linked_to" and id in catalogue.index:
+                    # That both lead to a third course is true, but reads as if they shared its content.
+                    continue
                 facts = tuple(Fact(end, relation, id) for end in pair)
                 return Claim("sibling" if relation == "part_of" else "shares", slots, facts)
         return None

@@ -25,7 +25,7 @@ def click_metrics(logits: Floats, clicked: Flags, learner: Ints, learners: int) 
     """
 
     def by_learner(values: Floats | Flags) -> Floats:
-        return np.bincount(learner, values, learners)
+        return np.bincount(learner, values, learners).astype(float)
 
     everyone, said = np.zeros(len(logits), int), logits > 0
     of_clicks = by_learner(_beaten(logits, ~clicked, everyone) * clicked / (~clicked).sum())

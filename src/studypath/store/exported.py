@@ -24,7 +24,7 @@ def read(connection: Connection, course: str | None, ids: Sequence[str]) -> dict
     rows += connection.find("exported", ("id", "given"), ("id",), [(id,) for id in ids])
     own = aliases.resolve(connection, "resources", [id for id, _ in rows]) if course else {}
     # What was said under a resource's own id outranks what was said under an alias.
-    return {own.get(id, id): json.loads(given) for id, given in sorted(rows, key=lambda row: row[0] not in own)}
+    return {own.get(id) or id: json.loads(given) for id, given in sorted(rows, key=lambda row: row[0] not in own)}
 
 
 def save(connection: Connection, course: str, given: Mapping[str, Any]) -> None:

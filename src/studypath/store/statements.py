@@ -35,7 +35,7 @@ def _after_merges(connection: Connection, rows: Sequence[Row]) -> list[Statement
     """What was said of a concept holds for the one into which a teacher has merged it."""
     survivors: dict[str, str] = {}
     for merged, into in connection.rows(_MERGES) if rows else ():
-        survivors[merged] = survivors.get(into, into)
+        survivors[merged] = survivors.get(into) or into
     return [
-        Statement(learner, stance, survivors.get(subject, subject), time) for learner, stance, subject, time in rows
+        Statement(learner, stance, survivors.get(subject) or subject, time) for learner, stance, subject, time in rows
     ]

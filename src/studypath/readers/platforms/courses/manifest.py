@@ -25,7 +25,7 @@ class Manifest:
 
     def attachment(self, address: str) -> Attachment | None:
         path = self.package.find(address)
-        return path and Attachment(path, path.name)
+        return Attachment(path, path.name) if path else None
 
     def beside(self, page: str, address: str) -> Attachment | None:
         """The file that a page's relative link leads to, unless it is another page."""

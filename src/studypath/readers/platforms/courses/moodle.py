@@ -194,7 +194,7 @@ class _Backup:
     def _attachment(self, file: _File) -> Attachment | None:
         path = self._package.find(f"files/{file.blob[:2]}/{file.blob}")
         self._absent += path is None
-        return path and Attachment(path, file.place.lstrip("/"))
+        return Attachment(path, file.place.lstrip("/")) if path else None
 
 
 def _files(package: Package) -> defaultdict[str | None, list[_File]]:

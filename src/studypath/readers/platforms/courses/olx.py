@@ -117,7 +117,7 @@ class _Export:
         elif type == "html":
             add_page(part, self._html(block), self._asset)
         elif type in _POOLS:
-            names = [(str(one.tag), name) for one in block.element if (name := one.get("url_name"))]
+            names = [(str(one.tag), own) for one in block.element if (own := one.get("url_name"))]
             part.aliases += [ids.edx_block(self._key, *name) for name in names]
             self._remainder.ignored["problems drawn at random, which count as their pool"] += len(names)
         elif type in _CONTAINERS or type in _WITHHOLDING:
@@ -169,7 +169,7 @@ class _Export:
         found = re.match(r"/?(?:static/|asset-v1:.*block@|c4x/.*/asset/)([^?#]+)", address)
         name = self._static.get(_as_linked(found[1]), found[1]) if found else ""
         path = self._package.find(f"static/{name}")
-        return path and Attachment(path, PurePosixPath(name).name)
+        return Attachment(path, PurePosixPath(name).name) if path else None
 
     def _video(self, part: Part, block: _Block) -> None:
         settings, element = block.settings, block.element
