@@ -100,3 +100,47 @@ def test_an_empty_answer_names_the_condition_in_the_way(college):
 def test_leaving_out_what_is_hidden_is_like_leaving_out_what_is_not_there(college):
     hidden, absent = (college.query(f"videos not by {name}").to_dict() for name in ("Ferdinand", "Nobody"))
     assert str(hidden).replace("Ferdinand", "Nobody") == str(absent)
+
+
+@pytest.mark.parametrize(
+    ("request_", "subject"),
+    [
+        ("I am stuck on recursion, what should I watch?", "recursion"),
+        ("Please help me with principal component analysis", "principal component analysis"),
+        ("I want to learn recursoin", "recursoin"),
+        ("what should I watch about long division?", "long division"),
+        ("我卡在递归了，应该看什么？", "递归"),
+        ("我想学特征向量", "特征向量"),
+        ("关于递归，我该看什么", "递归"),
+    ],
+)
+def test_a_request_for_help_is_a_search_for_its_subject(college, request_, subject):
+    answer = college.query(request_)
+    assert answer.conditions == [("about", subject)] and f"“{subject}”" in answer.interpretation
+    assert ids(answer) == ids(college.query(subject)) != []
+
+
+@pytest.mark.parametrize(
+    ("request_", "interpretation"),
+    [
+        ("I am stuck on photosynthesis, which video should I watch?", "“photosynthesis”: nothing"),
+        ("help me with quantum compression", "“quantum compression”: nothing"),
+        ("I want to learn zeppelin kernels", "“zeppelin kernels”: nothing"),
+        ("我卡在数论了", "“数论”：没有"),
+    ],
+)
+def test_help_with_what_nothing_holds_is_empty(college, request_, interpretation):
+    answer = college.query(request_)
+    assert not answer.hits and interpretation in answer.interpretation
+
+
+@pytest.mark.parametrize("question", ["Who composed The Trout?", "who wrote the trout", "The Trout是谁写的？"])
+def test_a_maker_is_named_from_the_graph(college, question):
+    answer = college.query(question)
+    assert (answer.form, ids(answer), answer[0].why) == ("maker", ["trout"], "composed by Franz Schubert")
+
+
+@pytest.mark.parametrize("question", ["who made Zeppelin kernels?", "who made Arrows?"])
+def test_a_hidden_or_unknown_maker_is_not_named(college, question):
+    answer = college.query(question)
+    assert answer.form == "search" and "Ferdinand" not in str(answer.to_dict())

@@ -30,7 +30,7 @@ class Hit:
 @dataclass(frozen=True)
 class Answer:
     form: str
-    """`search`, `filter`, `before`, `after`, `teaches`, `covers`, `document`, `melody`, `sound` or `speech`."""
+    """`search`, `filter`, `before`, `after`, `teaches`, `covers`, `maker`, `document`, `melody`, `sound`, `speech`."""
     interpretation: str
     """How the query was read, in its own language."""
     hits: list[Hit]

@@ -13,6 +13,13 @@ _STUDY = r"(?:学习|学完|学会|学了|学|掌握)?"
 _SHOULD = r"我?(?:应该|需要|可以|还能|要|该|能|得)?"
 
 _FORMS = {
+    "maker": (
+        r"who (?:composed|wrote|made|created|arranged) (.+)",
+        r"who(?: is| was|'s) the (?:composer|author) of (.+)",
+        r"(.+?)的(?:作曲家?|作曲者|作者)是谁",
+        r"(.+?)是谁(?:作曲|创作|写|作)的",
+        r"谁(?:创作|写)[了的](.+)",
+    ),
     "before": (
         rf"{_WHAT} (?:comes?|goes|is needed|{_MODAL}{_LEARN}|do i need)(?: first)? before {_LEARNING}(.+)",
         rf"{_WHAT} (?:do i need(?: to {_LEARN})?|is (?:needed|required)) (?:for|to {_LEARN}) (.+)",

@@ -1,4 +1,4 @@
-"""What comes before or after something, what teaches it, and what it covers."""
+"""What comes before or after something, what teaches it, what it covers, and who made it."""
 
 import re
 from collections.abc import Iterator
@@ -16,21 +16,24 @@ from studypath.search.spellings import normal_words
 from studypath.search.text.ranking import top
 
 _CALLED_A_COURSE = re.compile(r"^(?:the )?(?:course|lesson) | (?:course|lesson)$|课程$", re.IGNORECASE)
+_OF_RESOURCES = ("covers", "maker")
 _CUT_BY_GRAMMAR = ("学", "学习", "在")
 """These may have been the start of a name, as in 学习率."""
 
 
 def related(finder: Finder, form: str, subject: str, k: int, wording: Wording) -> Answer | None:
-    """None if the graph has nothing by that name, or nothing that teaches it."""
+    """None if the graph has nothing by that name, or nothing that teaches or made it."""
     node = _subject(finder, subject, form)
     if node is None:
         return None
     if form == "teaches":
         hits = _teachers(finder, node, k, wording)
+    elif form == "maker":
+        hits = list(islice(_makers(finder, node, wording), k))
     else:
         found = _covered(finder, node, wording) if form == "covers" else _ordered(finder, node, form, wording)
         hits = list(islice(found, k))
-    if not hits and form == "teaches":
+    if not hits and form in ("teaches", "maker"):
         return None
     standing = finder.standing
     return Answer(form, wording(form, name_of(standing, node)), hits, [(form, id_of(standing, node))])
@@ -38,7 +41,7 @@ def related(finder: Finder, form: str, subject: str, k: int, wording: Wording) -
 
 def _subject(finder: Finder, text: str, form: str) -> int | None:
     # The index answers at once, while `nearest` first reads every name.
-    if form != "covers" and (concept := finder.concept_named(text)) is not None:
+    if form not in _OF_RESOURCES and (concept := finder.concept_named(text)) is not None:
         return concept
     count = len(finder.library.curriculum.concepts)
     spellings = [text, _CALLED_A_COURSE.sub("", text), *(lead + text for lead in _CUT_BY_GRAMMAR if not text.isascii())]
@@ -47,7 +50,7 @@ def _subject(finder: Finder, text: str, form: str) -> int | None:
     nodes = [
         node for node, score in sorted(graded, key=lambda pair: -pair[1]) if score >= WITHIN and finder.nameable[node]
     ]
-    if form == "covers":
+    if form in _OF_RESOURCES:
         return next(chain((node for node in nodes if node >= count), _titled(finder, text)), None)
     return next((node for node in nodes if form != "teaches" or node < count), None)
 
@@ -73,6 +76,20 @@ def _teachers(finder: Finder, concept: int, k: int, wording: Wording) -> list[Hi
         finder.hit(teachers[row], scores[row], found, why=wording("inferred", why) if ties.inferred[row] else why)
         for row in top(scores, k)
     ]
+
+
+def _makers(finder: Finder, node: int, wording: Wording) -> Iterator[Hit]:
+    """The resource, with its links such as `composed_by`. One to another resource names no maker."""
+    catalogue, resource = finder.library.catalogue, node - len(finder.library.curriculum.concepts)
+    graph = catalogue.graph
+    rows = np.flatnonzero(graph.source == catalogue.nodes[resource])
+    credits = [
+        wording("link", relation.replace("_", " "), graph.label(target))
+        for number, target in zip(graph.relation[rows].tolist(), graph.target[rows].tolist(), strict=True)
+        if (relation := graph.relations[number]).endswith("_by") and graph.nodes[target] not in catalogue.index
+    ]
+    if credits:
+        yield finder.hit(resource, 1, why=wording("and").join(credits))
 
 
 def _taught_within(finder: Finder, node: int) -> tuple[Ints, Ints]:

@@ -7,6 +7,8 @@ from studypath.search.text.words import is_character
 _PHRASES = {
     "search": ("Search for “{}”", "搜索“{}”"),
     "unknown": ("Search for “{}”, since the graph has no answer", "图谱中没有答案，改为搜索“{}”"),
+    "nothing": ("Search for “{}”: nothing here covers it", "搜索“{}”：没有相关内容"),
+    "maker": ("Who made “{}”", "“{}”的作者"),
     "unmet": ("No resource meets all of: {}. {}", "没有资源同时满足：{}。{}"),
     "nearly": (". Leaving out “{}” would find {}", "。去掉“{}”可找到 {} 个"),
     "not": ("not {}", "排除 {}"),
