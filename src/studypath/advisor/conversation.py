@@ -133,7 +133,7 @@ class Conversation:
             if not _still_stands(log.pending, dialogue, standing):
                 log = replace(log, pending=_decided(dialogue, policy, standing, log, offering))
                 wanted = () if unmet else _topics(log, dialogue) or dialogue.accepted
-            turn = turn_of(log.pending, dialogue, standing.catalogue, words, wanted).after(*unmet)
+            turn = turn_of(log.pending, dialogue, standing, words, wanted).after(*unmet)
         self._save(log)
         self.turn = turn.after(*notes)
         return self.turn

@@ -9,6 +9,7 @@ from studypath.advisor.moves import CONCEPT, FIELD, LENGTH, LEVEL, Move, Trait
 from studypath.advisor.traits import LIKELY, Traits
 from studypath.advisor.wording import Wording
 from studypath.data.catalogue import Catalogue
+from studypath.engine.standing import Standing
 from studypath.paths.wording import one_line
 
 _MOST_CONCEPTS = 3
@@ -18,6 +19,7 @@ _MOST_CONCEPTS = 3
 class Offer:
     resource: str
     title: str | None
+    """Where two of an offer have the same one, it is followed by what tells them apart."""
     kind: str
     url: str | None
     teaches: list[str]
@@ -78,13 +80,14 @@ class Turn:
         }
 
 
-def turn_of(pending: Move, dialogue: Dialogue, catalogue: Catalogue, words: Wording, wanted: Sequence[int]) -> Turn:
+def turn_of(pending: Move, dialogue: Dialogue, standing: Standing, words: Wording, wanted: Sequence[int]) -> Turn:
     """An offer that has none of the `wanted` traits says so."""
-    traits = dialogue.traits
+    traits, catalogue = dialogue.traits, standing.catalogue
     if pending.trait and (question := question_about(pending.trait, traits, words)):
         return Turn(question, pending.trait)
     resources = catalogue.numbers(pending.resources)
     offers = [_offer(resource, dialogue, catalogue) for resource in resources.tolist()]
+    offers = _told_apart(offers, standing, words)
     if not offers:
         return Turn(words.exhausted)
     lines = [words.offer_of_several if len(offers) > 1 else words.offer_of_one]
@@ -104,6 +107,25 @@ def question_about(trait: Trait, traits: Traits, words: Wording) -> str | None:
     template = {CONCEPT: words.concept, LEVEL: words.level, FIELD: words.field, LENGTH: words.length}[trait.facet]
     subject = words.duration(traits.short_seconds) if trait.facet == LENGTH else traits.name(number)
     return template.format(words.term(subject) if trait.facet == LEVEL else subject)
+
+
+def _told_apart(offers: list[Offer], standing: Standing, words: Wording) -> list[Offer]:
+    """Namesakes gain the names of their courses and modules, or else their ids."""
+    catalogue = standing.catalogue
+
+    def home(offer: Offer) -> str:
+        wholes = [whole for whole in catalogue.wholes.row(catalogue.index[offer.resource]) if standing.visible[whole]]
+        return words.separator.join(map(catalogue.name, sorted(wholes, key=lambda one: len(catalogue.wholes.row(one)))))
+
+    def marked(offer: Offer) -> Offer:
+        namesakes = [other for other in offers if other.title == offer.title and other is not offer]
+        if not (offer.title and namesakes):
+            return offer
+        own = home(offer)
+        mark = own if own and own not in map(home, namesakes) else offer.resource
+        return replace(offer, title=words.within.format(offer.title, mark))
+
+    return [marked(offer) for offer in offers]
 
 
 def _offer(resource: int, dialogue: Dialogue, catalogue: Catalogue) -> Offer:

@@ -20,6 +20,7 @@ class Wording:
     offer_of_several: str
     off_topic: str
     teaches: str
+    within: str
     separator: str
     accepted: str
     exhausted: str
@@ -58,6 +59,7 @@ _WORDINGS = {
         offer_of_several="Would one of these suit you?",
         off_topic="What follows does not teach “{}”.",
         teaches="{} (teaches {})",
+        within="{} ({})",
         separator=", ",
         accepted="Good. Enjoy your studies!",
         exhausted="I have nothing left to offer you.",
@@ -90,6 +92,7 @@ _WORDINGS = {
         offer_of_several="这些当中有适合你的吗？",
         off_topic="以下内容并不讲授“{}”。",
         teaches="{}（讲授{}）",
+        within="{}（{}）",
         separator="、",
         accepted="好的，祝你学习愉快！",
         exhausted="我没有更多可以推荐的内容了。",

@@ -33,6 +33,8 @@ class Aside:
 
     standing: Standing
     remarks: Remarks
+    kinds: tuple[str, ...] = ()
+    """Those that the learner has asked for."""
     lines: list[str] = field(default_factory=list)
     cited: list[Citation] = field(default_factory=list)
 
@@ -74,6 +76,8 @@ class Aside:
                 self.say("study", name, self._place(options, resource))
             return
         place = self._place(options, topic.node)
+        if place and self.kinds and self.cited[-1].kind not in self.kinds and topic.node < options.count:
+            self.say("other kind", self.remarks.listed(map(wording_in(self.remarks.language).term, self.kinds)), name)
         self.say(*(("study", name, place) if place else ("untaught", name)))
         if missing := list(islice(_missing(options, topic.node), _MOST_NAMED)):
             self.say("missing")
@@ -125,7 +129,7 @@ class Aside:
         """A resource itself, or the shortest lesson on a concept with the second, page or bar at which it comes up."""
         if node >= options.count:
             return self._cite(Material(*described(options, node)))
-        if not (teachers := options.teachers(node)):
+        if not (teachers := self._teachers(options, node)):
             return None
         option, subjects = min(teachers, key=options.cost), Subjects(self.standing)
         material = Material(*described(options, option))
@@ -134,6 +138,15 @@ class Aside:
         if fact is None or material.start is not None:
             return self._cite(material, material.start)
         return self._cite(material, fact.start, fact.page, fact.bar)
+
+    def _teachers(self, options: Options, concept: int) -> list[int]:
+        """Those of a kind that was asked for, even if a path would pass them over, or else all."""
+        fittest, kinds = options.teachers(concept), self.standing.catalogue.kinds
+        every = (row[0] for row in options.layout.teachers.rows(concept) if options.visible[row[0]])
+        for teachers in (fittest, every):
+            if wanted := [one for one in teachers if kinds[options.resource(one) - options.count] in self.kinds]:
+                return wanted
+        return fittest
 
     def _cite(
         self, material: Material, start: float | None = None, page: int | None = None, bar: int | None = None

@@ -60,6 +60,7 @@ _ENGLISH_AND_CHINESE = {
         "{}的范围很大，请告诉我你卡在哪一部分。",
     ),
     "study": ("For {}, go to {}.", "关于{}，请看{}。"),
+    "other kind": ("I have no {} on {}, so this is of another kind.", "没有讲{1}的{0}，以下是其他类型的内容。"),
     "untaught": ("Nothing that is open to you teaches {}.", "目前对你开放的内容都没有讲{}。"),
     "missing": ("It builds on these, which you may not know yet:", "它需要下面这些你可能还没掌握的基础："),
     "minute": ("from {}", "从{}开始"),

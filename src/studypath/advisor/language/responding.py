@@ -10,7 +10,7 @@ from studypath.advisor.language.reading import Reading
 from studypath.advisor.language.remarks import Remarks
 from studypath.advisor.language.steps import Step, conflicts, placed
 from studypath.advisor.log import Log
-from studypath.advisor.moves import CONCEPT, FIELD, WISH, YES
+from studypath.advisor.moves import CONCEPT, FIELD, KIND, WISH, YES
 from studypath.advisor.wording import wording_in
 from studypath.engine.standing import Standing
 from studypath.learner.state import node_of
@@ -41,7 +41,7 @@ def aside_of(reading: Reading, offered: tuple[str, ...], log: Log, standing: Sta
     """`offered` is the offer that the learner was looking at."""
     if standing.learner is None:
         standing = replace(standing, statements=log.statements(""))
-    aside = Aside(standing, Remarks(log.language))
+    aside = Aside(standing, Remarks(log.language), _kinds(log))
     aside.lines += conflicts(reading, dialogue, standing, aside.remarks)
     topics = reading.having(WANT, LACK)[:_MOST_TOPICS]
     index = standing.catalogue.index
@@ -67,6 +67,11 @@ def aside_of(reading: Reading, offered: tuple[str, ...], log: Log, standing: Sta
         if not goals and not topics:
             aside.say("which goal")
     return aside
+
+
+def _kinds(log: Log) -> tuple[str, ...]:
+    wishes = (move.trait for move in log.moves if move.act == WISH and move.trait)
+    return tuple(dict.fromkeys(trait.value for trait in wishes if trait.facet == KIND))
 
 
 def _goal(log: Log, pointed: list[str], by_place: bool, standing: Standing, dialogue: Dialogue) -> list[int]:
