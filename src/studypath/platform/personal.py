@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from studypath.engine.standing import Standing
-from studypath.serving.learners import knowledge
+from studypath.serving.learners import concept_levels, knowledge
 from studypath.store import Store
 from studypath.store.aliases import LEARNER_NUMBER
 from studypath.store.database import Connection
@@ -92,7 +92,8 @@ class PersonalData:
         return asdict(self)
 
 
-def personal_data(store: Store, standing: Standing) -> PersonalData:
+def personal_data(store: Store, standing: Standing, evidence: bool = True) -> PersonalData:
+    """The `evidence` for each estimate of mastery is most of the work, and a summary needs none."""
     learner, tables, holdings = store.own_id("learners", standing.learner or ""), personal_tables(), {}
     with store.database.transaction() as connection:
         number = connection.value(f"SELECT {LEARNER_NUMBER}", (learner,)) or 0
@@ -104,8 +105,9 @@ def personal_data(store: Store, standing: Standing) -> PersonalData:
             if table == "audit":
                 conditions += [f"""replace(details, '"account": {account:d}{end}', '') <> details""" for end in ",}"]
             holdings[name] = Holding(title, about, _rows(connection, table, " OR ".join(conditions)))
+    estimates = knowledge(standing).to_dict()["concepts"] if evidence else concept_levels(standing)
     about = "These are worked out afresh from the rest, and are no grade."
-    holdings["mastery"] = Holding("Estimates of what you know", about, knowledge(standing).to_dict()["concepts"])
+    holdings["mastery"] = Holding("Estimates of what you know", about, estimates)
     return PersonalData(learner, holdings)
 
 

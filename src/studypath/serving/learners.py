@@ -7,7 +7,7 @@ from typing import Any
 from studypath.data.records import DROPS, GOAL, KNOWS, LACKS, Statement, current_goal
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
-from studypath.learner.graph import Sign, learner_graph, signs_of
+from studypath.learner.graph import LearnerGraph, Sign, learner_graph, signs_of
 from studypath.learner.state import MASTERED
 from studypath.search.names import id_of, name_of, resolve
 from studypath.store import Store
@@ -70,12 +70,22 @@ class Knowledge:
     """Between mastered concepts."""
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        # `asdict` copies every value deeply, which doubles the time for a busy learner.
+        def level(one: Mastery) -> dict[str, Any]:
+            return vars(one) | {"evidence": [vars(sign).copy() for sign in one.evidence]}
+
+        return {
+            "learner": self.learner,
+            "goal": self.goal and asdict(self.goal),
+            "concepts": list(map(level, self.concepts)),
+            "resources": list(map(level, self.resources)),
+            "edges": [vars(edge).copy() for edge in self.edges],
+        }
 
 
 def knowledge(standing: Standing) -> Knowledge:
     curriculum, nameable = standing.curriculum, standing.nameable
-    graph = learner_graph(curriculum, standing.catalogue, standing.events, standing.statements, standing.now)
+    graph = _graph(standing)
     evidence = {sign: _evidence(standing, sign) for sign in {sign for own in graph.signs.values() for sign in own}}
     concepts: list[Mastery] = []
     resources: list[Mastery] = []
@@ -97,6 +107,17 @@ def evidence_for(standing: Standing, node: int) -> list[Evidence]:
     """The latest first."""
     signs = signs_of(node, standing.curriculum, standing.catalogue, standing.events, standing.statements)
     return [_evidence(standing, sign) for sign in reversed(signs)]
+
+
+def concept_levels(standing: Standing) -> list[dict[str, Any]]:
+    """The id and level of each of `knowledge`'s concepts."""
+    concepts, nameable = standing.curriculum.concepts, standing.nameable
+    levels = _graph(standing).levels.items()
+    return [{"id": concepts[node], "level": level} for node, level in levels if node < len(concepts) and nameable[node]]
+
+
+def _graph(standing: Standing) -> LearnerGraph:
+    return learner_graph(standing.curriculum, standing.catalogue, standing.events, standing.statements, standing.now)
 
 
 def mark(store: Store, standing: Standing, name: str, known: bool) -> Subject:

@@ -59,8 +59,9 @@ def change_choices(site: Here, who: Caller, learner: Learner, changed: ChangedCh
 def my_data(view: Viewer, learner: Learner, saved: bool = False) -> Response:
     standing, rights = view.standing, rights_of(view.site, view.who)
     latest = sorted(standing.events, key=lambda event: event.time or 0)[: -_LATEST - 1 : -1]
+    data = personal_data(view.site.store, standing, evidence=False)
     return view.show(
-        "my_data", data=personal_data(view.site.store, standing), latest=latest, dismissed=dismissed(standing),
+        "my_data", data=data, latest=latest, dismissed=dismissed(standing),
         day=_day, choices=rights.choices(learner), periods=rights.retention.get(), saved=saved,
     )  # fmt: skip
 
