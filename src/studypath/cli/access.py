@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from studypath.cli.common import Folder, Json, opened, split_commas
+from studypath.cli.common import Folder, Json, command_group, opened, split_commas
 from studypath.cli.output import print_json, say
 from studypath.cli.serve import HOST, PORT
 from studypath.errors import StudypathError
@@ -13,18 +13,12 @@ if TYPE_CHECKING:
     from studypath.platform.accounts import Account
     from studypath.workspace import Workspace
 
-accounts = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Add people, and give them links to sign in.")
-keys = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Create and revoke API keys.")
+accounts = command_group("Add people, and give them links to sign in.")
+keys = command_group("Create and revoke API keys.")
 
 Name = Annotated[str, typer.Argument(help="What the person signs in with.")]
 Address = Annotated[str, typer.Option("--url", envvar="STUDYPATH_PUBLIC_URL", help="The server's address.")]
 _USUAL_ADDRESS = f"http://{HOST}:{PORT}"
-
-
-@accounts.callback()
-@keys.callback()
-def _pass_on_workspace(context: typer.Context) -> None:
-    context.default_map = {context.invoked_subcommand or "": context.default_map or {}}
 
 
 @accounts.command()

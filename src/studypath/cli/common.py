@@ -45,6 +45,15 @@ def _before_any_command(
         context.default_map = {context.invoked_subcommand: {"workspace": workspace}}
 
 
+def command_group(help: str) -> typer.Typer:
+    """Commands under one name, which inherit a `--workspace` that was given before that name."""
+
+    def pass_on_workspace(context: typer.Context) -> None:
+        context.default_map = {context.invoked_subcommand or "": context.default_map or {}}
+
+    return typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=help, callback=pass_on_workspace)
+
+
 @contextmanager
 def opened(workspace: Path | None, create: bool = False) -> Iterator["Workspace"]:
     from studypath.store.sqlite import FILE_NAME

@@ -5,20 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from studypath.cli.common import Folder, Json, opened
+from studypath.cli.common import Folder, Json, command_group, opened
 from studypath.cli.output import print_counts, print_json, say
 
 if TYPE_CHECKING:
     from studypath.graph.facts import Evidence, Fact
     from studypath.graph.knowledge import KnowledgeGraph
 
-commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-
-
-@commands.callback()
-def _pass_on_workspace(context: typer.Context) -> None:
-    """Read, correct and export the knowledge graph."""
-    context.default_map = {context.invoked_subcommand or "": context.default_map or {}}
+commands = command_group("Read, correct and export the knowledge graph.")
 
 
 Most = Annotated[int, typer.Option("-k", min=1, help="How many to show.")]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from studypath.cli.common import Folder, Json, opened
+from studypath.cli.common import Folder, Json, command_group, opened
 from studypath.cli.output import print_json, say
 from studypath.errors import StudypathError
 
@@ -13,17 +13,11 @@ if TYPE_CHECKING:
 
     from studypath.serving.learners import Knowledge, Mastery
 
-commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+commands = command_group("Show what a learner knows, record what they say, and export or erase their data.")
 
 Learner = Annotated[str, typer.Argument(help="The learner's id.")]
 Name = Annotated[str, typer.Argument(help="A concept, skill, lesson or course, by id or name.")]
 _EVIDENCE_SHOWN = 3
-
-
-@commands.callback()
-def _pass_on_workspace(context: typer.Context) -> None:
-    """Show what a learner knows, record what they say, and export or erase their data."""
-    context.default_map = {context.invoked_subcommand or "": context.default_map or {}}
 
 
 @commands.command()

@@ -47,12 +47,6 @@ class Permissions:
         taught[courses] = taught[catalogue.parts.columns[catalogue.parts.entries(courses)[1]]] = True
         return taught
 
-    def require_taught(self, who: Identity, resource: str) -> None:
-        """To change a resource, or see what learners may not."""
-        catalogue = self._standing(None).catalogue
-        if who.role != "admin" and not self.taught(who, catalogue)[catalogue.numbers([resource])].any():
-            raise Forbidden("That resource is in none of your courses.")
-
     def visible(self, who: Identity, standing: Standing) -> Flags:
         """What the caller may be told about, given their own standing. A service holds the whole catalogue anyway."""
         if who.role == "service":

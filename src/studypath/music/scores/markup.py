@@ -9,6 +9,7 @@ from lxml import etree
 from studypath.data.segments import UnreadableLecture
 from studypath.music.scores.draft import check_size
 from studypath.readers.lecture_files import over_limit
+from studypath.readers.safe_xml import parse_xml
 
 Element = etree._Element
 
@@ -60,9 +61,8 @@ def _check_bytes(size: int) -> None:
 
 
 def _parsed(content: bytes) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
-        root = etree.fromstring(content, parser)
+        root = parse_xml(content)
     except etree.XMLSyntaxError as error:
         raise UnreadableLecture(f"The score is damaged or cut short. Its XML is malformed: {error.msg}.") from error
     declared = root.getroottree().docinfo.internalDTD

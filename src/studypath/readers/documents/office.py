@@ -14,6 +14,7 @@ from studypath.readers.documents.blocks import table_text
 from studypath.readers.documents.titles import description
 from studypath.readers.lecture_files import over_limit
 from studypath.readers.prose import tidy
+from studypath.readers.safe_xml import parse_xml
 
 Element = etree._Element
 
@@ -41,10 +42,9 @@ class Package:
         self._unpacked += member.file_size
         if self._unpacked > MAX_XML_BYTES:
             raise over_limit(f"{MAX_XML_BYTES // 10**6} MB of unpacked XML")
-        parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         # Reading by the stated size stops a part that lies about it.
         with self._archive.open(member) as stream:
-            root = etree.fromstring(stream.read(member.file_size), parser)
+            root = parse_xml(stream.read(member.file_size))
         if root.getroottree().docinfo.doctype:
             raise UnreadableLecture("The file declares XML entities or a document type, which Office never does.")
         for element in root.iter():

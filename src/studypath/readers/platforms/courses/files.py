@@ -13,6 +13,7 @@ from lxml import etree
 from studypath.errors import StudypathError
 from studypath.readers.base import InputFile
 from studypath.readers.lecture_files import read_text
+from studypath.readers.safe_xml import parse_xml
 
 Element = etree._Element
 
@@ -62,9 +63,8 @@ class Package:
         entities = StudypathError(
             f"{self.name} is refused: {name} declares XML entities, which could read other files."
         )
-        parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         try:
-            root = etree.fromstring(data.lstrip(), parser)
+            root = parse_xml(data.lstrip())
         except etree.XMLSyntaxError as error:
             if b"<!ENTITY" in data.replace(b"\0", b""):
                 raise entities from None
