@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any, TypeVar, cast
 
 import numba
@@ -33,7 +34,7 @@ def in_parallel(function: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> It
     with ThreadPoolExecutor(THREADS) as pool:
         running: deque[Future[_Result]] = deque()
         for job in jobs:
-            running.append(pool.submit(function, job))
+            running.append(pool.submit(copy_context().run, function, job))
             if len(running) > 2 * THREADS:
                 yield running.popleft().result()
         while running:
