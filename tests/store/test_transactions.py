@@ -71,14 +71,14 @@ def test_a_second_writer_gives_up_with_a_clear_message(store, tmp_path, database
 
 def test_a_snapshot_ignores_what_is_written_while_it_reads(store, monkeypatch):
     store.record([KEPT])
-    read_events = snapshot._event_parts
+    read_events = snapshot.read_events
 
-    def write_then_read(connection):
+    def write_then_read(*arguments):
         store.record([Event("newcomer", "new")])
-        return read_events(connection)
+        return read_events(*arguments)
 
-    monkeypatch.setattr(snapshot, "_event_parts", write_then_read)
-    tables, revision = store.snapshot()
+    monkeypatch.setattr(snapshot, "read_events", write_then_read)
+    tables, revision, _ = store.snapshot()
     assert (tables.events.rows(), revision) == ([KEPT], 1)
     assert store.head().revision == 2
 

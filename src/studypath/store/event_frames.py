@@ -9,7 +9,7 @@ import polars as pl
 from studypath.errors import StudypathError
 from studypath.store.aliases import originals
 from studypath.store.database import Connection
-from studypath.store.events import MICROSECONDS, TIME_LIMIT, stored_ids, time_out_of_range
+from studypath.store.events import MICROSECONDS, TIME_LIMIT, numbering, stored_ids, time_out_of_range
 from studypath.store.row_numbers import RowNumbers
 
 _Words = npt.NDArray[np.uint64]
@@ -31,7 +31,6 @@ def add_events(connection: Connection, numbers: RowNumbers, frame: pl.DataFrame)
         "score",
         "query",
         "id",
-        seq=pl.int_range(pl.len(), dtype=pl.Int64) + connection.next_number("events"),
         learner=numbers.of("learners", frame["learner"]),
         resource=numbers.of("resources", frame["resource"]),
         action=numbers.of("actions", frame["action"]),
@@ -39,9 +38,11 @@ def add_events(connection: Connection, numbers: RowNumbers, frame: pl.DataFrame)
     )
     prints = fingerprints(_as_first_stored(connection, rows, frame["resource"]), frame["repeat"])
     rows = rows.with_columns(fingerprint=pl.when(pl.col("id").is_null()).then(prints))
-    # In this order each page of the learners' index is visited once, however the log interleaves them.
-    rows = rows.sort("learner", maintain_order=True)
-    return connection.insert_unseen("events", rows.select(column.name for column in rows if column.count()))
+    with numbering(connection) as first:
+        rows = rows.with_columns(seq=pl.int_range(pl.len(), dtype=pl.Int64) + first)
+        # In this order each page of the learners' index is visited once, however the log interleaves them.
+        rows = rows.sort("learner", maintain_order=True)
+        return connection.insert_unseen("events", rows.select(column.name for column in rows if column.count()))
 
 
 def _as_first_stored(connection: Connection, rows: pl.DataFrame, resources: pl.Series) -> pl.DataFrame:

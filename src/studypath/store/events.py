@@ -1,7 +1,8 @@
 """Events as serving writes and reads them: a few at a time, with no data frames."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from studypath.data.records import LEAVING, Event, Member
@@ -56,6 +57,15 @@ def stored_ids(connection: Connection, ids: Iterable[str]) -> set[str]:
     return {id for (id,) in connection.find("events", ("id",), ("id",), [(id,) for id in sorted(ids)])}
 
 
+@contextmanager
+def numbering(connection: Connection) -> Iterator[int]:
+    """The first number for the events that the block inserts. A deleted event's number is never given again."""
+    # A server of an earlier release, still running, does not move the mark.
+    yield max(connection.value("SELECT last_event + 1 FROM head"), connection.next_number("events"))
+    highest = "(SELECT max(seq) FROM events)"
+    connection.rows(f"UPDATE head SET last_event = {highest} WHERE last_event < {highest}")
+
+
 def record(transaction: Transaction, events: Sequence[Event]) -> int:
     for event in events:
         _check(event)
@@ -65,7 +75,6 @@ def record(transaction: Transaction, events: Sequence[Event]) -> int:
     actions = transaction.numbers("actions", (event.action for event in events))
     rows = [
         (
-            seq,
             learners[event.learner],
             None if event.resource is None else resources[event.resource],
             None if event.time is None else round(event.time * MICROSECONDS),
@@ -75,9 +84,10 @@ def record(transaction: Transaction, events: Sequence[Event]) -> int:
             event.query,
             event.id,
         )
-        for seq, event in enumerate(events, transaction.connection.next_number("events"))
+        for event in events
     ]
-    transaction.connection.insert("events", _COLUMNS, rows)
+    with numbering(transaction.connection) as first:
+        transaction.connection.insert("events", _COLUMNS, [(seq, *row) for seq, row in enumerate(rows, first)])
     return len(rows)
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from studypath.data.playback import SIGNAL, outcomes
 from studypath.store.database import Row, quoted
-from studypath.store.events import MICROSECONDS
+from studypath.store.events import MICROSECONDS, numbering
 from studypath.store.row_numbers import RowNumbers
 from studypath.store.transaction import Transaction
 
@@ -101,6 +101,6 @@ class Signals:
         theirs = connection.rows(f"SELECT seq, {quoted(_EVENT)} FROM events WHERE learner IN ({learners})")
         stale = {row[1:]: row[:1] for row in theirs if row[3] in signals}
         missing = [row for row in due if stale.pop(row, None) is None]
-        first = connection.next_number("events")
         connection.execute_many("DELETE FROM events WHERE seq = ?", list(stale.values()))
-        connection.insert("events", ("seq", *_EVENT), [(seq, *row) for seq, row in enumerate(missing, first)])
+        with numbering(connection) as first:
+            connection.insert("events", ("seq", *_EVENT), [(seq, *row) for seq, row in enumerate(missing, first)])

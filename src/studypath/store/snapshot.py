@@ -1,25 +1,29 @@
-"""Reads the whole database into data frames, a bounded range of rows at a time."""
+"""Reads the whole database, or the latest learners' part of it, into data frames."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from studypath.data.tables import SCHEMAS, SEGMENTS, STATEMENTS, TRAITS, Tables, empty
+from studypath.data.records import OPTS_OUT, Member
+from studypath.data.tables import SCHEMAS, SEGMENTS, STATEMENTS, TRAITS, Tables
 from studypath.store import statements
-from studypath.store.database import MISSING_INTEGER, Connection, quoted
-from studypath.store.events import MICROSECONDS
+from studypath.store.database import Connection, quoted
+from studypath.store.event_reading import read_events
+from studypath.store.forgetting import among
 from studypath.store.merge import LIST_COLUMNS
 from studypath.store.traits import with_estimated_level
 
 ROWS_PER_READ = 250_000
+LEARNERS_PER_READ = 500
 
-_IN_RANGE = "seq >= ? AND seq < ?"
 _JOINED_TO_OTHERS = "SELECT seq FROM resources WHERE id IN (SELECT id FROM resource_aliases)"
+_OPTED_OUT = f"SELECT learner FROM statements WHERE stance = '{OPTS_OUT}'"
 _NUMBER, _TEXT = pl.Int64(), pl.String()
-_EVENT_INTEGERS = ("seq", "learner", "resource", "action", "microseconds")
-_NULLABLE = ("resource", "microseconds")
-_EVENT_DETAILS = {name: SCHEMAS["events"][name] for name in ("progress", "score", "query", "id")}
+_IDS = {"seq": _NUMBER, "id": _TEXT}
+_MEMBERS = {"learner": _NUMBER, "resource": _NUMBER, "role": _TEXT}
+_NAMED = ("learner", "resource", "action")
 
 
 class _Ids:
@@ -32,78 +36,88 @@ class _Ids:
         positions[numbers] = np.arange(len(numbers))
         self._positions = pl.Series(positions)
 
+    def enumerated(self) -> "_Ids":
+        """From now on it gives an `Enum`, which takes a quarter of the room."""
+        self._ids = self._ids.cast(pl.Enum(self._ids))
+        return self
+
     def of(self, numbers: pl.Series) -> pl.Series:
         return self._ids.gather(self._positions.gather(numbers))
 
 
-def read_tables(connection: Connection) -> Tables:
+def read_tables(connection: Connection, *, everyone: bool, lean: bool) -> Tables:
     resources = _read(connection, "resources", {"seq": _NUMBER, "place": _NUMBER, **SCHEMAS["resources"]})
-    resource_ids = _Ids(resources)
-    learner_ids = _Ids(_read(connection, "learners", {"seq": _NUMBER, "id": _TEXT}))
-    action_ids = _Ids(_read(connection, "actions", {"seq": _NUMBER, "id": _TEXT}))
-    members = _read(connection, "members", {"learner": _NUMBER, "resource": _NUMBER, "role": _TEXT})
-    segments = _read(connection, "segments", {**SEGMENTS, "resource": _NUMBER})
-    traits = _read(connection, "traits", {**TRAITS, "resource": _NUMBER})
-    events = [
-        part.with_columns(
-            learner=learner_ids.of(part["learner"]),
-            resource=resource_ids.of(part["resource"]),
-            action=action_ids.of(part["action"]),
-        ).select(SCHEMAS["events"].names())
-        for part in _event_parts(connection)
-    ]
+    ids = {name: _Ids(resources if name == "resource" else _read(connection, f"{name}s", _IDS)) for name in _NAMED}
     joined = [seq for (seq,) in connection.rows(_JOINED_TO_OTHERS)]
-    return Tables(
+    tables = Tables(
         resources=resources.filter(~pl.col("seq").is_in(joined))
         .sort("place", "seq", nulls_last=True)
         .drop("seq", "place"),
         concepts=_read(connection, "concepts", SCHEMAS["concepts"]),
         links=_read(connection, "links", SCHEMAS["links"]),
-        members=members.with_columns(
-            learner=learner_ids.of(members["learner"]), resource=resource_ids.of(members["resource"])
-        ),
-        events=pl.concat(events) if events else empty("events"),
-        segments=segments.with_columns(resource=resource_ids.of(segments["resource"])),
-        traits=traits.with_columns(resource=resource_ids.of(traits["resource"])),
+        members=_named(_read(connection, "members", _MEMBERS), ids),
+        segments=_named(_read(connection, "segments", {**SEGMENTS, "resource": _NUMBER}), ids),
+        traits=_named(_read(connection, "traits", {**TRAITS, "resource": _NUMBER}), ids),
         statements=pl.DataFrame(statements.read_all(connection), STATEMENTS, orient="row"),
     )
+    left_out = [] if everyone else [learner for (learner,) in connection.rows(_OPTED_OUT)]
+    events = _all_events(connection, ids, left_out, lean)
+    return replace(tables if everyone else tables.without_opted_out(), events=events)
 
 
-def _ranges(connection: Connection, table: str) -> Iterator[tuple[int, int]]:
-    for start in range(1, connection.next_number(table), ROWS_PER_READ):
-        yield start, start + ROWS_PER_READ
+def read_latest(connection: Connection, after: int) -> tuple[Tables, Tables]:
+    """The events and members of the learners who have events above a mark: without those events, and with them."""
+    active = {learner for (learner,) in connection.rows("SELECT learner FROM events WHERE seq > ?", (after,))}
+    learners = sorted(
+        active - {learner for (learner,) in among(connection, _OPTED_OUT + " AND learner IN ({})", active)}
+    )
+    if not learners:
+        return Tables(), Tables()
+    groups = (learners[start : start + LEARNERS_PER_READ] for start in range(0, len(learners), LEARNERS_PER_READ))
+    parts = [read_events(connection, f"learner IN ({', '.join(map(str, group))})") for group in groups]
+    events = pl.concat(parts).sort("seq")
+    listed = sorted(
+        among(connection, f"SELECT seq, {quoted(Member._fields)} FROM members WHERE learner IN ({{}})", learners)
+    )
+    members = pl.DataFrame([row[1:] for row in listed], _MEMBERS, orient="row")
+    rows = pl.concat([events.select(_NAMED), members.drop("role")], how="diagonal")
+    ids = {name: _some_ids(connection, f"{name}s", rows[name].drop_nulls().unique().to_list()) for name in _NAMED}
+    now = Tables(members=_named(members, ids), events=_named(events, ids).select(SCHEMAS["events"].names()))
+    return replace(now, events=now.events.filter(events["seq"] <= after)), now
+
+
+def _some_ids(connection: Connection, table: str, numbers: Collection[int]) -> _Ids:
+    rows = among(connection, f"SELECT seq, id FROM {table} WHERE seq IN ({{}})", numbers)
+    return _Ids(pl.DataFrame(list(rows), _IDS, orient="row"))
+
+
+def _named(rows: pl.DataFrame, ids: Mapping[str, _Ids]) -> pl.DataFrame:
+    return rows.with_columns(**{name: ids[name].of(rows[name]) for name in ids if name in rows})
+
+
+def _all_events(connection: Connection, ids: Mapping[str, _Ids], left_out: list[int], lean: bool) -> pl.DataFrame:
+    columns = [name for name in SCHEMAS["events"] if not (lean and name == "id")]
+    if lean:
+        ids = {name: one.enumerated() for name, one in ids.items()}
+    parts = []
+    for where in _ranges(connection, "events"):
+        part = read_events(connection, where, [name for name in columns if name in ("query", "id")])
+        part = _named(part.remove(pl.col("learner").is_in(left_out)), ids).select(columns)
+        parts.append(part.cast({"query": pl.Categorical}) if lean else part)
+    return pl.concat(parts)
+
+
+def _ranges(connection: Connection, table: str) -> Iterator[str]:
+    """Conditions that cover the table. There is always at least one."""
+    first = connection.value(f"SELECT coalesce(min(seq), 0) FROM {table}")
+    for start in range(first, connection.next_number(table), ROWS_PER_READ):
+        yield f"seq >= {start} AND seq < {start + ROWS_PER_READ}"
 
 
 def _read(connection: Connection, table: str, schema: Mapping[str, pl.DataType]) -> pl.DataFrame:
     lists = [name for name in schema if name in LIST_COLUMNS]
     stored = {**schema, **dict.fromkeys(lists, _TEXT)}
-    sql = with_estimated_level(f"SELECT {quoted(schema)} FROM {table} WHERE {_IN_RANGE} ORDER BY seq")
-    parts = [pl.DataFrame(connection.rows(sql, bounds), stored, orient="row") for bounds in _ranges(connection, table)]
-    if not parts:
-        return pl.DataFrame(schema=schema)
-    return pl.concat(parts).with_columns(pl.col(name).str.json_decode(schema[name]) for name in lists)
-
-
-def _event_parts(connection: Connection) -> Iterator[pl.DataFrame]:
-    """The database joins each integer column into one text and Polars parses it, so no Python object is made per row.
-
-    Only events that have a detail, such as a score, are also fetched as rows.
-    """
-    joined = [connection.as_lines(name, nullable=name in _NULLABLE) for name in _EVENT_INTEGERS]
-    integers = f"SELECT {', '.join(joined)} FROM events WHERE {_IN_RANGE}"
-    has_detail = " OR ".join(f"{name} IS NOT NULL" for name in _EVENT_DETAILS)
-    details = f"SELECT seq, {quoted(_EVENT_DETAILS)} FROM events WHERE {_IN_RANGE} AND ({has_detail})"
-    for bounds in _ranges(connection, "events"):
-        (texts,) = connection.rows(integers, bounds)
-        if texts[0] is None:
-            continue
-        part = pl.DataFrame([_parse(name, text) for name, text in zip(_EVENT_INTEGERS, texts, strict=True)])
-        detailed = pl.DataFrame(connection.rows(details, bounds), {"seq": _NUMBER, **_EVENT_DETAILS}, orient="row")
-        part = part.join(detailed, on="seq", how="left").sort("seq")
-        # NumPy divides exactly as Python does; Polars multiplies by the reciprocal.
-        yield part.with_columns(time=pl.Series(part["microseconds"].to_numpy() / MICROSECONDS, nan_to_null=True))
-
-
-def _parse(name: str, lines: str) -> pl.Series:
-    frame = pl.read_csv(lines.encode(), has_header=False, schema={name: _NUMBER}, null_values=MISSING_INTEGER)
-    return frame.to_series()
+    select = f"SELECT {quoted(schema)} FROM {table} WHERE"
+    queries = (with_estimated_level(f"{select} {where} ORDER BY seq") for where in _ranges(connection, table))
+    rows = pl.concat([pl.DataFrame(connection.rows(sql), stored, orient="row") for sql in queries])
+    return rows.with_columns(pl.col(name).str.json_decode(schema[name]) for name in lists)

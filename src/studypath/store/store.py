@@ -37,13 +37,25 @@ class Head(NamedTuple):
 class Snapshot(NamedTuple):
     tables: Tables
     revision: int
+    last_event: int
+    """A mark for `Store.latest`: every event that is stored later lies above it."""
+
+
+class Latest(NamedTuple):
+    """The events and members of the learners who have events above a mark."""
+
+    before: Tables
+    """Without the events above the mark."""
+    now: Tables
+    last_event: int
+    revision: int
 
 
 class Store:
     """A workspace's database and built models, safe to share between threads and processes.
 
     The database is a SQLite file in `folder`, or the PostgreSQL database at `url`. Writers take turns; readers never
-    wait. Only `writing` and `snapshot` load Polars.
+    wait. Only `writing`, `snapshot` and `latest` load Polars.
     """
 
     def __init__(self, folder: Path, url: str | None = None) -> None:
@@ -87,16 +99,26 @@ class Store:
         with write_transaction(self._database) as transaction:
             catalogue.edit_resource(transaction, id, fields)
 
-    def snapshot(self, *, everyone: bool = False) -> Snapshot:
+    def snapshot(self, *, everyone: bool = False, lean: bool = False) -> Snapshot:
         """Everything as of one moment, in order of arrival. Unlisted resources come after the listed ones.
 
         Learners who have opted out are left out unless `everyone` is asked for, so nothing learns from them by mistake.
+        With `lean`, the events take a third of the memory and serve only to make histories, as in `Dataset` and
+        `Activity`: their texts are categorical and they have no `id`.
         """
         from studypath.store.snapshot import read_tables
 
         with self._database.transaction() as connection:
-            tables, revision = read_tables(connection), connection.value("SELECT revision FROM head")
-        return Snapshot(tables if everyone else tables.without_opted_out(), revision)
+            (marks,) = connection.rows("SELECT revision, last_event FROM head")
+            return Snapshot(read_tables(connection, everyone=everyone, lean=lean), *marks)
+
+    def latest(self, after: int) -> Latest:
+        """What has been done since the mark `after`, as of one moment. Learners who have opted out are left out."""
+        from studypath.store.snapshot import read_latest
+
+        with self._database.transaction() as connection:
+            (marks,) = connection.rows("SELECT last_event, revision FROM head")
+            return Latest(*read_latest(connection, after), *marks)
 
     def activity(self, learner: str) -> Activity:
         """One learner's events and memberships in order of arrival; empty for an unknown learner."""

@@ -9,11 +9,15 @@ sa.Table(
     metadata,
     sa.Column("revision", sa.BigInteger, nullable=False),
     sa.Column("model", sa.BigInteger),
+    # The highest number that an event has ever had. It stays when that event is deleted.
+    sa.Column("last_event", sa.BigInteger, nullable=False, server_default="0"),
+    # The rows of the inbox up to this one have been moved to the events.
+    sa.Column("last_from_inbox", sa.BigInteger, nullable=False, server_default="0"),
 )
 
 sa.Table("models", metadata, seq(), sa.Column("published", sa.Double, nullable=False))
 
-# The only place that holds learners' ids.
+# The only place that keeps learners' ids.
 sa.Table(
     "learners",
     metadata,
@@ -95,6 +99,18 @@ sa.Table(
     sa.Column("role", sa.Text, nullable=False),
     sa.Index("members_by_identity", "learner", "resource", unique=True),
     sa.Index("members_by_role", "role", "resource"),
+)
+
+# Events that wait for the write lock. SQLite locks a whole file, so there the rows lie in a copy of this table.
+sa.Table(
+    "inbox",
+    metadata,
+    seq(),
+    sa.Column("sender", sa.Text, nullable=False),  # the learner's id, since they may have no row yet
+    sa.Column("id", sa.Text),
+    sa.Column("event", sa.Text, nullable=False),  # a JSON array
+    sa.Index("inbox_by_sender", "sender"),
+    sa.Index("inbox_by_id", "id", unique=True),
 )
 
 _HAS_ID = sa.text("id IS NOT NULL")
