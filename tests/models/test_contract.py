@@ -103,7 +103,7 @@ def test_a_second_fit_gives_the_same_scores(name):
 
 def test_counts_add_up_across_partitions_of_learners(name, monkeypatch):
     whole = fit(name, DATASET, epochs=1).scores(histories())
-    monkeypatch.setattr(counts, "_PARTITION_STEPS", 400)
+    monkeypatch.setattr(counts, "PARTITION_STEPS", 100)
     assert_allclose(fit(name, DATASET, epochs=1).scores(histories()), whole, atol=1e-4)
 
 

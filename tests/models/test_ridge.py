@@ -29,7 +29,7 @@ def test_each_column_equals_a_regression_on_the_other_resources(seed, size):
 def test_small_blocks_stay_close_to_the_whole_solve(name, monkeypatch):
     dataset = dataset_of(**CATALOGUE, events=walks())
     whole = SCORERS[name].fit(dataset).scores(dataset.histories)
-    for setting in ("WHOLE_BLOCK", "_BLOCK_TARGETS", "_BLOCK_CONTEXT"):
+    for setting in ("WHOLE_BLOCK", "_MOST_TARGETS"):
         monkeypatch.setattr(ridge, setting, 10)
     blocked = SCORERS[name].fit(dataset).scores(dataset.histories)
     assert 0 < np.linalg.norm(blocked - whole) < 0.1 * np.linalg.norm(whole)

@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def pack(root: object) -> tuple[dict[str, NDArray[Any]], Any]:
+def pack(root: object, prefix: str = "") -> tuple[dict[str, NDArray[Any]], Any]:
     """The arrays inside `root`, and a JSON layout that says how they fit together."""
     arrays: dict[str, NDArray[Any]] = {}
     names: dict[int, str] = {}
 
     def store(array: NDArray[Any]) -> str:
         if id(array) not in names:
-            names[id(array)] = str(len(arrays))
+            names[id(array)] = f"{prefix}{len(arrays)}"
             arrays[names[id(array)]] = array
         return names[id(array)]
 

@@ -8,6 +8,8 @@ from typing import Protocol, TypeVar
 from studypath.data.arrays import in_parallel
 from studypath.data.histories import Histories
 
+PARTITION_STEPS = 1_000_000
+
 _Shared = TypeVar("_Shared")
 _Own = TypeVar("_Own")
 _Result = TypeVar("_Result")

@@ -4,7 +4,7 @@ SciPy's matrices cost tens of microseconds to create and cannot prune while they
 for fitting, through `scipy` and `from_scipy`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from studypath.data import sparse_kernels
-from studypath.data.arrays import THREADS, Floats, Ints, expand, in_parallel, padded, slices
+from studypath.data.arrays import THREADS, Flags, Floats, Ints, expand, in_parallel, padded, slices
 
-_ROWS_PER_JOB = 256
+_ROWS_PER_JOB, _JOBS = 256, 16 * THREADS
 
 
 def best(scores: Floats, count: int) -> tuple[Ints, Floats]:
@@ -58,6 +58,30 @@ class Sparse:
     def one_per_row(columns: Ints, values: ArrayLike, width: int) -> "Sparse":
         count = len(columns)
         return Sparse(np.arange(count + 1), columns.astype(np.int32), np.full(count, values, np.float32), width)
+
+    @staticmethod
+    def identity(size: int) -> "Sparse":
+        return Sparse.one_per_row(np.arange(size), 1, size)
+
+    @staticmethod
+    def of_rows(rows: Ints, columns: Ints, values: ArrayLike, shape: tuple[int, int]) -> "Sparse":
+        """Made without SciPy, which a single list cannot afford to import. Entries in the same cell stay apart."""
+        order = np.argsort(rows, kind="stable")
+        starts = rows[order].searchsorted(np.arange(shape[0] + 1))
+        return Sparse(starts, columns[order].astype(np.int32), np.full(len(rows), values, np.float32)[order], shape[1])
+
+    @staticmethod
+    def total(parts: Sequence["Sparse"], keep: int | None = None) -> "Sparse":
+        """The sum of matrices of one shape, with at most `keep` entries in each row."""
+
+        def add(rows: slice) -> Sparse:
+            count = rows.stop - rows.start
+            stacked = Sparse.stack([part.band(rows) for part in parts])
+            places = np.arange(len(stacked), dtype=np.int32).reshape(-1, count).T.ravel()
+            each = Sparse(np.arange(count + 1) * len(parts), places, np.ones(len(places), np.float32), len(places))
+            return each._times(stacked, keep, slice(0, count))
+
+        return parts[0]._by_bands(add) if len(parts[0]) else parts[0]
 
     @staticmethod
     def stack(parts: Sequence["Sparse"]) -> "Sparse":
@@ -105,13 +129,21 @@ class Sparse:
         starts = np.concatenate([[0], (self.starts[rows + 1] - self.starts[rows]).cumsum()])
         return Sparse(starts, self.columns[entries], self.values[entries], self.width)
 
+    def band(self, rows: slice) -> "Sparse":
+        """A run of rows, which copies no entries."""
+        starts = self.starts[rows.start : rows.stop + 1]
+        entries = slice(starts[0], starts[-1])
+        return Sparse(starts - starts[0], self.columns[entries], self.values[entries], self.width)
+
     def where(self, kept: ArrayLike) -> "Sparse":
         """Only the entries that are flagged."""
         entries = np.flatnonzero(kept)
         return Sparse(entries.searchsorted(self.starts), self.columns[entries], self.values[entries], self.width)
 
     def with_values(self, values: ArrayLike) -> "Sparse":
-        return replace(self, values=np.full(len(self.values), values, np.float32))
+        whole = isinstance(values, np.ndarray) and values.shape == self.values.shape
+        values = np.ascontiguousarray(values, np.float32) if whole else np.full(len(self.values), values, np.float32)
+        return replace(self, values=values)
 
     def resized(self, height: int, width: int) -> "Sparse":
         return replace(self, starts=padded(self.starts, height + 1, self.starts[-1]), width=width)
@@ -120,10 +152,20 @@ class Sparse:
         return Sparse.from_scipy(self.scipy().T)
 
     def without_diagonal(self) -> "Sparse":
-        return self.where(self.rows != self.columns)
+        return self.where(~self._on_diagonal())
+
+    def diagonal(self) -> Floats:
+        diagonal, entries = np.zeros(len(self), np.float32), self._on_diagonal()
+        diagonal[self.columns[entries]] = self.values[entries]
+        return diagonal
+
+    def _on_diagonal(self) -> Flags:
+        return np.arange(len(self), dtype=np.int32).repeat(self.lengths) == self.columns
 
     def row_sums(self) -> Floats:
-        return np.bincount(self.rows, self.values, len(self)).astype(np.float32)
+        sums, filled = np.zeros(len(self), np.float32), self.lengths > 0
+        sums[filled] = np.add.reduceat(self.values, self.starts[:-1][filled])
+        return sums
 
     def column_sums(self) -> Floats:
         return np.bincount(self.columns, self.values, self.width).astype(np.float32)
@@ -140,29 +182,30 @@ class Sparse:
 
     def pruned(self, keep: int) -> "Sparse":
         """Only the `keep` entries of largest magnitude in each row."""
-        return Sparse.one_per_row(np.arange(len(self)), 1, len(self)).times(self, keep)
+        return Sparse.identity(len(self)).times(self, keep)
 
     def times(self, other: "Sparse", keep: int | None = None) -> "Sparse":
         """The matrix product, with at most `keep` entries in each row."""
-        limit = min(keep or other.width, other.width)
-        other_lengths = other.lengths
+        return self._by_bands(lambda rows: self._times(other, keep, rows))
 
-        def multiply(rows: slice) -> Sparse:
-            starts = self.starts[rows.start : rows.stop + 1]
-            work = int(other_lengths[self.columns[starts[0] : starts[-1]]].sum())
-            room = min(work, limit * (len(starts) - 1)) + 1
-            out = np.zeros(len(starts), np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
-            sparse_kernels.product(
-                starts, self.columns, self.values, *other._arrays,
-                np.zeros(other.width, np.float32), np.full(other.width, -1, np.int32),
-                np.empty(other.width + 1, np.int32), np.empty(limit, np.float32), np.zeros(limit, np.int32), *out,
-            )  # fmt: skip
-            return Sparse(out[0], out[1][: out[0][-1]], out[2][: out[0][-1]], other.width)
-
+    def _by_bands(self, make: Callable[[slice], "Sparse"]) -> "Sparse":
         if len(self) <= _ROWS_PER_JOB:
-            return multiply(slice(0, len(self)))
-        jobs = slices(len(self), max(_ROWS_PER_JOB, len(self) // (16 * THREADS)))
-        return Sparse.stack(list(in_parallel(multiply, jobs)))
+            return make(slice(0, len(self)))
+        return Sparse.stack(list(in_parallel(make, slices(len(self), max(_ROWS_PER_JOB, len(self) // _JOBS)))))
+
+    def _times(self, other: "Sparse", keep: int | None, rows: slice) -> "Sparse":
+        limit = min(keep or other.width, other.width)
+        starts = self.starts[rows.start : rows.stop + 1]
+        middle = self.columns[starts[0] : starts[-1]]
+        work = int(other.starts[1:][middle].sum() - other.starts[middle].sum())
+        room = min(work, limit * (len(starts) - 1)) + 1
+        out = np.zeros(len(starts), np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+        sparse_kernels.product(
+            starts, self.columns, self.values, *other._arrays,
+            np.zeros(other.width, np.float32), np.full(other.width, -1, np.int32),
+            np.empty(other.width + 1, np.int32), np.empty(limit, np.float32), np.zeros(limit, np.int32), *out,
+        )  # fmt: skip
+        return Sparse(out[0], out[1][: out[0][-1]], out[2][: out[0][-1]], other.width)
 
     def add_product(self, other: "Sparse", weight: float, out: Floats) -> None:
         """Add `weight` times the matrix product to a dense array."""

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints, kernel
+from studypath.data.arrays import Flags, Floats, Ints, kernel
+
+_REACHED, _OPENED = 1, 2
 
 
 @kernel
@@ -27,6 +29,14 @@ def _sink(keys: Floats, places: Ints, size: int, key: float, place: Any) -> None
 
 
 @kernel
+def _sort_heap(keys: Floats, places: Ints) -> None:
+    for size in range(len(keys) - 1, 0, -1):
+        key, moved = keys[size], np.int64(places[size])
+        keys[size], places[size] = keys[0], places[0]
+        _sink(keys, places, size, key, moved)
+
+
+@kernel
 def best_of_rows(scores: Floats, keys: Floats, places: Ints) -> None:
     """Fill each row of `keys` and `places`, which start as minus infinity and 0, with the best scores, best first."""
     count = keys.shape[1]
@@ -37,10 +47,56 @@ def best_of_rows(scores: Floats, keys: Floats, places: Ints) -> None:
             if given[place] > worst:
                 _sink(top, where, count, given[place], place)
                 worst = top[0]
-        for size in range(count - 1, 0, -1):
-            key, moved = top[size], np.int64(where[size])
-            top[size], where[size] = top[0], where[0]
-            _sink(top, where, size, key, moved)
+        _sort_heap(top, where)
+
+
+@kernel
+def add_tracked(
+    starts: Ints, columns: Ints, values: Floats, starts2: Ints, columns2: Ints, values2: Floats, weight: float,
+    sums: Floats, marks: Ints, reached: Ints, counts: Ints,
+) -> None:  # fmt: skip
+    """As `add_product`, but it marks each column that it adds to, and lists it in `reached`."""
+    for row in range(len(starts) - 1):
+        own_sums, own_marks, own_reached, count = sums[row], marks[row], reached[row], np.uint64(counts[row])
+        for entry in range(starts[row], starts[row + 1]):
+            middle, factor = columns[entry], np.float32(values[entry] * weight)
+            for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):
+                column = np.uint32(columns2[other])
+                own_sums[column] += factor * values2[other]
+                own_reached[count] = column
+                count += np.uint64(own_marks[column] == 0)
+                own_marks[column] = _REACHED
+        counts[row] = count
+
+
+@kernel
+def best_of_tracked(
+    sums: Floats, marks: Ints, reached: Ints, counts: Ints, opened_starts: Ints, opened: Ints, public: Flags,
+    group: Ints, common: Floats, boost: Floats, order: Ints, keys: Floats, places: Ints,
+) -> None:  # fmt: skip
+    """As `best_of_rows`, and it clears what `add_tracked` left. `order` has the public columns by common score."""
+    size = keys.shape[1]
+    for row in range(len(keys)):
+        top, where, base, count = keys[row], places[row], common[group[row]], counts[row]
+        for column in opened[opened_starts[row] : opened_starts[row + 1]]:
+            reached[row, count] = column
+            count += marks[row, column] == 0
+            marks[row, column] = _OPENED
+        for column in reached[row, :count]:
+            key = (sums[row, column] + base[column]) * boost[column]
+            better = key > top[0] or (key == top[0] and column < where[0])
+            if better and (public[column] or marks[row, column] == _OPENED):
+                _sink(top, where, size, key, np.int64(column))
+        for column in order[group[row]]:
+            key = base[column] * boost[column]
+            if key < top[0] or (key == top[0] and column > where[0]):
+                break
+            if not marks[row, column]:
+                _sink(top, where, size, key, np.int64(column))
+        for column in reached[row, :count]:
+            sums[row, column] = marks[row, column] = 0
+        counts[row] = 0
+        _sort_heap(top, where)
 
 
 @kernel

@@ -8,7 +8,8 @@ import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.histories import Histories
-from studypath.data.sparse import Sparse
+from studypath.data.sparse import Sparse, best
+from studypath.data.terms import Mask, best_of_terms, of_some_rows
 from studypath.models import Scorer
 from studypath.models.mastery import MasteryScorer
 from studypath.models.text import TextScorer
@@ -43,9 +44,30 @@ class Blend:
                 out[:, columns] = untouched
         if self.first_added is not None:
             out[:, self.first_added :] *= _HEAD_START
-        for row, query in histories.searches.items():
-            if matches := self.search(query):
-                out[row, matches.columns] += SEARCH_WEIGHT * matches.values
+        for row, (resources, fit) in self._matches(histories).items():
+            out[row, resources] += fit
+
+    def best(self, histories: Histories, mask: Floats | Mask, count: int) -> tuple[Ints, Floats]:
+        """A dense mask is overwritten. A sparse one is for scorers that all have terms."""
+        if not isinstance(mask, Mask):
+            self.add_scores(histories, mask)
+            return best(mask, count)
+        boost = np.ones(histories.resource_count, np.float32)
+        if self.first_added is not None:
+            boost[self.first_added :] = _HEAD_START
+        matches = {row: (found, fit / boost[found]) for row, (found, fit) in self._matches(histories).items()}
+        terms = [(term, 1.0) for term in of_some_rows(matches, (len(histories), len(boost)))]
+        for name, weight in self.weights.items():
+            terms += [(term, weight) for term in self.scorers[name].terms(histories) or ()]
+        return best_of_terms(terms, boost, mask, count)
+
+    @property
+    def is_sparse(self) -> bool:
+        return all(type(self.scorers[name]).terms is not Scorer.terms for name in self.weights)
+
+    def _matches(self, histories: Histories) -> dict[int, tuple[Ints, Floats]]:
+        found = ((row, self.search(query)) for row, query in histories.searches.items())
+        return {row: (matches.columns, SEARCH_WEIGHT * matches.values) for row, matches in found if matches}
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
         parts = [weight * self.scorers[name].scores_at(histories, candidates) for name, weight in self.weights.items()]

@@ -1,11 +1,16 @@
 """Held-out steps turned into the ranker's examples: the right resource among a sample of the other candidates."""
 
+from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints, batches, in_parallel
+from studypath.data.arrays import Flags, Floats, Ints, batches
 from studypath.data.catalogue import Catalogue
+from studypath.data.histories import Histories
+from studypath.data.partitions import over_partitions
 from studypath.data.sparse import best
 from studypath.engine.blend import Blend
 from studypath.engine.eligibility import rule_out_touched
@@ -45,40 +50,48 @@ def feature_names(fold: Fold, blend: Blend, catalogue: Catalogue) -> list[str]:
 def cases_of(
     fold: Fold, blend: Blend, catalogue: Catalogue, offered: Flags, names: list[str], rng: np.random.Generator
 ) -> list[Cases]:
-    size = len(catalogue)
-
-    def make(job: tuple[Ints, bool, np.random.Generator]) -> Cases:
-        rows, new_only, rng = job
-        histories, answer = fold.before.take(rows), fold.answer[rows]
-        pool = offered & (rng.random(size) * offered.sum() < _NEW_ONLY_POOL) if new_only else offered
-        as_new = rng.random(size) < (1 if new_only else _SHARE_SHOWN_AS_NEW)
-        scores = np.tile(np.where(pool, np.float32(0), np.float32(-np.inf)), (len(rows), 1))
-        scores[np.arange(len(rows)), answer] = 0
-        rule_out_touched(histories, catalogue, scores)
-        blend.add_scores(histories, scores, as_new)
-        candidates, blended = best(scores, SHORTLIST_CANDIDATES if new_only else CANDIDATES)
-
-        possible = np.isfinite(blended)
-        is_answer = (candidates == answer[:, None]) & possible
-        found = np.flatnonzero(is_answer.any(1))
-        places, correction, answer = _sampled(is_answer[found].argmax(1), possible[found].sum(1), rng)
-        chosen = found[:, None], places
-        candidates, blended = candidates[chosen], np.where(possible[chosen], blended[chosen], 0)
-        described = features(blend, catalogue, histories.take(found), candidates, blended, as_new)
-        start = np.where(possible[chosen], log_odds(blended) + correction, _IMPOSSIBLE).astype(np.float32)
-        rows = rows[found]
-        return Cases(
-            as_matrix(described, names, candidates.shape), start, answer, fold.learner[rows], fold.weight[rows]
-        )
-
     ordinary = rng.permutation(len(fold.answer))
     new_only = ordinary[: int(_NEW_ONLY_SHARE * len(ordinary))]
-    jobs = [
-        (np.sort(rows[batch]), flag, rng.spawn(1)[0])
-        for rows, flag in ((ordinary, False), (new_only, True))
-        for batch in batches(len(rows), size)
-    ]
-    return list(in_parallel(make, jobs))
+
+    def parts() -> Iterator[tuple[Histories, _Job]]:
+        for rows, flag in ((ordinary, False), (new_only, True)):
+            for batch in batches(len(rows), len(catalogue)):
+                own = np.sort(rows[batch])
+                job = _Job(fold.answer[own], fold.learner[own], fold.weight[own], flag, rng.spawn(1)[0])
+                yield fold.before.take(own), job
+
+    return list(over_partitions(_cases, (blend, catalogue, offered, names), parts()))
+
+
+class _Job(NamedTuple):
+    answer: Ints
+    learner: Ints
+    weight: Floats
+    new_only: bool
+    rng: np.random.Generator
+
+
+def _cases(shared: tuple[Blend, Catalogue, Flags, list[str]], histories: Histories, job: _Job) -> Cases:
+    blend, catalogue, offered, names = shared
+    # A copy, so that a job that is run again draws the same numbers.
+    answer, new_only, rng, size = job.answer, job.new_only, deepcopy(job.rng), len(catalogue)
+    pool = offered & (rng.random(size) * offered.sum() < _NEW_ONLY_POOL) if new_only else offered
+    as_new = rng.random(size) < (1 if new_only else _SHARE_SHOWN_AS_NEW)
+    scores = np.tile(np.where(pool, np.float32(0), np.float32(-np.inf)), (len(histories), 1))
+    scores[np.arange(len(histories)), answer] = 0
+    rule_out_touched(histories, catalogue, scores)
+    blend.add_scores(histories, scores, as_new)
+    candidates, blended = best(scores, SHORTLIST_CANDIDATES if new_only else CANDIDATES)
+
+    possible = np.isfinite(blended)
+    is_answer = (candidates == answer[:, None]) & possible
+    found = np.flatnonzero(is_answer.any(1))
+    places, correction, answer = _sampled(is_answer[found].argmax(1), possible[found].sum(1), rng)
+    chosen = found[:, None], places
+    candidates, blended = candidates[chosen], np.where(possible[chosen], blended[chosen], 0)
+    described = features(blend, catalogue, histories.take(found), candidates, blended, as_new)
+    start = np.where(possible[chosen], log_odds(blended) + correction, _IMPOSSIBLE).astype(np.float32)
+    return Cases(as_matrix(described, names, candidates.shape), start, answer, job.learner[found], job.weight[found])
 
 
 def _sampled(answer: Ints, counts: Ints, rng: np.random.Generator) -> tuple[Ints, Floats, Ints]:

@@ -1,5 +1,6 @@
 """Which resources may be shown to whom. Every list, of any sort, goes through these rules before it is ranked."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,7 +11,10 @@ from studypath.data.catalogue import Catalogue
 from studypath.data.histories import Histories
 from studypath.data.records import UNLISTED_KIND
 from studypath.data.sparse import Sparse
+from studypath.data.terms import Mask
 from studypath.engine.query import Query
+
+_NONE = np.zeros(0, int)
 
 
 @dataclass
@@ -79,15 +83,27 @@ class Eligibility:
 
         A closed course's parts are open to those who have joined it, or used one of them, and not left it since.
         """
-        for_members = self._for_members
+        public, opened = self._access(histories, wanted)
         mask = np.empty((len(histories), len(wanted)), np.float32)
-        mask[:] = np.where(wanted if for_members is None else wanted & ~for_members, np.float32(0), np.float32(-np.inf))
-        if for_members is not None:
-            rows, courses = self._memberships(histories, for_members)
-            course, entry = self._closed_parts.entries(courses)
-            parts = self._closed_parts.columns[entry]
-            mask[rows[course], parts] = np.where(wanted[parts], 0, -np.inf)
+        mask[:] = np.where(public, np.float32(0), np.float32(-np.inf))
+        mask[opened] = 0
         return mask
+
+    def sparse_mask(self, histories: Histories, wanted: Flags) -> Mask:
+        """What `accessible` and then `rule_out_touched` leave."""
+        public, opened = self._access(histories, wanted)
+        touched = map(np.concatenate, zip(*_touched(histories, self.catalogue), strict=True))
+        shape = len(histories), len(wanted)
+        return Mask(public, *(Sparse.of_rows(rows, resources, 1, shape) for rows, resources in (opened, touched)))
+
+    def _access(self, histories: Histories, wanted: Flags) -> tuple[Flags, tuple[Ints, Ints]]:
+        """The wanted resources that are open to all, and each further (history, resource)."""
+        if (for_members := self._for_members) is None:
+            return wanted, (_NONE, _NONE)
+        rows, courses = self._memberships(histories, for_members)
+        course, entry = self._closed_parts.entries(courses)
+        parts = self._closed_parts.columns[entry]
+        return wanted & ~for_members, (rows[course][wanted[parts]], parts[wanted[parts]])
 
     def _memberships(self, histories: Histories, for_members: Flags) -> tuple[Ints, Ints]:
         """Each (history, course) whose latest sign of membership is not a leaving."""
@@ -112,13 +128,18 @@ def strays(catalogue: Catalogue, learners: Floats | Ints) -> Flags:
 
 
 def rule_out_touched(histories: Histories, catalogue: Catalogue, mask: Floats) -> None:
+    for cells in _touched(histories, catalogue):
+        mask[cells] = -np.inf
+
+
+def _touched(histories: Histories, catalogue: Catalogue) -> Iterator[tuple[Ints, Ints]]:
     """A learner has touched their history's resources, the wholes that hold them, and a completed whole's parts."""
     row, step = histories.positions
     resource = histories.steps.resource[step]
-    mask[row, resource] = -np.inf
+    yield row, resource
     if len(catalogue.wholes.columns):
         part, entry = catalogue.wholes.entries(resource)
-        mask[row[part], catalogue.wholes.columns[entry]] = -np.inf
+        yield row[part], catalogue.wholes.columns[entry]
         completed = histories.steps.progress[step] == 1
         whole, entry = catalogue.parts.entries(resource[completed])
-        mask[row[completed][whole], catalogue.parts.columns[entry]] = -np.inf
+        yield row[completed][whole], catalogue.parts.columns[entry]

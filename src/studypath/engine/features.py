@@ -89,7 +89,7 @@ def _borrowed(blend: Blend, histories: Histories, candidates: Ints) -> dict[str,
 
 @lru_cache(1)
 def _identity(size: int) -> Sparse:
-    return Sparse.one_per_row(np.arange(size), 1, size)
+    return Sparse.identity(size)
 
 
 def _of_history(histories: Histories, blend: Blend) -> dict[str, Floats]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints
+from studypath.data.arrays import Floats, Ints, expand
 from studypath.data.histories import Histories
 from studypath.models.counts import NextSteps
 
@@ -27,19 +27,19 @@ class Fold:
 
 def folds(histories: Histories, rng: np.random.Generator) -> list[Fold]:
     steps = NextSteps.of(histories)
-    learner, step = steps.history, steps.before.end
-    counts = np.bincount(learner, minlength=len(histories))
-    from_end = counts.cumsum()[learner] - 1 - np.arange(len(learner))
+    counts, total = np.bincount(steps.history, minlength=len(histories)), len(steps)
     depth = np.clip(_MOST_CASES // max(int((counts > 0).sum()), 1), 1, _MOST_PER_LEARNER)
-    held = from_end < np.minimum(depth, (counts[learner] + 1) // 2)
-    held &= steps.before.lengths > 0
-    cases = rng.permutation(np.flatnonzero(held))
-    time = np.nan_to_num(histories.steps.time[step[cases]], nan=-np.inf)
+    ends = counts.cumsum()
+    learner, held = expand(ends - np.minimum(depth, (counts + 1) // 2), ends)
+    steps, from_end = steps.take(held), ends[learner] - 1 - held
+    step = steps.step
+    cases = rng.permutation(np.flatnonzero(steps.place > 0))
+    time = np.nan_to_num(steps.time[cases], nan=-np.inf)
     cases = np.sort(cases[np.argsort(time, kind="stable")[-_MOST_CASES:]])
     if not len(cases):
         return []
 
-    count = min(int(np.ceil(len(cases) / (_SHARE_PER_FOLD * len(learner)))), _MOST_FOLDS)
+    count = min(int(np.ceil(len(cases) / (_SHARE_PER_FOLD * total))), _MOST_FOLDS)
     fold_of = rng.permutation(len(histories)) % count
     made = []
     for fold in np.unique(fold_of[learner[cases]]):

@@ -13,6 +13,7 @@ from studypath.data.catalogue import Catalogue
 from studypath.data.graph import Graph
 from studypath.data.histories import Histories
 from studypath.data.packing import unpack
+from studypath.data.partitions import over_partitions
 from studypath.data.records import Link, Resource
 from studypath.data.rollup import rolled_up
 from studypath.data.sparse import Sparse
@@ -26,8 +27,10 @@ from studypath.engine.trials import Trial
 from studypath.engine.validation import Figures, Validation
 from studypath.measure.rates import Interval
 from studypath.models import NEURAL_SCORERS, SCORERS, Edits, Scorer
+from studypath.models.counts import News
 from studypath.models.popularity import PopularityScorer
 
+SMALL_CATALOGUE = 16_384
 _LIKENESS = {"text": 0.35, "graph": 0.25, "neighbours": 0.4, "popularity": 1e-6}
 
 
@@ -80,6 +83,21 @@ class Recommender:
         kinds = sorted({*self.usual_kinds, *(new for old, new in pairs if old in self.usual_kinds)})
         return replace(self, catalogue=catalogue, main=main, courses=courses, usual_kinds=kinds)
 
+    def informed(self, before: Histories, now: Histories) -> "Recommender":
+        """The recommender after these learners' histories have grown. Its blend and ranker stay as they are."""
+
+        def follow(stages: Stages, before: Histories, now: Histories) -> Stages:
+            scorers = stages.blend.scorers
+            news = News(before, now, float(cast(PopularityScorer, scorers[PopularityScorer.name]).learners.sum()))
+            if len(news.steps):
+                scorers = dict(in_parallel(lambda name: (name, stages.blend.scorers[name].informed(news)), scorers))
+            return replace(stages, blend=replace(stages.blend, scorers=scorers, first_added=None))
+
+        rolled = (rolled_up(histories, self.catalogue, self.catalogue.courses) for histories in (before, now))
+        return replace(
+            self, main=follow(self.main, before, now), courses=self.courses and follow(self.courses, *rolled)
+        )
+
     def wanted(self, query: Query, now: float) -> Flags:
         wanted = self.eligibility.wanted(query, now, tuple(self.usual_kinds))
         return wanted if query.kinds or query.only is not None else wanted & ~self._strays
@@ -108,7 +126,8 @@ class Recommender:
 
     def rank(self, histories: Histories, wanted: Flags, query: Query, alike: bool = False) -> tuple[Ints, Floats]:
         """Each history's best resources and scores, with a score of minus infinity where too few are eligible."""
-        mask = self.mask(histories, wanted)
+        sparse = len(histories) > 1 and self._ranks_sparsely
+        mask = self.eligibility.sparse_mask(histories, wanted) if sparse else self.mask(histories, wanted)
         stages, seen = self.stages_for(histories, wanted)
         likeness = self.likeness(stages)
         tier = CANDIDATES if query.only is None else SHORTLIST_CANDIDATES
@@ -119,8 +138,17 @@ class Recommender:
 
     def rank_all(self, histories: Histories, query: Query, now: float) -> Iterator[tuple[slice, Ints, Floats]]:
         """`rank` for any number of histories, a batch at a time, on all cores."""
-        wanted = self.wanted(query, now)
-        return in_parallel(
-            lambda batch: (batch, *self.rank(histories.take(batch), wanted, query)),
-            batches(len(histories), len(self.catalogue)),
-        )
+        runs = batches(len(histories), 1 if self._ranks_sparsely else len(self.catalogue))
+        parts = ((histories.take(batch), batch) for batch in runs)
+        return over_partitions(_ranked, (self, self.wanted(query, now), query), parts)
+
+    @cached_property
+    def _ranks_sparsely(self) -> bool:
+        """Passing over every resource is the faster way for a small catalogue."""
+        blends = [stages.blend for stages in (self.main, self.courses) if stages]
+        return len(self.catalogue) > SMALL_CATALOGUE and all(blend.is_sparse for blend in blends)
+
+
+def _ranked(shared: tuple[Recommender, Flags, Query], histories: Histories, batch: slice) -> tuple[slice, Ints, Floats]:
+    recommender, wanted, query = shared
+    return batch, *recommender.rank(histories, wanted, query)

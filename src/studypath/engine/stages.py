@@ -8,7 +8,8 @@ import numpy as np
 from studypath.data.arrays import Flags, Floats, Ints, slices
 from studypath.data.catalogue import Catalogue
 from studypath.data.histories import Histories
-from studypath.data.sparse import Sparse, best
+from studypath.data.sparse import Sparse
+from studypath.data.terms import Mask
 from studypath.engine.blend import Blend
 from studypath.engine.diversity import spread
 from studypath.engine.features import as_matrix, features, groups_of, log_odds
@@ -51,18 +52,17 @@ class Stages:
         return known
 
     def rank(
-        self, catalogue: Catalogue, histories: Histories, scores: Floats, count: int, tier: int,
+        self, catalogue: Catalogue, histories: Histories, mask: Floats | Mask, count: int, tier: int,
         diversity: float, likeness: Blend,
     ) -> tuple[Ints, Floats]:  # fmt: skip
         """Each history's best `count` resources and their scores, with minus infinity where too few are eligible.
 
-        `scores` arrives as the eligibility mask and is overwritten. A list that is longer than one `tier` of
+        A dense mask is overwritten. A list that is longer than one `tier` of
         candidates goes on with the next tier, so a short list is always the start of a longer one.
         """
-        self.blend.add_scores(histories, scores)
         if self.forest is None and not diversity:
-            return best(scores, count)
-        candidates, blended = best(scores, -(-count // tier) * tier)
+            return self.blend.best(histories, mask, count)
+        candidates, blended = self.blend.best(histories, mask, -(-count // tier) * tier)
         rows = np.arange(len(histories))[:, None]
         ceiling = total = None
         for places in slices(candidates.shape[1], tier):

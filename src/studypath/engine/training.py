@@ -51,6 +51,8 @@ def train(
     alike = None if alone else lookalikes(from_catalogue, np.arange(len(catalogue)))
 
     def fit(data: Dataset) -> Blend:
+        # What scorers work out from the histories and share is dropped with this view of them.
+        data = data.with_histories(data.histories.take(slice(None)))
         from_activity = _fitted((name for name in names if name not in from_catalogue), data)
         return Blend(from_activity | from_catalogue, {}, alike)
 
@@ -63,8 +65,7 @@ def train(
             scorers[alone] = NEURAL_SCORERS[alone].fit_with(data, settings, progress)
         return Stages(Blend(scorers, {PopularityScorer.name: _FILLER_WEIGHT, alone: 1.0}))
 
-    step = histories.positions[1]
-    learners = np.bincount(histories.steps.resource[step], histories.steps.first[step], len(catalogue))
+    learners = PopularityScorer.fit(dataset).learners
     used = np.flatnonzero((learners > 0) & ~strays(catalogue, learners))
     kinds = sorted({catalogue.kinds[resource] for resource in used} or _kinds_to_study(catalogue))
     has_courses = catalogue.courses[catalogue.wholes.take(used).columns].any()

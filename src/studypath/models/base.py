@@ -13,6 +13,8 @@ from studypath.data.dataset import Dataset
 from studypath.data.histories import RECENT, Histories, Recency
 from studypath.data.records import Resource
 from studypath.data.sparse import Sparse
+from studypath.data.terms import Common, Product, Term
+from studypath.models.counts import News
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,14 @@ class Scorer(ABC):
     @abstractmethod
     def fit(cls, dataset: Dataset) -> Self: ...
 
-    @abstractmethod
+    def terms(self, histories: Histories) -> list[Term] | None:
+        """The scores as a sum of sparse terms. A scorer that has none defines `add_scores` instead."""
+        return None
+
     def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
         """Add `weight` times the scores to `out`, which is histories by resources."""
+        for term in self.terms(histories) or ():
+            term.add_to(out, weight)
 
     @abstractmethod
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
@@ -58,6 +65,10 @@ class Scorer(ABC):
     @abstractmethod
     def updated(self, edits: Edits) -> Self:
         """The scorer for the edited catalogue, with no training."""
+
+    def informed(self, news: News) -> Self:
+        """The scorer after more activity, in time that follows the news. By default it waits for the next build."""
+        return self
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
         """What it tells the ranker besides its score. Each array broadcasts to the shape of `candidates`.
@@ -88,8 +99,8 @@ class TableScorer(Scorer):
         """The weight that each history gives to each row of the table."""
         return histories.weights(self.recency)
 
-    def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
-        self.rows(histories).add_product(self.table, weight, out)
+    def terms(self, histories: Histories) -> list[Term]:
+        return [Product(self.rows(histories), self.table)]
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
         return self.rows(histories).product_at(self.table, candidates)
@@ -126,3 +137,8 @@ class StructureScorer(TableScorer):
 
     def updated(self, edits: Edits) -> Self:
         return self.from_catalogue(edits.catalogue)
+
+
+def for_newcomers(histories: Histories, scores: Floats) -> list[Term]:
+    """Scores that only empty histories get."""
+    return [] if histories.lengths.all() else [Common(scores, histories.lengths == 0)]

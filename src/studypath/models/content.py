@@ -9,7 +9,7 @@ from studypath.data.arrays import Floats, Ints, padded
 from studypath.data.histories import LAST, RECENT, Histories
 from studypath.data.sparse import Sparse
 from studypath.models.base import TableScorer
-from studypath.models.counts import NEIGHBOURS
+from studypath.models.counts import neighbours_kept
 
 _POSTINGS = 400
 """A term leads to at most this many resources while neighbours are sought, which keeps the search linear."""
@@ -46,7 +46,7 @@ class ContentScorer(TableScorer):
             postings = postings.pruned(_POSTINGS)
         is_changed = np.zeros(size, bool)
         is_changed[changed] = True
-        found = vectors.where(is_changed[vectors.rows]).times(postings, NEIGHBOURS + 1).without_diagonal()
+        found = vectors.where(is_changed[vectors.rows]).times(postings, neighbours_kept(size) + 1).without_diagonal()
         found = found.with_values(found.values**2)
         old = self.table.resized(size, size).scaled(padded(self.totals, size))
         old = old.where(~is_changed[old.rows] & ~is_changed[old.columns])

@@ -9,15 +9,14 @@ from typing import Self
 from studypath.data.arrays import Floats, Ints
 from studypath.data.dataset import Dataset
 from studypath.data.histories import WHOLE
-from studypath.models.base import TableScorer
-from studypath.models.counts import co_occurrence
-from studypath.models.ridge import solve_in_blocks
+from studypath.models.counts import News, co_occurrence
+from studypath.models.ridge import RidgeScorer, solve_in_blocks
 
 _PENALTY = 5.0
 
 
 @dataclass(frozen=True)
-class EaseScorer(TableScorer):
+class EaseScorer(RidgeScorer):
     name = "ease"
     prior_weight = 0.2
     recency = WHOLE
@@ -27,4 +26,9 @@ class EaseScorer(TableScorer):
         def solve(inverse: Floats, block: Ints, targets: int) -> Floats:
             return inverse[:, :targets] / -inverse.diagonal()[:targets]
 
-        return cls(solve_in_blocks(co_occurrence(dataset.histories), _PENALTY, solve))
+        gram = co_occurrence(dataset.histories)
+        return cls(solve_in_blocks(gram, _PENALTY, solve), gram.diagonal())
+
+    def informed(self, news: News) -> Self:
+        used, signs = news.wholes
+        return self.corrected(used, used, signs, _PENALTY)

@@ -11,30 +11,38 @@ from studypath.data.arrays import Floats, Ints
 from studypath.data.dataset import Dataset
 from studypath.data.histories import RECENT, Histories
 from studypath.data.sparse import Sparse
-from studypath.models.base import TableScorer
-from studypath.models.counts import NextSteps, liked, summed
-from studypath.models.ridge import solve_in_blocks, submatrix
+from studypath.models.counts import News, NextSteps, counts_kept, liked, summed
+from studypath.models.ridge import RidgeScorer, solve_in_blocks, submatrix
 
 _PENALTY = 8.0
 
 
 @dataclass(frozen=True)
-class LinearScorer(TableScorer):
+class LinearScorer(RidgeScorer):
     name = "linear"
     prior_weight = 1.0
     recency = replace(RECENT, norm=2.0)
 
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
-        def count(histories: Histories) -> list[Sparse]:
-            steps = NextSteps.of(histories)
-            inputs = liked(steps.before.weights(cls.recency))
-            by_resource = inputs.transposed()
-            return [by_resource.times(inputs.scaled(steps.weight)), by_resource.times(steps.matrix())]
-
         def solve(inverse: Floats, block: Ints, targets: int) -> Floats:
             return inverse @ submatrix(followers, block, block[:targets])
 
-        gram, followers = summed(dataset.histories, count)
+        gram, followers = summed(dataset.histories, _count, counts_kept(len(dataset.catalogue)))
         # A resource that only ever ends a history is no input, but must still be a target.
-        return cls(solve_in_blocks(gram, _PENALTY, solve, followers.column_sums() > 0))
+        return cls(solve_in_blocks(gram, _PENALTY, solve, followers.column_sums() > 0), gram.diagonal())
+
+    def informed(self, news: News) -> Self:
+        steps = news.steps
+        return self.corrected(_inputs(steps), steps.matrix().with_values(1), steps.weight, _PENALTY)
+
+
+def _inputs(steps: NextSteps) -> Sparse:
+    return liked(steps.before.weights(LinearScorer.recency))
+
+
+def _count(keep: int | None, partition: Histories, _: None) -> list[Sparse]:
+    steps = NextSteps.of(partition)
+    inputs = _inputs(steps)
+    by_resource = inputs.transposed()
+    return [by_resource.times(inputs.scaled(steps.weight), keep), by_resource.times(steps.matrix(), keep)]

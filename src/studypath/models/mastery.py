@@ -12,6 +12,7 @@ from studypath.data.catalogue import Catalogue
 from studypath.data.dataset import Dataset
 from studypath.data.histories import Histories
 from studypath.data.sparse import Sparse
+from studypath.data.terms import Term, of_some_rows
 from studypath.learner.coverage import DIRECT, Coverage
 from studypath.learner.distance import Distances, ResourceGraphs, distances
 from studypath.learner.memory import MASTERED, Memory, remembered
@@ -71,9 +72,8 @@ class MasteryScorer(Scorer):
     def pushes(self, history: Histories) -> list[Push]:
         """What the statements of one history do to the scores."""
 
-    def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
-        for row, (resources, values) in self._pushed(histories).items():
-            out[row, resources] += weight * values
+    def terms(self, histories: Histories) -> list[Term]:
+        return of_some_rows(self._pushed(histories), (len(histories), histories.resource_count))
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
         out = np.zeros(candidates.shape, np.float32)
@@ -131,10 +131,8 @@ def _stated(catalogue: Catalogue, coverage: Coverage) -> Sparse:
 
 
 def by_columns(table: Sparse) -> Sparse:
-    """The transpose, made without SciPy, which a single list cannot afford to import."""
-    order = np.argsort(table.columns, kind="stable")
-    starts = table.columns[order].searchsorted(np.arange(table.width + 1))
-    return Sparse(starts, table.rows[order].astype(np.int32), table.values[order], len(table))
+    """The transpose, made without SciPy."""
+    return Sparse.of_rows(table.columns, table.rows, table.values, (table.width, len(table)))
 
 
 def last_words(history: Histories, *stances: str) -> dict[str, tuple[Ints, Floats]]:

@@ -10,7 +10,7 @@ from studypath.data.dataset import Dataset
 from studypath.data.histories import Histories, Recency
 from studypath.data.sparse import Sparse
 from studypath.models.base import TableScorer
-from studypath.models.counts import NextSteps, liked
+from studypath.models.counts import NextSteps, latest, liked
 
 _WINDOW = 7
 _NEWER, _OLDER = np.triu_indices(_WINDOW, 1)
@@ -34,15 +34,14 @@ class PairScorer(TableScorer):
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
         steps = NextSteps.of(dataset.histories)
-        latest = np.arange(len(steps.before))
-        if len(latest) > _MOST_STEPS:
-            latest = np.argsort(steps.before.steps.time[steps.before.end], kind="stable")[-_MOST_STEPS:]
+        if len(steps) > _MOST_STEPS:
+            steps = steps.take(latest(steps.time, _MOST_STEPS))
 
         def occurring(batch: Ints) -> tuple[Ints, Ints, Floats]:
             step, key, weight = cls._pairs(steps.before.take(batch))
             return key, steps.resource[batch][step], weight * steps.weight[batch][step]
 
-        batches = map(occurring, np.array_split(latest, len(latest) // _STEPS_AT_ONCE + 1))
+        batches = map(occurring, np.array_split(np.arange(len(steps)), len(steps) // _STEPS_AT_ONCE + 1))
         key, follower, weight = map(np.concatenate, zip(*batches, strict=True))
         order = np.argsort(key)
         key.sort()
@@ -57,10 +56,10 @@ class PairScorer(TableScorer):
     @classmethod
     def _pairs(cls, histories: Histories) -> tuple[Ints, Ints, Floats]:
         """The history, key and weight of every pair among the latest resources."""
-        latest = liked(histories.weights(cls.recency))
-        history, pair = (latest.lengths[:, None] > _OLDER).nonzero()
-        start = latest.starts[history]
-        newer, older = latest.columns[start + _NEWER[pair]], latest.columns[start + _OLDER[pair]]
+        window = liked(histories.weights(cls.recency))
+        history, pair = (window.lengths[:, None] > _OLDER).nonzero()
+        start = window.starts[history]
+        newer, older = window.columns[start + _NEWER[pair]], window.columns[start + _OLDER[pair]]
         return history, np.minimum(newer, older).astype(np.int64) << 32 | np.maximum(newer, older), _PAIR_WEIGHTS[pair]
 
     def rows(self, histories: Histories) -> Sparse:

@@ -1,17 +1,22 @@
 """How many learners used each resource, and the other facts of its use that the ranker weighs."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints, padded
+from studypath.data.arrays import Floats, Ints, padded
 from studypath.data.dataset import Dataset
 from studypath.data.histories import Histories
+from studypath.data.partitions import PARTITION_STEPS, over_partitions
+from studypath.data.terms import Common, Term
 from studypath.models.base import Edits, Scorer
+from studypath.models.counts import News
 
 _DAY = 86_400
+_DOUBTS = {"place": 1, "starts": 3, "ends": 3, "audience": 1, "strength": 3, "progress": 3}
+"""A mean is drawn towards the overall one, which counts as this many values."""
 
 
 @dataclass(frozen=True)
@@ -25,42 +30,32 @@ class PopularityScorer(Scorer):
     """Means over each resource's learners. All are zero for a resource that nobody has used."""
     first_used: Floats
     last_used: Floats
+    totals: Floats = field(default_factory=lambda: np.zeros((len(_DOUBTS), 2, 0)))
+    """For each fact and resource, the sum of its values and their number."""
 
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
-        histories, size = dataset.histories, len(dataset.catalogue)
-        steps = histories.steps
-        row, step = histories.positions
-        resource, first = steps.resource[step], steps.first[step]
-        learners = np.bincount(resource[first], minlength=size).astype(np.float32)
+        parts = ((partition, None) for partition in dataset.histories.partitions(PARTITION_STEPS))
+        return cls._of(reduce(_Use.plus, over_partitions(_use, None, parts)))
 
-        def mean(values: Floats | Flags, among: Flags, doubt: float = 1.0) -> Floats:
-            """Drawn towards the overall mean where there are few values."""
-            overall = values[among].mean() if among.any() else 0.0
-            totals = np.bincount(resource[among], values[among], size) + doubt * overall
-            means = totals / (np.bincount(resource[among], minlength=size) + doubt)
-            return np.where(learners > 0, means, 0).astype(np.float32)
+    @classmethod
+    def _of(cls, use: "_Use") -> Self:
+        learners, facts = use.totals[0, 1].astype(np.float32), {}
+        for (name, doubt), (sums, counts) in zip(_DOUBTS.items(), use.totals, strict=True):
+            means = (sums + doubt * sums.sum() / max(counts.sum(), 1)) / (counts + doubt)
+            facts[name] = np.where(learners > 0, means, 0).astype(np.float32)
+        return cls(learners, learners / max(float(learners.sum()), 1), facts, use.first, use.last, use.totals)
 
-        place, length = step - histories.begin[row], histories.lengths[row]
-        facts = {
-            "place": mean((place + 0.5) / length, first),
-            "starts": mean(place == 0, first, 3),
-            "ends": mean(place == length - 1, first, 3),
-            "audience": mean(np.log(length), first),
-            "strength": mean(steps.strength[step], np.ones(len(step), bool), 3),
-            "progress": mean(steps.progress[step], steps.progress[step] >= 0, 3),
-        }
-        first_used, last_used = np.full((2, size), np.nan)
-        np.fmin.at(first_used, resource, steps.time[step])
-        np.fmax.at(last_used, resource, steps.time[step])
-        return cls(learners, learners / max(float(learners.sum()), 1), facts, first_used, last_used)
+    def informed(self, news: News) -> Self:
+        others = np.maximum(self.totals - _use(None, news.before, None).totals, 0)
+        return self._of(_Use(others, self.first_used, self.last_used).plus(_use(None, news.now, None)))
 
     @cached_property
     def _end(self) -> float:
         return float(np.fmax.reduce(self.last_used))
 
-    def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
-        out += np.float32(weight) * self.shares
+    def terms(self, histories: Histories) -> list[Term]:
+        return [Common(self.shares)]
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
         return self.shares[candidates]
@@ -85,4 +80,36 @@ class PopularityScorer(Scorer):
             facts={name: padded(values, size) for name, values in self.facts.items()},
             first_used=padded(self.first_used, size, np.nan),
             last_used=padded(self.last_used, size, np.nan),
+            totals=padded(self.totals, size),
         )
+
+
+class _Use(NamedTuple):
+    totals: Floats
+    first: Floats
+    last: Floats
+
+    def plus(self, other: "_Use") -> "_Use":
+        return _Use(self.totals + other.totals, np.fmin(self.first, other.first), np.fmax(self.last, other.last))
+
+
+def _use(_: None, histories: Histories, __: None) -> _Use:
+    steps, size, (row, step) = histories.steps, histories.resource_count, histories.positions
+    resource, first, progress = steps.resource[step], steps.first[step], steps.progress[step]
+    place, length = step - histories.begin[row], histories.lengths[row]
+    facts = {
+        "place": ((place + 0.5) / length, first),
+        "starts": (place == 0, first),
+        "ends": (place == length - 1, first),
+        "audience": (np.log(length), first),
+        "strength": (steps.strength[step], np.ones(len(step), bool)),
+        "progress": (progress, progress >= 0),
+    }
+    totals = [
+        [np.bincount(resource, weights, size) for weights in (np.where(among, values, 0), among)]
+        for values, among in map(facts.__getitem__, _DOUBTS)
+    ]
+    first_used, last_used = np.full((2, size), np.nan)
+    np.fmin.at(first_used, resource, steps.time[step])
+    np.fmax.at(last_used, resource, steps.time[step])
+    return _Use(np.array(totals, float), first_used, last_used)

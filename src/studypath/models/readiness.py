@@ -11,6 +11,7 @@ from studypath.data.dataset import Dataset
 from studypath.data.histories import Histories
 from studypath.data.records import KNOWS, LACKS
 from studypath.data.sparse import Sparse
+from studypath.data.terms import Common, Product, Term
 from studypath.learner.memory import MASTERED
 from studypath.models.base import Edits
 from studypath.models.mastery import MasteryScorer, Push, by_columns, last_words
@@ -37,11 +38,11 @@ class ReadinessScorer(MasteryScorer):
     def updated(self, edits: Edits) -> Self:
         return replace(super().updated(edits), unaided=self.unaided)
 
-    def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
-        super().add_scores(histories, weight, out)
+    def terms(self, histories: Histories) -> list[Term]:
+        terms = super().terms(histories)
         if len(self.graphs.needs.columns):
-            out += np.float32(weight) * self._charged(histories) * self._with_none_met
-            self._met(histories).add_product(self._gains, weight, out)
+            terms += Common(self._with_none_met, self._charged(histories)), Product(self._met(histories), self._gains)
+        return terms
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
         if len(histories) > _ROWS_AT_ONCE:
@@ -49,17 +50,18 @@ class ReadinessScorer(MasteryScorer):
             return np.vstack([self.scores_at(histories.take(rows), candidates[rows]) for rows in parts])
         scores = super().scores_at(histories, candidates)
         if len(self.graphs.needs.columns):
-            charge = self._charged(histories) * self._with_none_met[candidates]
+            charge, shares = self._with_none_met[candidates], self._charged(histories)
+            charge = charge if shares is None else charge * shares[:, None]
             scores += charge + self._met(histories).product_at(self._gains, candidates)
         return scores
 
-    def _charged(self, histories: Histories) -> Floats | np.float32:
-        """The share of the charge for unmet prerequisites that each history pays."""
+    def _charged(self, histories: Histories) -> Floats | None:
+        """The share of the charge for unmet prerequisites that each history pays, unless all pay it whole."""
         if not self.unaided:
-            return np.float32(1)
+            return None
         newcomers = histories.lengths == 0
         newcomers[list(histories.statements)] = False
-        return np.where(newcomers, np.float32(_TIE_BREAK), np.float32(1))[:, None]
+        return np.where(newcomers, np.float32(_TIE_BREAK), np.float32(1))
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
         found = self.distances(histories, candidates)

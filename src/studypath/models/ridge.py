@@ -2,18 +2,22 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Self
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints, in_parallel, slices
+from studypath.data.arrays import Flags, Floats, Ints, in_parallel, padded, slices
 from studypath.data.sparse import Sparse, best
-from studypath.models.counts import NEIGHBOURS
+from studypath.models.base import Edits, TableScorer
+from studypath.models.counts import counts_kept, neighbours_kept
 
 WHOLE_BLOCK = 4096
 """Up to this many active resources are solved together, exactly."""
 
-_BLOCK_TARGETS, _BLOCK_CONTEXT = 1024, 1024
+_MOST_TARGETS = 1024
+_DAMPING = 0.1
 
 _ONE_AT_A_TIME = threading.Lock()
 """The limit on threads is global, so overlapping changes would restore the wrong one."""
@@ -23,48 +27,90 @@ Solver = Callable[[Floats, Ints, int], Floats]
 returns the weights from every resource of the block to each target."""
 
 
+@dataclass(frozen=True)
+class RidgeScorer(TableScorer):
+    seen: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    """The Gram matrix's diagonal: how much evidence each row of the table rests on."""
+
+    def updated(self, edits: Edits) -> Self:
+        return replace(super().updated(edits), seen=padded(self.seen, len(edits.catalogue)))
+
+    def corrected(self, inputs: Sparse, outputs: Sparse, weights: Floats, penalty: float) -> Self:
+        """After one step down the error on more examples, of which those with a negative weight are taken back.
+
+        The step of each row is a bound on its curvature, so it never overshoots on the new examples.
+        """
+        keep, weighted = neighbours_kept(len(self.table)), inputs.scaled(weights)
+        foreseen = inputs.times(self.table, 4 * keep)
+        errors = Sparse.total([outputs, foreseen.with_values(-foreseen.values)])
+        slope = weighted.transposed().times(errors, 2 * keep).without_diagonal()
+        seen = np.maximum(self.seen + inputs.with_values(inputs.values * weighted.values).column_sums(), 0)
+        curvature = inputs.scaled(np.maximum(weights, 0) * inputs.row_sums()).column_sums()
+        table = Sparse.total([self.table, slope.scaled(1 / (self.seen + penalty + curvature))], keep)
+        return replace(self, table=table, seen=seen)
+
+
 def solve_in_blocks(gram: Sparse, penalty: float, solver: Solver, also: Flags | bool = False) -> Sparse:
     """The strongest weights of each resource. Beyond one block, a target sees only its closest resources.
 
     The targets are the resources of `gram`, and any that `also` flags.
     """
     from scipy.linalg import lapack
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import ThreadpoolController
 
-    size = len(gram)
-    rows, columns, values = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros(0, np.float32)]
-    for block, targets in _blocks(gram, also):
-        dense = submatrix(gram, block, block)
-        dense[np.diag_indices(len(block))] += penalty
+    size, threads = len(gram), ThreadpoolController()
+    most = neighbours_kept(size)
+
+    def inverted(dense: Floats) -> Floats | None:
         # The matrix is symmetric, so its transpose hands LAPACK its own layout without a copy.
         # LAPACK's threads busy-wait for each other, which is many times slower when other work wants the cores.
-        with _ONE_AT_A_TIME, threadpool_limits(1, "blas"):
-            factor = lapack.spotrf(dense.T, lower=True, overwrite_a=True)[0]
-            half = lapack.spotri(factor, lower=True, overwrite_c=True)[0]
-        inverse = half + half.T
-        inverse[np.diag_indices(len(block))] /= 2
+        with _ONE_AT_A_TIME, threads.limit(limits=1, user_api="blas"):
+            factor, failed = lapack.spotrf(dense.T, lower=True, overwrite_a=True)
+            half = None if failed else lapack.spotri(factor, lower=True, overwrite_c=True)[0]
+        if half is None or half.diagonal().max() * penalty > 2:
+            return None
+        inverse: Floats = half + half.T
+        inverse[np.diag_indices(len(dense))] /= 2
+        return inverse
+
+    def solved(job: tuple[Ints, int]) -> tuple[Ints, Sparse]:
+        (block, targets), inverse, damping = job, None, 0.0
+        # Where counts were dropped the matrix may not be positive definite, until its diagonal is raised.
+        while inverse is None:
+            dense = submatrix(gram, block, block)
+            if counts_kept(size) < size:
+                dense = np.maximum(dense, dense.T)
+            dense[np.diag_indices(len(block))] += penalty + damping * dense.diagonal()
+            inverse, damping = inverted(dense), 3 * damping or _DAMPING
         weights = solver(inverse, block, targets)
         weights[np.diag_indices(targets)] = 0
-        keep = min(NEIGHBOURS, targets)
+        keep = min(most, targets)
         strongest = _strongest(weights, keep)
-        rows.append(block.repeat(keep))
-        columns.append(block[strongest.ravel()])
-        values.append(np.take_along_axis(weights, strongest, 1).ravel())
-    found = Sparse.from_entries(np.concatenate(rows), np.concatenate(columns), np.concatenate(values), (size, size))
-    return found.pruned(NEIGHBOURS)
+        values = np.take_along_axis(weights, strongest, 1).ravel()
+        rows = Sparse(np.arange(len(block) + 1) * keep, block[strongest.ravel()].astype(np.int32), values, size)
+        return block, rows.where(values != 0)
+
+    found = list(in_parallel(solved, _blocks(gram, also)))
+    if not found:
+        return Sparse.from_entries([], [], 0, (size, size))
+    owners = Sparse.one_per_row(np.concatenate([block for block, _ in found]), 1, size).transposed()
+    rows = Sparse.stack([rows for _, rows in found])
+    del found
+    return owners.times(rows, most)
 
 
 def _strongest(weights: Floats, keep: int) -> Ints:
     """The columns of each row's largest magnitudes."""
-    return np.vstack(list(in_parallel(lambda rows: best(np.abs(weights[rows]), keep)[0], slices(len(weights), 256))))
+    return np.vstack(list(in_parallel(lambda rows: best(np.abs(weights[rows]), keep)[0], slices(len(weights), 512))))
 
 
 def submatrix(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
     place = np.full(matrix.width, -1, np.int32)
     place[columns] = np.arange(len(columns))
-    selector = Sparse.one_per_row(place, 1, len(columns)).where(place >= 0)
+    taken = matrix.take(rows)
+    inside = replace(taken, columns=place[taken.columns])
     dense = np.zeros((len(rows), len(columns)), np.float32)
-    matrix.take(rows).add_product(selector, 1, dense)
+    Sparse.identity(len(rows)).add_product(inside.where(inside.columns >= 0), 1, dense)
     return dense
 
 
@@ -75,25 +121,32 @@ def _blocks(gram: Sparse, also: Flags | bool) -> Iterator[tuple[Ints, int]]:
     if 0 < waiting.sum() <= WHOLE_BLOCK:
         yield np.flatnonzero(waiting), int(waiting.sum())
         return
-    closeness = gram.with_values(gram.values / np.sqrt(activity[gram.rows] * activity[gram.columns])).pruned(NEIGHBOURS)
-    while waiting.any():
-        targets = np.zeros(0, int)
-        pull = np.zeros(len(gram))
-        while waiting.any() and len(targets) < _BLOCK_TARGETS:
-            # Doubling follows a cluster outwards; when it is used up, the most active resource seeds the next.
-            room = min(max(len(targets), 1), _BLOCK_TARGETS - len(targets))
-            chosen = _largest(pull * waiting, room)
-            if not len(chosen):
-                chosen = _largest(activity * waiting, room)
+    most = min(_MOST_TARGETS, counts_kept(len(gram)))
+    scale = (1 / np.sqrt(activity + 1e-12)).astype(np.float32)
+    seeds = (seed for seed in np.argsort(-activity, kind="stable").tolist() if waiting[seed])
+    while True:
+        targets, pull = np.zeros(0, int), Sparse.from_entries([], [], 0, (1, len(gram)))
+        while len(targets) < most:
+            # Doubling follows a cluster outwards; when it is used up, the most active resources seed the next.
+            room = min(max(len(targets), 1), most - len(targets))
+            chosen = _largest(pull.columns, pull.values * scale[pull.columns] * waiting[pull.columns], room)
+            if not len(chosen) and not len(chosen := np.fromiter(islice(seeds, room), int)):
+                break
             waiting[chosen] = False
             targets = np.append(targets, chosen)
-            pull += closeness.take(chosen).column_sums()
-        context = gram.take(targets).column_sums()
-        context[targets] = 0
-        yield np.append(targets, _largest(context, _BLOCK_CONTEXT)), len(targets)
+            pull = _row(targets, scale[targets], len(gram)).times(gram)
+        if not len(targets):
+            return
+        near = _row(targets, np.ones(len(targets)), len(gram)).times(gram)
+        context = _largest(near.columns, near.values * ~np.isin(near.columns, targets), most)
+        yield np.append(targets, context), len(targets)
 
 
-def _largest(values: Any, count: int) -> Ints:
+def _row(columns: Ints, values: Floats, width: int) -> Sparse:
+    return Sparse(np.array([0, len(columns)]), columns.astype(np.int32), values.astype(np.float32), width)
+
+
+def _largest(places: Ints, values: Floats, count: int) -> Ints:
     """The places of up to `count` of the largest positive values."""
-    positive = np.flatnonzero(values > 0)
-    return positive[np.argsort(-values[positive], kind="stable")[:count]]
+    chosen, found = best(values[None].astype(np.float32), min(count, len(values)))
+    return places[chosen[found > 0]]

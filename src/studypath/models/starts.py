@@ -8,11 +8,13 @@ import numpy as np
 from studypath.data.arrays import Floats, Ints, padded
 from studypath.data.dataset import Dataset
 from studypath.data.histories import Histories
-from studypath.models.base import Edits, Scorer
-from studypath.models.counts import NextSteps
+from studypath.data.terms import Term
+from studypath.models.base import Edits, Scorer, for_newcomers
+from studypath.models.counts import News, NextSteps
 
 _HALF_LIFE = 0.15
 """The share of all timed steps after which a step counts half."""
+_MOST_TIMES = 4096
 
 
 @dataclass(frozen=True)
@@ -25,19 +27,27 @@ class StartScorer(Scorer):
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
         steps = NextSteps.of(dataset.histories)
-        time = steps.before.steps.time[steps.before.end]
+        time = steps.time
         times = np.sort(time[~np.isnan(time)])
-        age = 1 - times.searchsorted(np.nan_to_num(time, nan=-np.inf), "right") / max(len(times), 1)
-        weight = 0.5 ** ((age - age.min(initial=1)) / _HALF_LIFE) / np.sqrt(1 + steps.before.lengths)
-        counts = np.bincount(steps.resource, weight, len(dataset.catalogue))
-        return cls((counts / (counts.sum() + 5)).astype(np.float32))
+        # A sample of the times is enough, and stays in the processor's cache.
+        times = times[:: len(times) // _MOST_TIMES + 1].copy()
+        age = 1 - times.searchsorted(np.nan_to_num(time, False, -np.inf), "right") / max(len(times), 1)
+        return cls(_shares(steps, 0.5 ** ((age - age.min(initial=1)) / _HALF_LIFE)))
 
-    def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
-        if not histories.lengths.all():
-            out[histories.lengths == 0] += np.float32(weight) * self.shares
+    def informed(self, news: News) -> Self:
+        left = 0.5 ** (news.share / _HALF_LIFE)
+        return type(self)(left * self.shares + (1 - left) * _shares(news.steps, 1.0))
+
+    def terms(self, histories: Histories) -> list[Term]:
+        return for_newcomers(histories, self.shares)
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
         return (histories.lengths == 0)[:, None] * self.shares[candidates]
 
     def updated(self, edits: Edits) -> Self:
         return type(self)(padded(self.shares, len(edits.catalogue)))
+
+
+def _shares(steps: NextSteps, weight: Floats | float) -> Floats:
+    counts = np.bincount(steps.resource, weight / np.sqrt(1 + steps.place), steps.histories.resource_count)
+    return (counts / (counts.sum() + 5)).astype(np.float32)

@@ -11,7 +11,8 @@ from studypath.data.dataset import Dataset
 from studypath.data.histories import LATEST, WHOLE, Histories
 from studypath.data.sparse import Sparse
 from studypath.data.teaching_order import syllabuses_of
-from studypath.models.base import Edits, StructureScorer
+from studypath.data.terms import Term
+from studypath.models.base import Edits, StructureScorer, for_newcomers
 from studypath.models.syllabus_place import place_features
 
 _AHEAD = 10
@@ -74,10 +75,8 @@ class SyllabusScorer(StructureScorer):
         earlier = np.flatnonzero(among & (self.course == self.course[resource]) & (self.place < self.place[resource]))
         return int(earlier[self.place[earlier].argmax()]) if len(earlier) else None
 
-    def add_scores(self, histories: Histories, weight: float, out: Floats) -> None:
-        super().add_scores(histories, weight, out)
-        if not histories.lengths.all():
-            out[histories.lengths == 0] += np.float32(weight) * self.openings
+    def terms(self, histories: Histories) -> list[Term]:
+        return [*super().terms(histories), *for_newcomers(histories, self.openings)]
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
         opening = (histories.lengths == 0)[:, None] * self.openings[candidates]

@@ -10,7 +10,7 @@ from studypath.data.dataset import Dataset
 from studypath.data.histories import Histories
 from studypath.data.sparse import Sparse
 from studypath.models.base import TableScorer
-from studypath.models.counts import NEIGHBOURS, NextSteps
+from studypath.models.counts import NEIGHBOURS, News, NextSteps
 
 _MOST_PERIODS, _FEWEST_STEPS = 400, 30
 _FAST, _SLOW = 0.5, 0.93
@@ -31,7 +31,7 @@ class TrendScorer(TableScorer):
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
         steps = NextSteps.of(dataset.histories)
-        time = steps.before.steps.time[steps.before.end]
+        time = steps.time
         timed = ~np.isnan(time)
         count = int(np.clip(timed.sum() // _FEWEST_STEPS, 1, _MOST_PERIODS))
         starts = np.quantile(time[timed], np.arange(1, count) / count) if count > 1 else np.zeros(0)
@@ -44,6 +44,22 @@ class TrendScorer(TableScorer):
             return weights.where(weights.values > 0.01).shares().times(counts, 3 * NEIGHBOURS)
 
         return cls(fading(_FAST), fading(_SLOW), starts)
+
+    def informed(self, news: News) -> Self:
+        """The new steps are one more period, which counts by its size."""
+        steps, periods = news.steps, min(len(self.period_starts) + 1, _MOST_PERIODS)
+        start = np.fmin.reduce(steps.time, initial=np.inf)
+        if start == np.inf:
+            return self
+        shares = Sparse.from_entries(np.zeros(len(steps)), steps.resource, steps.weight, (1, self.table.width)).shares()
+
+        def fading(table: Sparse, rate: float) -> Sparse:
+            left, last = np.full(1, rate ** (news.share * periods)), table.take(np.array([len(self.period_starts)]))
+            row = Sparse.total([last.scaled(left), shares.scaled(1 - left)], 3 * NEIGHBOURS)
+            return Sparse.stack([table.band(slice(0, len(self.period_starts) + 1)), row])
+
+        starts = np.append(self.period_starts, self.period_starts.max(initial=start))
+        return type(self)(fading(self.table, _FAST), fading(self.slow, _SLOW), starts)
 
     def rows(self, histories: Histories) -> Sparse:
         def periods() -> Sparse:

@@ -1,14 +1,15 @@
 """A build: the graph, then the models, then both made current."""
 
 import time
+from contextlib import AbstractContextManager
 from dataclasses import asdict
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from studypath.advisor.learned import ADVISOR
 from studypath.advisor.training import train_advisor
 from studypath.data.dataset import Dataset
-from studypath.data.packing import pack
 from studypath.engine.effort import check_effort
 from studypath.engine.training import reads_graph, train
 from studypath.errors import StudypathError
@@ -19,9 +20,12 @@ from studypath.graph.knowledge import KnowledgeGraph
 from studypath.graph.neural import require_extra
 from studypath.progress import Progress, part_of
 from studypath.serving.build_report import BuildReport
-from studypath.serving.live import CURRICULUM, FORMAT
+from studypath.serving.live import CURRICULUM
+from studypath.serving.publishing import publish, report_of
 from studypath.store import Store
 from studypath.training.checkpoints import resumable
+
+_DEFAULTS: dict[str, Any] = {"model": None, "effort": "normal", "neural": False, "encoder": None}
 
 
 def _neural_pass(store: Store, encoder: str | None) -> NeuralPass:
@@ -34,21 +38,29 @@ def _neural_pass(store: Store, encoder: str | None) -> NeuralPass:
 def build(
     store: Store, model: str | None, effort: str, neural: bool, encoder: str | None, progress: Progress
 ) -> BuildReport:
-    """Builds take turns: two at once could leave one's graph beside the other's model."""
     check_effort(effort, model)
+    with turn(store, progress):
+        return build_in_turn(store, model, effort, neural, encoder, progress)
+
+
+def turn(store: Store, progress: Progress) -> AbstractContextManager[object]:
+    """Builds take turns: two at once could leave one's graph beside the other's model."""
     lock = FileLock(store.folder / "build.lock")
     try:
-        turn = lock.acquire(blocking=False)
+        return lock.acquire(blocking=False)
     except Timeout:
         progress("Waiting for another build to end", 0)
-        turn = lock.acquire()
+        return lock.acquire()
     except OSError as error:
         raise StudypathError(f"Cannot write in {store.folder}: {error.strerror}.") from None
-    with turn:
-        return _build(store, model, effort, neural, encoder, progress)
 
 
-def _build(
+def options_in_use(store: Store) -> dict[str, Any]:
+    """Those that made the model in use, so that a rebuild never drops what someone chose."""
+    return _DEFAULTS | dict(store.versions.manifest(store.head().model).get("options", {}))
+
+
+def build_in_turn(
     store: Store, model: str | None, effort: str, neural: bool, encoder: str | None, progress: Progress
 ) -> BuildReport:
     started = time.perf_counter()
@@ -56,7 +68,7 @@ def _build(
     with_graph = reads_graph(model) or second_pass
     progress("Reading the workspace", 0)
     edits = store.edits()
-    tables, revision = store.snapshot()
+    tables, revision, last_event = store.snapshot(lean=True)
     dataset, sources, graph = Dataset.from_tables(tables), None, None
     share = 0.7 if second_pass else 0.05 if effort == "high" else 0.2
     if with_graph:
@@ -74,28 +86,23 @@ def _build(
         if effort == "high":
             companions[ADVISOR] = train_advisor(dataset, curriculum, part_of(progress, trained, 0.98))
     progress("Saving the model", 0.98)
-    arrays, layouts = pack({"recommender": recommender, **companions})
-    layout = layouts["dict"].pop("recommender")
     # The graph goes first, so that an interruption never leaves a model serving facts that no teacher can see.
     if sources:
         stored.save(store, sources)
-    manifest = {"format": FORMAT, "revision": revision, "edits": len(edits), "layout": layout}
-    validation = recommender.main.validation
-    resources, learners, steps = len(dataset.catalogue), len(dataset.histories), int(dataset.histories.lengths.sum())
-    manifest |= {"resources": resources, "learners": learners, "steps": steps}
-    manifest["options"] = {"model": model, "effort": effort, "neural": neural, "encoder": encoder}
-    manifest["validation"] = validation and asdict(validation)
-    version = store.publish_model(arrays, manifest | {"companions": layouts["dict"]})
-    return BuildReport(
-        version,
-        recommender.model,
-        resources,
-        learners,
-        steps,
-        recommender.main.blend.weights,
-        len(recommender.main.forest or ()),
-        graph.counts() if graph else None,
-        time.perf_counter() - started,
-        list(recommender.trials.values()),
-        validation,
-    )
+    steps, validation = int(dataset.histories.lengths.sum()), recommender.main.validation
+    manifest = {
+        "revision": revision,
+        "edits": len(edits),
+        "last_event": last_event,
+        "resources": len(dataset.catalogue),
+        "learners": len(dataset.histories),
+        "steps": steps,
+        "options": {"model": model, "effort": effort, "neural": neural, "encoder": encoder},
+        "validation": validation and asdict(validation),
+        # An update leaves these as they are.
+        "built": time.time(),
+        "built_revision": revision,
+        "built_steps": steps,
+    }
+    version = publish(store, recommender, manifest, companions)
+    return report_of(version, recommender, manifest, graph.counts() if graph else None, started)
