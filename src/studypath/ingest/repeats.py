@@ -32,11 +32,20 @@ class RepeatCounter:
 
     def _remember(self, run: NDArray[np.uint64]) -> None:
         # Merging runs of like size keeps them few, at a logarithmic cost for each hash.
-        while self._runs and len(self._runs[-1]) < min(2 * len(run), SPILL_HASHES):
-            run = np.sort(np.concatenate([self._runs.pop(), run]), kind="stable")
-        if len(run) >= SPILL_HASHES:
-            with tempfile.TemporaryFile() as file:
-                run.tofile(file)
-                run = np.memmap(file, dtype=np.uint64, mode="r")
-        if len(run):
-            self._runs.append(run)
+        alike = [run]
+        while self._runs and len(self._runs[-1]) < 2 * sum(map(len, alike)):
+            alike.append(self._runs.pop())
+        if any(map(len, alike)):
+            self._runs.append(_merged(alike))
+
+
+def _merged(runs: list[NDArray[np.uint64]]) -> NDArray[np.uint64]:
+    pieces = sum(map(len, runs)) // SPILL_HASHES + 1
+    if pieces == 1:
+        return np.sort(np.concatenate(runs))
+    # Hashes are spread evenly, so each of these ranges holds few enough to sort in memory.
+    bounds = np.arange(1, pieces, dtype=np.uint64) * np.uint64(2**64 // pieces)
+    with tempfile.TemporaryFile() as file:
+        for piece in zip(*(np.split(run, run.searchsorted(bounds)) for run in runs), strict=True):
+            np.sort(np.concatenate(piece)).tofile(file)
+        return np.memmap(file, dtype=np.uint64, mode="r")

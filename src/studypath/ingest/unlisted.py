@@ -36,10 +36,10 @@ class LinkEnds:
             self._concepts.update(rows["id"])
 
     def note(self, store: Store) -> list[str]:
-        if not self._ends:
-            return []
-        known = self._concepts | {resource.id for resource in store.changes(0).resources}
-        unlisted = [end for end in self._ends if end not in known]
+        others = [end for end in self._ends if end not in self._concepts]
+        with store.database.connection() as connection:
+            known = {id for (id,) in connection.find("resources", ("id",), ("id",), [(id,) for id in others])}
+        unlisted = [end for end in others if end not in known]
         if not unlisted:
             return []
         return [

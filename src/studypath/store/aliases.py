@@ -1,6 +1,6 @@
 """Other ids of one resource or learner. They hold whichever comes first, the alias or the rows that use it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
@@ -39,8 +39,10 @@ def resolve(connection: Connection, table: str, ids: Sequence[str]) -> dict[str,
     return {alias: own[number] for alias, number in numbers.items()}
 
 
-def originals(connection: Connection, ids: Sequence[str]) -> dict[str, int]:
+def originals(connection: Connection, ids: Iterable[str]) -> dict[str, int]:
     """For those of the ids that are aliases of resources, the row number that each stood for at first."""
+    if not connection.rows("SELECT 1 FROM resource_aliases LIMIT 1"):
+        return {}
     return dict(connection.find("resource_aliases", ("id", "original"), ("id",), [(id,) for id in ids]))
 
 

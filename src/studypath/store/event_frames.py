@@ -47,7 +47,7 @@ def add_events(connection: Connection, numbers: RowNumbers, frame: pl.DataFrame)
 
 def _as_first_stored(connection: Connection, rows: pl.DataFrame, resources: pl.Series) -> pl.DataFrame:
     """An event keeps its fingerprint when its resource's id turns out to be an alias."""
-    numbers = originals(connection, resources.drop_nulls().unique().to_list())
+    numbers = originals(connection, resources.drop_nulls().unique())
     if not numbers:
         return rows
     return rows.with_columns(resources.replace_strict(numbers, default=rows["resource"], return_dtype=pl.Int64))
