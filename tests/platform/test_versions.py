@@ -71,6 +71,7 @@ def test_the_command_shows_recorded_figures_and_rolls_back(school):
     index = school.folder / "models" / "1" / "model.json"
     stored = json.loads(index.read_text())
     stored["manifest"] = {name: stored["manifest"][name] for name in ("format", "revision", "layout", "companions")}
+    del stored["seal"]
     index.write_text(json.dumps(stored))
     assert "not recorded" in models()
     school.build("popularity")

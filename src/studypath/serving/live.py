@@ -15,6 +15,7 @@ from studypath.engine.recommender import Recommender
 from studypath.errors import StudypathError
 from studypath.store import Head, Store
 from studypath.store.model_folder import Arrays
+from studypath.store.model_versions import Opened
 
 FORMAT = 2
 """Rises whenever a model holds something that an earlier release cannot read. Every earlier format still opens."""
@@ -44,6 +45,7 @@ class Model:
     """All that is served at one head of the store."""
 
     head: Head
+    """Its `model` is the version that is served, which is another than the store's while that one is damaged."""
     recommender: Recommender
     _store: Store
     _build: _Build | None = None
@@ -73,23 +75,34 @@ class Model:
 
 
 class LiveModel:
-    """With a `version`, that build stays, whichever is current."""
+    """With a `version`, that build stays, whichever is current. Without, a sound one stands in for a damaged one."""
 
     def __init__(self, store: Store, version: int | None = None) -> None:
         self._store, self._version = store, version
         self._lock = threading.Lock()
         self._build: _Build | None = None
-        self._current: Model | None = None
+        self._opened: Opened | None = None
+        self._current: tuple[Head, Model] | None = None
 
     def current(self) -> Model:
-        head, current = self._head(), self._current
-        if current is None or current.head != head:
-            with self._lock:
-                head = self._head()
-                if self._current is None or self._current.head != head:
-                    self._current = self._at(head)
-                current = self._current
-        return current
+        if model := self._still(self._head()):
+            return model
+        with self._lock:
+            head = self._head()
+            if not (model := self._still(head)):
+                self._current = None
+                self._current = head, (model := self._at(head))
+            return model
+
+    @property
+    def fallback(self) -> int | None:
+        """The version that stood in for a damaged one in the last answer."""
+        opened = self._opened
+        return opened.version if opened and opened.version != opened.wanted else None
+
+    def _still(self, head: Head) -> Model | None:
+        opened, current = self._opened, self._current
+        return current[1] if current and current[0] == head and not (opened and opened.disturbed()) else None
 
     def _head(self) -> Head:
         head = self._store.head()
@@ -101,11 +114,11 @@ class LiveModel:
             from studypath.engine.training import train
 
             return Model(head, train(Dataset.from_tables(store.snapshot().tables), "popularity"), store)
-        if self._build is None or self._build.version != head.model:
-            arrays, manifest = store.open_model(head.model)
-            if manifest["format"] > FORMAT:
+        if not self._build or not self._opened or self._opened.wanted != head.model or self._opened.disturbed():
+            opened = store.versions.open(head.model, fall_back=self._version is None)
+            if opened.manifest["format"] > FORMAT:
                 raise StudypathError("The model was built by a newer release of studypath. Run `studypath build`.")
-            self._build = _Build(head.model, arrays, manifest)
+            self._opened, self._build = opened, _Build(opened.version, opened.arrays, opened.manifest)
         recommender, revision = self._build.recommender, self._build.manifest["revision"]
         if head.revision != revision:
             # Always from the build, never from the last overlay, so that every process arrives at the same model.
@@ -113,4 +126,4 @@ class LiveModel:
             resources = [with_text(one, list(readable(one, store.segments(one.id)))) for one in changes.resources]
             recommender = recommender.updated(resources, changes.links, changes.closed)
         graph_changed = store.graph_changed(revision, self._build.manifest.get("edits", 0))
-        return Model(head, recommender, store, self._build, graph_changed)
+        return Model(head._replace(model=self._build.version), recommender, store, self._build, graph_changed)

@@ -1,17 +1,28 @@
-"""Numbered model folders, and the switch from one to the next."""
+"""Numbered model folders, the switch from one to the next, and the way back from a damaged one."""
 
 import json
+import logging
 import shutil
 import time
 import uuid
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from studypath.errors import StudypathError
 from studypath.store.database import Database
-from studypath.store.model_folder import INDEX_FILE, Arrays, read_model, sync_folder, write_model
+from studypath.store.model_folder import (
+    ARRAYS_FILE,
+    INDEX_FILE,
+    Arrays,
+    Stamp,
+    read_model,
+    stamp_of,
+    sync_folder,
+    write_model,
+)
 
 KEPT_VERSIONS = 3
 """The latest ones. So is the one that a build replaces, and any that a running experiment serves."""
@@ -25,6 +36,20 @@ _PRUNE = f"""
     DELETE FROM models WHERE seq NOT IN (SELECT seq FROM models ORDER BY seq DESC LIMIT ?)
     AND seq NOT IN (SELECT coalesce(model, 0) FROM head) AND seq NOT IN ({_IN_EXPERIMENTS})
 """
+
+
+@dataclass(frozen=True)
+class Opened:
+    wanted: int
+    version: int
+    """Another than the one `wanted`, if that is damaged or missing."""
+    arrays: Arrays
+    manifest: dict[str, Any]
+    _stamps: dict[str, Stamp | None]
+
+    def disturbed(self) -> bool:
+        """Whether a file has been written to, which damages a memory map, or repaired. A deletion harms no map."""
+        return any(stamp_of(path) not in (stamp, None) for path, stamp in self._stamps.items())
 
 
 class StoredVersions:
@@ -43,9 +68,31 @@ class StoredVersions:
     def manifest(self, version: int | None) -> dict[str, Any]:
         """Empty if there is no such version, or it cannot be read."""
         try:
-            return dict(json.loads((self._root / str(version) / INDEX_FILE).read_bytes())["manifest"])
+            return dict(json.loads((self.folder(version) / INDEX_FILE).read_bytes())["manifest"])
         except (OSError, ValueError, TypeError, KeyError):
             return {}
+
+    def folder(self, version: int) -> Path:
+        return self._root / str(version)
+
+    def open(self, wanted: int, *, fall_back: bool, thorough: bool = False) -> Opened:
+        """With `fall_back`, the newest sound version that is kept stands in for a damaged one, and the log says so."""
+        try:
+            return self._opened(wanted, wanted, thorough)
+        except StudypathError as fault:
+            for version in sorted(self.published().keys() - {wanted}, reverse=True) if fall_back else ():
+                with suppress(StudypathError):
+                    opened = self._opened(wanted, version, thorough)
+                    logging.getLogger("studypath").warning("%s Version %d stands in until then.", fault, version)
+                    return opened
+            raise
+
+    def _opened(self, wanted: int, version: int, thorough: bool) -> Opened:
+        watched = [self.folder(version) / ARRAYS_FILE]
+        if version != wanted:
+            watched += [self.folder(wanted) / name for name in (ARRAYS_FILE, INDEX_FILE)]
+        stamps = {str(path): stamp_of(path) for path in watched}
+        return Opened(wanted, version, *open_version(self._root, version, thorough=thorough), stamps)
 
     def use(self, version: int) -> bool:
         """Make it current, unless it is no longer kept."""
@@ -70,10 +117,10 @@ def publish(database: Database, root: Path, arrays: Arrays, manifest: dict[str, 
     return version
 
 
-def open_version(root: Path, version: int) -> tuple[Arrays, dict[str, Any]]:
+def open_version(root: Path, version: int, *, thorough: bool = False) -> tuple[Arrays, dict[str, Any]]:
     folder = root / str(version)
     try:
-        return read_model(folder)
+        return read_model(folder, thorough=thorough)
     except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
         state = "damaged" if folder.exists() else "missing"
         raise StudypathError(f"The model in {folder} is {state}. Run `studypath build` to make a new one.") from error
