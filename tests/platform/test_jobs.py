@@ -61,7 +61,8 @@ def test_a_job_runs_apart_at_low_priority_and_only_for_its_owner_to_see(store, g
 
 def test_two_servers_run_one_lane_in_order_and_errors_are_kept(plain_store, go):
     one, other = Jobs(plain_store), Jobs(plain_store)
-    with one._records.lock("build"):
+    with one._records.lock("build") as turn:
+        assert turn.take()
         first, second = (one.submit("held", until=str(go), fault=fault) for fault in ("own", "other"))
         dropped = other.submit("held", until=str(go))
         assert other.submit("held", until=str(go)).number == dropped.number

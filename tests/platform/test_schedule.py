@@ -47,7 +47,8 @@ def test_a_rule_that_makes_no_sense_is_refused(rule):
 def test_missed_times_give_one_build_however_many_servers_look(store):
     schedule, jobs = Schedule(store), Jobs(store)
     due = schedule.set(Rule("hour")).due
-    with jobs._records.lock("build"):
+    with jobs._records.lock("build") as turn:
+        assert turn.take()
         assert schedule.start_if_due(jobs, due - 1) is None
         job = schedule.start_if_due(jobs, due + 9000)
         assert (job.kind, job.state) == ("build", "queued")

@@ -141,8 +141,6 @@ def test_the_store_reconnects_after_the_server_drops_it(store, connection):
         "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
         "WHERE datname = current_database() AND pid <> pg_backend_pid()"
     )
-    with pytest.raises(StudypathError, match="on PostgreSQL"):
-        store.head()
     assert store.head() == Head(0, None)
 
 

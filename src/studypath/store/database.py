@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from studypath.errors import StudypathError
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Row = tuple[Any, ...]
 
 LOCK_TIMEOUT_SECONDS = 30.0
+FULL = "cannot grow, because the disk is full. Free some space and try again."
 LOCKED = "is locked by another writer, probably an ingest. Try again when that has finished."
 MISSING_INTEGER = "-"
 
@@ -32,6 +33,11 @@ class Connection(ABC):
     """A driver connection in autocommit mode, used by one thread at a time."""
 
     driver: Any
+    reusable = True
+
+    def is_alive(self) -> bool:
+        """False once the server has ended it. Asking takes no round trip."""
+        return True
 
     @contextmanager
     def bulk_loading(self) -> Iterator[None]:
@@ -48,6 +54,10 @@ class Connection(ABC):
     @abstractmethod
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         """Run one statement and return its rows, if it has any."""
+
+    @abstractmethod
+    def batches(self, sql: str, size: int) -> Iterator[list[Row]]:
+        """Within a transaction, the rows of a query that are too many to hold at once."""
 
     @abstractmethod
     def execute_many(self, sql: str, rows: Sequence[Row]) -> None: ...
@@ -76,6 +86,8 @@ class Database(ABC):
     """Lends connections and transactions to any thread, and turns the driver's faults into `StudypathError`."""
 
     sqlalchemy_url: ClassVar[str]
+    shared: ClassVar[bool]
+    """Whether other machines can reach it."""
     driver_error: ClassVar[type[Exception]]
     begin_reading: ClassVar[str]
     begin_writing: ClassVar[str]
@@ -117,7 +129,10 @@ class Database(ABC):
                 self._close_idle()
                 raise self.explain(error) from None
             raise
-        self._idle.append(connection)
+        if connection.reusable:
+            self._idle.append(connection)
+        else:
+            connection.driver.close()
         if self._closed:
             self._close_idle()
 
@@ -136,10 +151,12 @@ class Database(ABC):
     def _borrow(self) -> Connection:
         if self._closed:
             raise StudypathError(f"The database {self.name} has been closed.")
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return self.connect()
+        with suppress(IndexError):
+            # A restart of the server must not cost a long build its result.
+            while not (connection := self._idle.pop()).is_alive():
+                connection.driver.close()
+            return connection
+        return self.connect()
 
     def _close_idle(self) -> None:
         while True:

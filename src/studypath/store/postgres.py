@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import psycopg
@@ -10,12 +10,17 @@ from psycopg.conninfo import conninfo_to_dict
 
 from studypath.errors import StudypathError
 from studypath.store import database
-from studypath.store.database import LOCKED, MISSING_INTEGER, Connection, Database, Row, quoted
+from studypath.store.database import FULL, LOCKED, MISSING_INTEGER, Connection, Database, Row, quoted
 
 if TYPE_CHECKING:
     import polars as pl
 
 _WRITE_LOCK = int.from_bytes(b"studypat")
+_SETTINGS = """
+    SET jit = off; SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3
+"""
+"""Compiling a query costs more than any of ours takes to run. A machine that vanishes loses its locks in a minute."""
+_KEEPALIVE = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
 class PostgresConnection(Connection):
@@ -24,9 +29,24 @@ class PostgresConnection(Connection):
     def __init__(self, driver: psycopg.Connection[Row]) -> None:
         self.driver = driver
 
+    def is_alive(self) -> bool:
+        try:
+            # The first may read only the server's farewell.
+            self.driver.pgconn.consume_input()
+            self.driver.pgconn.consume_input()
+        except psycopg.OperationalError:
+            return False
+        return True
+
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         cursor = self.driver.execute(sql.replace("?", "%s"), parameters or None)
         return [] if cursor.rownumber is None else cursor.fetchall()
+
+    def batches(self, sql: str, size: int) -> Iterator[list[Row]]:
+        with self.driver.cursor("batches", binary=True) as cursor:
+            cursor.execute(sql)
+            while rows := cursor.fetchmany(size):
+                yield rows
 
     def execute_many(self, sql: str, rows: Sequence[Row]) -> None:
         self.driver.cursor().executemany(sql.replace("?", "%s"), rows)
@@ -70,6 +90,7 @@ class PostgresConnection(Connection):
 
 class PostgresDatabase(Database):
     sqlalchemy_url = "postgresql+psycopg://"
+    shared = True
     driver_error = psycopg.Error
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     # Read committed, so that a writer that waited for the lock sees what the one before it wrote.
@@ -77,13 +98,12 @@ class PostgresDatabase(Database):
 
     def __init__(self, url: str) -> None:
         given = _parse(url)
-        self._options: dict[str, Any] = {"connect_timeout": 10, **given, "client_encoding": "UTF8"}
+        self._options: dict[str, Any] = {"connect_timeout": 10, **_KEEPALIVE, **given, "client_encoding": "UTF8"}
         super().__init__(f"{given.get('dbname', '(default)')} on PostgreSQL at {given.get('host', 'this machine')}")
 
     def connect(self) -> Connection:
         driver = psycopg.connect(autocommit=True, **self._options)
-        # Compiling a query costs more than any of ours takes to run.
-        driver.execute(f"SET lock_timeout = {round(database.LOCK_TIMEOUT_SECONDS * 1000)}; SET jit = off")
+        driver.execute(f"SET lock_timeout = {round(database.LOCK_TIMEOUT_SECONDS * 1000)}; {_SETTINGS}")
         return PostgresConnection(driver)
 
     def rewrite(self, tables: Sequence[str]) -> None:
@@ -95,6 +115,8 @@ class PostgresDatabase(Database):
     def describe(self, fault: Exception) -> str:
         if isinstance(fault, psycopg.errors.LockNotAvailable):
             return LOCKED
+        if isinstance(fault, psycopg.errors.DiskFull):
+            return FULL
         # Later lines can quote the rows, and with them learners' ids.
         cause = " ".join(str(fault).partition("\n")[0].split()).rstrip(".")
         lost = isinstance(fault, psycopg.OperationalError) and fault.sqlstate is None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from studypath.errors import StudypathError
 from studypath.store import database
-from studypath.store.database import LOCKED, MISSING_INTEGER, Connection, Database, Row, quoted
+from studypath.store.database import FULL, LOCKED, MISSING_INTEGER, Connection, Database, Row, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,13 +31,15 @@ _SETTINGS = f"""
     PRAGMA wal_autocheckpoint = {_LOG_PAGES};
     PRAGMA journal_size_limit = 67108864;
 """
+_ALONE = "PRAGMA locking_mode = EXCLUSIVE;"
+"""On a full disk there is no room for the file that readers share. They can still read, one at a time, without it."""
 
 
 class SqliteConnection(Connection):
     driver: sqlite3.Connection
 
-    def __init__(self, driver: sqlite3.Connection) -> None:
-        self.driver = driver
+    def __init__(self, driver: sqlite3.Connection, reusable: bool = True) -> None:
+        self.driver, self.reusable = driver, reusable
 
     @contextmanager
     def bulk_loading(self) -> Iterator[None]:
@@ -48,6 +50,11 @@ class SqliteConnection(Connection):
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self.driver.execute(sql, parameters).fetchall()
+
+    def batches(self, sql: str, size: int) -> Iterator[list[Row]]:
+        cursor = self.driver.execute(sql)
+        while rows := cursor.fetchmany(size):
+            yield rows
 
     def execute_many(self, sql: str, rows: Sequence[Row]) -> None:
         self.driver.executemany(sql, rows)
@@ -86,6 +93,7 @@ class SqliteConnection(Connection):
 
 class SqliteDatabase(Database):
     sqlalchemy_url = "sqlite://"
+    shared = False
     driver_error = sqlite3.Error
     begin_reading = "BEGIN"
     begin_writing = "BEGIN IMMEDIATE"
@@ -96,14 +104,17 @@ class SqliteDatabase(Database):
 
     def connect(self) -> Connection:
         timeout = database.LOCK_TIMEOUT_SECONDS
-        deadline = time.monotonic() + timeout
+        deadline, alone = time.monotonic() + timeout, False
         while True:
             driver = sqlite3.connect(self._path, timeout=timeout, isolation_level=None, check_same_thread=False)
             try:
-                driver.executescript(_SETTINGS)
-                return SqliteConnection(driver)
+                driver.executescript(_ALONE * alone + _SETTINGS)
+                return SqliteConnection(driver, reusable=not alone)
             except sqlite3.Error as fault:
                 driver.close()
+                if getattr(fault, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHMSIZE and not alone:
+                    alone = True
+                    continue
                 # Two processes that switch a new file to WAL at once fail without waiting for the busy timeout.
                 if _code(fault) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
@@ -125,7 +136,9 @@ class SqliteDatabase(Database):
             case sqlite3.SQLITE_BUSY:
                 return LOCKED
             case sqlite3.SQLITE_FULL:
-                return "cannot grow, because the disk is full. Free some space and try again."
+                return FULL
+            case sqlite3.SQLITE_IOERR:
+                return "cannot be written or read. Its disk may be full or failing, or a limit on files was reached."
             case sqlite3.SQLITE_NOTADB | sqlite3.SQLITE_CORRUPT:
                 return "is damaged or is not a database. Restore it from a backup, or move it away and ingest again."
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:

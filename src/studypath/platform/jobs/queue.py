@@ -9,8 +9,6 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from filelock import Timeout
-
 from studypath.errors import StudypathError
 from studypath.platform.audit import AuditLog
 from studypath.platform.errors import Conflict, NotFound
@@ -88,7 +86,9 @@ class Jobs:
         active = [job for job in self.active() if job.kind in KINDS]
         for lane in {KINDS[job.kind].lane for job in active}:
             jobs = [job for job in active if KINDS[job.kind].lane == lane]
-            with self._tending, suppress(Timeout), self._records.lock(lane).acquire(blocking=False):
+            with self._tending, self._records.lock(lane) as turn:
+                if not turn.take():
+                    continue
                 for job in jobs:
                     if job.state == "running":
                         self._close_dead(job.number)

@@ -9,11 +9,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import BaseFileLock, FileLock
-
 from studypath.platform.jobs.kinds import KINDS
 from studypath.store import Store
 from studypath.store.database import Row
+from studypath.store.turns import Turn
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -68,9 +67,9 @@ class Records:
         for file in self._folder.glob(f"{number}.*") if ended else ():
             file.unlink(missing_ok=True)
 
-    def lock(self, lane: str) -> BaseFileLock:
-        """Held by the process of the lane's running job. The system frees it when that dies, however it dies."""
-        return FileLock(self._made(f"{lane}.lock"))
+    def lock(self, lane: str) -> Turn:
+        """Held by the process of the lane's running job, on whichever machine."""
+        return Turn(self._database, self._folder.parent, f"{self._folder.name}/{lane}.lock")
 
     def report(self, number: int, stage: str, done: float) -> None:
         draft = self._made(f"{number}.draft")

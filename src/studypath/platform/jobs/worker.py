@@ -12,8 +12,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from filelock import Timeout
-
 from studypath.errors import StudypathError
 from studypath.platform.jobs.kinds import KINDS
 from studypath.platform.jobs.queue import Jobs
@@ -31,8 +29,8 @@ def _run(store: Store, number: int) -> None:
     """Two servers may each start a process for one job. Only the first to hold the lane does the work."""
     jobs, records = Jobs(store), Records(store)
     job = jobs.get(number)
-    with suppress(Timeout), records.lock(KINDS[job.kind].lane).acquire(timeout=_LOCK_SECONDS):
-        if _patiently(lambda: records.start(number)):
+    with records.lock(KINDS[job.kind].lane) as turn:
+        if turn.take(_LOCK_SECONDS) and _patiently(lambda: records.start(number)):
             outcome = _outcome(store, records, job)
             _patiently(lambda: records.end(number, "running", *outcome))
     jobs.tend()
