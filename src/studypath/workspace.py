@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from studypath.cluster import connected
 from studypath.engine.standing import Standing
 from studypath.ingest import IngestReport, ingest
 from studypath.progress import Progress, silent
@@ -20,7 +21,7 @@ from studypath.serving.build_report import BuildReport
 from studypath.serving.live import LiveModel
 from studypath.serving.results import Recommendations
 from studypath.serving.standings import standing_of
-from studypath.settings import PathLike, database_url, workspace_folder
+from studypath.settings import PathLike, database_url, scheduler_address, workspace_folder
 from studypath.store import Store
 
 if TYPE_CHECKING:
@@ -52,6 +53,9 @@ class Workspace:
 
     `folder` defaults to STUDYPATH_WORKSPACE, else `./studypath-data`. `database` is a PostgreSQL URL; it defaults to
     STUDYPATH_DATABASE, else SQLite in the folder. Faults that the caller can fix raise `StudypathError`.
+
+    `scheduler`, where a method takes it, is the address of a Dask cluster to work on. It defaults to
+    STUDYPATH_SCHEDULER, and "" means this machine alone.
     """
 
     def __init__(self, folder: PathLike | None = None, database: str | None = None) -> None:
@@ -82,12 +86,14 @@ class Workspace:
         date_order: DateOrder | None = None,
         decimal: DecimalMark | None = None,
         speech_model: str | None = None,
+        scheduler: str | None = None,
         progress: Progress = silent,
     ) -> IngestReport:
         """Read files, folders and archives of tables and lectures. All of it is stored, or on an error none."""
         found = [Path(one) for path in paths for one in ([path] if isinstance(path, str | os.PathLike) else path)]
         options = ReadOptions(columns or {}, timezone, encoding, date_order, decimal, speech_model)
-        return ingest(self._store, found, options, progress)
+        with connected(scheduler_address(scheduler), self.folder):
+            return ingest(self._store, found, options, progress)
 
     def build(
         self,
@@ -96,6 +102,7 @@ class Workspace:
         effort: str = "normal",
         neural: bool = False,
         encoder: str | None = None,
+        scheduler: str | None = None,
         progress: Progress = silent,
     ) -> BuildReport:
         """Build the graph, train on everything stored and serve the result.
@@ -106,7 +113,8 @@ class Workspace:
         """
         from studypath.serving.building import build
 
-        return build(self._store, model, effort, neural, encoder, progress)
+        with connected(scheduler_address(scheduler), self.folder):
+            return build(self._store, model, effort, neural, encoder, progress)
 
     def graph(self) -> KnowledgeGraph:
         """The knowledge graph as it stands now: what the last build found, the tables, and every edit."""
@@ -310,13 +318,15 @@ class Workspace:
         only: Names = None,
         exclude: Names = None,
         diversity: float = 0.0,
+        scheduler: str | None = None,
         progress: Progress = silent,
     ) -> pl.DataFrame:
         """Every learner's list, with the columns learner, rank, resource and score. Staff are left out."""
         from studypath.serving.everyone import all_lists
 
         query = as_query(k, kind, tag, only, exclude, diversity)
-        return all_lists(self._store, self._live, query, clock.time(), progress)
+        with connected(scheduler_address(scheduler), self.folder):
+            return all_lists(self._store, self._live, query, clock.time(), progress)
 
     def similar(
         self,

@@ -12,7 +12,7 @@ from studypath.data.records import Event
 from studypath.data.segments import Content, Segment, UnreadableLecture
 from studypath.errors import StudypathError
 from studypath.ingest import ReadOptions, ingest
-from studypath.ingest.lectures import reading
+from studypath.ingest.lectures import reading, spreading
 from studypath.store import Store
 from tests.ingest.test_ingest import archive, counts, write
 
@@ -296,7 +296,7 @@ def test_an_interrupted_ingest_resumes_and_locks_no_one_out(lite, course, reads)
     shares = []
     assert ingest(lite, [course], ReadOptions(), lambda stage, done: shares.append(done)).accepted == 5
     assert len(reads) == 6 and shares == sorted(shares)
-    next((lite.folder / "cache").iterdir()).write_text('{"segm')
+    next((lite.folder / "cache").glob("*.json")).write_text('{"segm')
     assert (load(lite, course).duplicate, len(reads)) == (5, 7)
 
 
@@ -312,8 +312,23 @@ def test_a_large_file_is_hashed_only_after_a_change(lite, tmp_path, reads, monke
     assert load(lite, video).updated == 1
 
 
+def test_the_cache_drops_only_what_is_long_unused_and_beyond_its_room(lite, course, tmp_path, reads, monkeypatch):
+    def entries_after_a_year_and_an_ingest():
+        for path in (lite.folder / "cache").iterdir():
+            os.utime(path, (then := path.stat().st_mtime - 365 * 86_400, then))
+        load(lite, course)
+        return len(list((lite.folder / "cache").glob("*.json")))
+
+    load(lite, course, write(tmp_path / "other", {"old.md": "# Old\n\nNo longer taught."}))
+    (draft := lite.folder / "cache" / "draft-of-a-killed-ingest").touch()
+    assert entries_after_a_year_and_an_ingest() == 7 and not draft.exists()
+    monkeypatch.setattr("studypath.ingest.lectures.cache.KEPT_BYTES", 0)
+    assert entries_after_a_year_and_an_ingest() == 6
+    assert (load(lite, course).duplicate, len(reads)) == (5, 7)
+
+
 def test_a_crash_costs_only_its_own_file():
-    outcomes = dict(reading._in_processes({"bad": partial(os._exit, 1), "good": partial(str, "read")}))
+    outcomes = dict(spreading._in_processes({"bad": (1, os._exit), "good": ("read", str)}))
     assert outcomes["good"] == "read" and "crashed" in outcomes["bad"]
 
 

@@ -7,6 +7,7 @@ import typer
 
 from studypath.cli.common import Count, Folder, Json, Kinds, Only, listed_in, opened, split_commas
 from studypath.cli.output import print_data, print_json, print_list, print_why_not, say, showing_progress, write_csv
+from studypath.cli.pipeline import Scheduler
 from studypath.data.output import check_writable
 from studypath.errors import StudypathError
 
@@ -44,6 +45,7 @@ def recommend(
     language: Language = "en",
     polish: Polish = None,
     polish_server: PolishServer = None,
+    scheduler: Scheduler = None,
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:
@@ -54,14 +56,17 @@ def recommend(
         raise StudypathError("--why-not does not go with --all, --output, --cursor, --diversity or --polish.")
     if polish and (everyone or output):
         raise StudypathError("--all and --output give no reasons, so there is nothing for --polish to reword.")
+    if scheduler and not everyone:
+        raise StudypathError("--scheduler goes with --all. One list is made on this machine.")
     with opened(workspace) as school:
         check_writable(output)
         kinds, shortlist, excluded = split_commas(kind), listed_in(only), split_commas(exclude)
         if everyone:
             with showing_progress() as progress:
                 table = school.recommend_all(
-                    k, kind=kinds, tag=tag, only=shortlist, exclude=excluded, diversity=diversity, progress=progress
-                )
+                    k, kind=kinds, tag=tag, only=shortlist, exclude=excluded, diversity=diversity,
+                    scheduler=scheduler, progress=progress,
+                )  # fmt: skip
             _deliver(table, output, as_json)
             return
         if why_not is not None:

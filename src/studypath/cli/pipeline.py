@@ -20,6 +20,10 @@ _COUNTS = ("read", "accepted", "duplicate", "ignored", "rejected")
 _REJECTIONS_SHOWN = 20
 _FILES_NAMED = 3
 
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster. Else STUDYPATH_SCHEDULER, else here.")
+]
+
 
 def ingest(
     paths: Annotated[list[Path], typer.Argument(help="Files, folders or archives of tables and lectures.")],
@@ -31,6 +35,7 @@ def ingest(
     speech_model: Annotated[
         str | None, typer.Option(metavar="NAME_OR_FOLDER", help="Transcribes recordings that have no captions.")
     ] = None,
+    scheduler: Scheduler = None,
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:
@@ -41,7 +46,7 @@ def ingest(
     with opened(workspace, create=True) as school, showing_progress() as progress:
         report = school.ingest(
             paths, columns=columns, timezone=timezone, encoding=encoding, date_order=date_order, decimal=decimal,
-            speech_model=speech_model, progress=progress,
+            speech_model=speech_model, scheduler=scheduler, progress=progress,
         )  # fmt: skip
     if as_json:
         print_json(report.to_dict())
@@ -105,12 +110,15 @@ def build(
     ] = "normal",
     neural: Annotated[bool, typer.Option("--neural", help="Add the neural pass to the graph.")] = False,
     encoder: Annotated[str | None, typer.Option(help="Add the neural pass with this transformer or folder.")] = None,
+    scheduler: Scheduler = None,
     workspace: Folder = None,
     as_json: Json = False,
 ) -> None:
     """Build the graph, train on everything stored, and serve the result."""
     with opened(workspace) as school, showing_progress() as progress:
-        report = school.build(model, effort=effort, neural=neural, encoder=encoder, progress=progress)
+        report = school.build(
+            model, effort=effort, neural=neural, encoder=encoder, scheduler=scheduler, progress=progress
+        )
     if as_json:
         print_json(asdict(report))
         return

@@ -2,7 +2,11 @@
 
 import hashlib
 import json
+import os
+import time
 import uuid
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -11,6 +15,10 @@ from studypath.errors import StudypathError
 
 LARGE_BYTES = 4_000_000
 """A smaller file is hashed on each ingest, which costs little and trusts no file times."""
+
+KEPT_BYTES, KEPT_DAYS = 200_000_000, 30
+"""An entry goes once it has not been used for this long, and those used since take this much room."""
+_DAY, _BLOCK = 86_400, 4096
 
 Outcome = Content | str
 """What a file holds, or why it cannot be read."""
@@ -27,6 +35,10 @@ class Cache:
     @property
     def thumbnails(self) -> Path:
         return self.workspace / "thumbnails"
+
+    @property
+    def _folder(self) -> Path:
+        return self.workspace / "cache"
 
     def digest(self, path: Path) -> str:
         status = path.stat()
@@ -51,15 +63,38 @@ class Cache:
     def put(self, key: str, outcome: Outcome) -> None:
         self._save(key, outcome if isinstance(outcome, str) else asdict(outcome))
 
+    def prune(self) -> None:
+        """At most once a day. It is only housekeeping, so it never fails an ingest."""
+        now, mark = time.time(), self._folder / "pruned"
+        with suppress(OSError):
+            if mark.exists() and now - mark.stat().st_mtime < _DAY:
+                return
+            mark.touch()
+            room = KEPT_BYTES
+            for used, size, path in sorted(self._files(), reverse=True):
+                room -= max(size, _BLOCK)
+                abandoned = path.name.startswith("draft-") and now - used > _DAY
+                if abandoned or (room < 0 and now - used > KEPT_DAYS * _DAY):
+                    path.unlink(missing_ok=True)
+
+    def _files(self) -> Iterator[tuple[float, int, Path]]:
+        for path in (*self._folder.glob("*.json"), *self._folder.glob("draft-*")):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                yield status.st_mtime, status.st_size, path
+
     def _load(self, key: str) -> object:
-        """An entry that a power cut has damaged is as good as absent."""
+        """An entry that a power cut has damaged is as good as absent. Its time says when it was last used."""
+        path = self._folder / f"{key}.json"
+        with suppress(OSError):
+            os.utime(path)
         try:
-            return json.loads((self.workspace / "cache" / f"{key}.json").read_bytes())
+            return json.loads(path.read_bytes())
         except (OSError, ValueError):
             return None
 
     def _save(self, key: str, entry: object) -> None:
-        folder = self.workspace / "cache"
+        folder = self._folder
         draft = folder / f"draft-{uuid.uuid4().hex}"
         try:
             folder.mkdir(exist_ok=True)

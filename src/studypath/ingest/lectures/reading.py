@@ -1,20 +1,22 @@
-"""Reads lectures through the cache: documents and captions in parallel, then recordings one at a time."""
+"""Reads lectures through the cache: documents and captions, then recordings, for which captions may speak."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from studypath.data.segments import Content, UnreadableLecture
+from studypath import cluster
+from studypath.data.segments import Content, Segment, UnreadableLecture
 from studypath.errors import StudypathError
 from studypath.ingest.lectures.cache import Cache, Outcome, key_of
 from studypath.ingest.lectures.grouping import CAPTIONS, DOCUMENT, LYRICS, PICTURE, RECORDINGS, SCORE, Lecture, form_of
 from studypath.ingest.lectures.pictures import with_caption
+from studypath.ingest.lectures.spreading import read_all
 from studypath.media import read_recording
 from studypath.media.pictures import picture_readers, read_picture
 from studypath.music.lyrics.content import read_lyrics
-from studypath.progress import Progress, part_of
+from studypath.progress import Progress, part_of, silent
 from studypath.readers.base import InputFile
 from studypath.readers.captions import read_captions
 from studypath.readers.documents import read_document
@@ -25,9 +27,6 @@ TEXT_VERSION, RECORDING_VERSION, MUSIC_VERSION = 1, 1, 2
 """Raise one when its readers, or `with_roles`, give something else for the same file."""
 
 _NOT_MUSIC = "It is not music."
-
-PARALLEL_BYTES = 2_000_000
-"""Less than this is read sooner than worker processes start."""
 
 
 @dataclass(frozen=True)
@@ -41,24 +40,70 @@ class Result:
 def read_lectures(
     lectures: Sequence[Lecture], cache: Cache, options: ReadOptions, progress: Progress
 ) -> dict[Lecture, Result]:
-    reader = _Reader(cache, options)
+    # A worker has a working folder of its own.
+    reader = _Reader(Cache(cache.workspace.absolute()), options)
     files = list(dict.fromkeys(file for lecture in lectures for file in lecture.files))
     reader.hash(files, part_of(progress, 0, 0.05))
     texts = [file for file in files if form_of(file) not in RECORDINGS]
     recordings_start = 1 if len(texts) == len(files) else 0.2
     reader.read_texts(texts, part_of(progress, 0.05, recordings_start))
-
-    results, done, total = {}, 0, sum(map(_recorded_bytes, lectures)) or 1
-    progress = part_of(progress, recordings_start, 1)
-    for lecture in lectures:
-        size = _recorded_bytes(lecture)
-        results[lecture] = reader.result(lecture, part_of(progress, done / total, (done + size) / total))
-        done += size
-    return results
+    reader.read_recordings(lectures, part_of(progress, recordings_start, 1))
+    if lectures:
+        cache.prune()
+    return {lecture: reader.result(lecture) for lecture in lectures}
 
 
-def _recorded_bytes(lecture: Lecture) -> int:
-    return lecture.file.path.stat().st_size if form_of(lecture.file) in RECORDINGS else 0
+@dataclass(frozen=True)
+class _Recording:
+    cache: Cache
+    digest: str
+    said: Content | None
+    """Its captions."""
+    model: str | None
+
+    @property
+    def key(self) -> str:
+        return key_of(RECORDING_VERSION, self.digest, self._spoken or self.model)
+
+    @property
+    def _music_key(self) -> str:
+        return key_of("music", MUSIC_VERSION, self.digest, picture_readers())
+
+    @property
+    def _spoken(self) -> list[Segment] | None:
+        return self.said.segments if self.said else None
+
+    def known(self) -> Outcome | None:
+        """What `read` would give, if the cache holds all that it takes."""
+        if self.said or isinstance(music := self.cache.get(self._music_key), str):
+            return self.cache.get(self.key)
+        return music
+
+    def read(self, path: Path, progress: Progress = silent) -> Outcome:
+        if not self.said and (music := self._music(path, progress)):
+            return music
+        if (known := self.cache.get(self.key)) is not None:
+            return known
+
+        def read() -> Content:
+            self.cache.thumbnails.mkdir(exist_ok=True)
+            return read_recording(path, self.cache.thumbnails, self._spoken, self.model, progress)
+
+        return _attempt(self.cache, self.key, read, self._unavailable)
+
+    def _unavailable(self, why: str) -> Outcome:
+        return replace(self.said, notes=[f"Only its captions were read. {why}"]) if self.said else why
+
+    def _music(self, path: Path, progress: Progress) -> Content | None:
+        """What is not music, or cannot be opened, is left to the reader of lectures, which names any fault."""
+
+        def read() -> Content:
+            from studypath.music.recordings.content import read_music
+
+            return read_music(path, self.cache.thumbnails, progress) or Content([], notes=[_NOT_MUSIC])
+
+        outcome = self.cache.get(self._music_key) or _attempt(self.cache, self._music_key, read)
+        return outcome if isinstance(outcome, Content) else None
 
 
 class _Reader:
@@ -87,25 +132,51 @@ class _Reader:
             for file in files
             if file not in self._outcomes
         }
-        outcomes = {key: outcome for key in set(keys.values()) if (outcome := self._cache.get(key)) is not None}
-        pending = {key: file for file, key in keys.items() if key not in outcomes}
-        jobs = {
-            key: partial(_attempt, self._cache, key, partial(self._text_reader(file), file.path.absolute(), encoding))
-            for key, file in pending.items()
+        known = {key: self._cache.get(key) for key in set(keys.values())}
+        readers = {
+            file: partial(_read_text, self._cache, key, self._text_reader(file), encoding) for file, key in keys.items()
         }
-        parallel = len(jobs) > 1 and sum(file.path.stat().st_size for file in pending.values()) >= PARALLEL_BYTES
-        finished = _in_processes(jobs) if parallel else ((key, job()) for key, job in jobs.items())
-        for count, (key, outcome) in enumerate(finished, 1):
+        self._read_together(keys, known, readers, progress)
+
+    def read_recordings(self, lectures: Sequence[Lecture], progress: Progress) -> None:
+        """One machine takes them one at a time, since each uses all of its cores."""
+        recordings = {one.file: self._recording(one) for one in lectures if one.file not in self._outcomes}
+        if cluster.in_use.get():
+            keys = {file: recording.key for file, recording in recordings.items()}
+            known = {keys[file]: recording.known() for file, recording in recordings.items()}
+            self._read_together(keys, known, {file: one.read for file, one in recordings.items()}, progress)
+            return
+        sizes = {file: file.path.stat().st_size for file in recordings}
+        done, total = 0, sum(sizes.values())
+        for file, recording in recordings.items():
+            own = part_of(progress, done / total, (done + sizes[file]) / total)
+            self._outcomes[file] = recording.read(file.path, partial(_report, own, file.name))
+            done += sizes[file]
+
+    def _read_together(
+        self, keys: dict[InputFile, str], known: dict[str, Outcome | None],
+        readers: Mapping[InputFile, Callable[[Path], Outcome]], progress: Progress,
+    ) -> None:  # fmt: skip
+        """Of files with the same key, one is read."""
+        outcomes = {key: outcome for key, outcome in known.items() if outcome is not None}
+        pending = {key: file for file, key in keys.items() if key not in outcomes}
+        jobs = {key: (file.path.absolute(), readers[file]) for key, file in pending.items()}
+        for count, (key, outcome) in enumerate(read_all(jobs), 1):
             outcomes[key] = outcome
             progress(f"Read {pending[key].name}", count / len(jobs))
         self._outcomes |= {file: outcomes[key] for file, key in keys.items()}
 
-    def result(self, lecture: Lecture, progress: Progress) -> Result:
+    def _captions(self, lecture: Lecture) -> InputFile | None:
         """The first sound caption file speaks for a recording, and stands in for one that cannot be read."""
-        main = lecture.file
-        captions = next((file for file in lecture.captions if isinstance(self._outcomes[file], Content)), None)
-        if main not in self._outcomes:
-            self._outcomes[main] = self._recording(main, captions, progress)
+        return next((file for file in lecture.captions if isinstance(self._outcomes[file], Content)), None)
+
+    def _recording(self, lecture: Lecture) -> _Recording:
+        said = self._outcomes[captions] if (captions := self._captions(lecture)) else None
+        model = _model_identity(self._options.speech_model)
+        return _Recording(self._cache, self._digests[lecture.file], said if isinstance(said, Content) else None, model)
+
+    def result(self, lecture: Lecture) -> Result:
+        main, captions = lecture.file, self._captions(lecture)
         outcomes = {file: self._outcomes[file] for file in lecture.files}
         sound = {
             file: outcome
@@ -124,45 +195,19 @@ class _Reader:
             CAPTIONS: read_captions,
             SCORE: _read_score,
             LYRICS: read_lyrics,
-            PICTURE: partial(_read_picture, self._cache.thumbnails.absolute()),
+            PICTURE: partial(_read_picture, self._cache.thumbnails),
         }
         return readers[form_of(file)]
 
-    def _music(self, file: InputFile, progress: Progress) -> Content | None:
-        """What is not music, or cannot be opened, is left to the reader of lectures, which names any fault."""
 
-        def read() -> Content:
-            from studypath.music.recordings.content import read_music
+def _report(progress: Progress, name: str, stage: str, done: float) -> None:
+    progress(f"{name}: {stage}", done)
 
-            return read_music(file.path, self._cache.thumbnails, progress) or Content([], notes=[_NOT_MUSIC])
 
-        key = key_of("music", MUSIC_VERSION, self._digests[file], picture_readers())
-        outcome = self._cache.get(key) or _attempt(self._cache, key, read)
-        return outcome if isinstance(outcome, Content) else None
-
-    def _recording(self, file: InputFile, captions: InputFile | None, progress: Progress) -> Outcome:
-        said = self._outcomes[captions] if captions else None
-        spoken = said.segments if isinstance(said, Content) else None
-        model = self._options.speech_model
-        key = key_of(RECORDING_VERSION, self._digests[file], spoken or _model_identity(model))
-
-        def report(stage: str, done: float) -> None:
-            progress(f"{file.name}: {stage}", done)
-
-        if spoken is None and (music := self._music(file, report)):
-            return music
-        if (known := self._cache.get(key)) is not None:
-            return known
-
-        def read() -> Content:
-            self._cache.thumbnails.mkdir(exist_ok=True)
-            return read_recording(file.path, self._cache.thumbnails, spoken, model, report)
-
-        if not isinstance(said, Content):
-            return _attempt(self._cache, key, read)
-        return _attempt(
-            self._cache, key, read, lambda why: replace(said, notes=[f"Only its captions were read. {why}"])
-        )
+def _read_text(
+    cache: Cache, key: str, read: Callable[[Path, str | None], Content], encoding: str | None, path: Path
+) -> Outcome:
+    return _attempt(cache, key, partial(read, path, encoding))
 
 
 def _variant(file: InputFile) -> tuple[object, ...]:
@@ -212,24 +257,3 @@ def _attempt(
 def _storable(text: str) -> str:
     """The databases refuse NUL characters or halves of surrogate pairs, and with them the whole ingest."""
     return text.replace("\0", "").encode(errors="ignore").decode()
-
-
-def _in_processes(jobs: dict[str, partial[Outcome]]) -> Iterator[tuple[str, Outcome]]:
-    # Unlike the standard pool, this one neither forks nor runs the caller's script again.
-    import loky
-
-    with loky.ProcessPoolExecutor(min(loky.cpu_count(), len(jobs))) as pool:
-        try:
-            keys = {pool.submit(job): key for key, job in jobs.items()}
-            for future in as_completed(keys):
-                if not isinstance(future.exception(), BrokenExecutor):
-                    yield keys.pop(future), future.result()
-        finally:
-            pool.shutdown(kill_workers=True)
-    # A crash takes the whole pool with it. Halving what is left finds the file that caused it.
-    lost = list(keys.values())
-    if len(jobs) == 1:
-        yield from ((key, "Its reader crashed or ran out of memory.") for key in lost)
-        return
-    for half in filter(None, (lost[: len(lost) // 2], lost[len(lost) // 2 :])):
-        yield from _in_processes({key: jobs[key] for key in half})
