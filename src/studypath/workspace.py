@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from studypath.music.scores.analysis import Analysis
     from studypath.paths.results import LearningPath
     from studypath.platform.accounts import Accounts
+    from studypath.platform.backup import Backup, Restored
     from studypath.platform.experiments import Experiments
     from studypath.platform.rights import Rights
     from studypath.platform.versions import Versions
@@ -115,6 +116,34 @@ class Workspace:
 
         with connected(scheduler_address(scheduler), self.folder):
             return build(self._store, model, effort, neural, encoder, progress)
+
+    def backup(self, file: PathLike, *, progress: Progress = silent) -> Backup:
+        """Save one moment of the database, its model and its lectures in a verified file. Serving goes on."""
+        from studypath.platform.backup import back_up
+
+        return back_up(self._store, Path(file).expanduser(), progress)
+
+    @staticmethod
+    def verify_backup(file: PathLike, *, progress: Progress = silent) -> Backup:
+        """What a backup holds. It raises if a checksum, a page of the database or a row count is wrong."""
+        from studypath.platform.backup import verify
+
+        return verify(Path(file).expanduser(), progress)
+
+    @staticmethod
+    def restore(
+        file: PathLike,
+        folder: PathLike | None = None,
+        database: str | None = None,
+        *,
+        erasures_from: PathLike | None = None,
+        progress: Progress = silent,
+    ) -> Restored:
+        """Make a new workspace from a backup, without the learners who were erased since. Read its `warnings`."""
+        from studypath.platform.backup import restore
+
+        later = Path(erasures_from).expanduser() if erasures_from else None
+        return restore(Path(file).expanduser(), workspace_folder(folder), database_url(database), later, progress)
 
     def graph(self) -> KnowledgeGraph:
         """The knowledge graph as it stands now: what the last build found, the tables, and every edit."""

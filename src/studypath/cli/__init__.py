@@ -5,6 +5,7 @@ import sys
 
 from studypath.cli import (
     access,
+    backup,
     catalogue,
     chat,
     demo,
@@ -46,6 +47,8 @@ for command in (
     evaluation.evaluate,
     export.export,
     rights.retention,
+    backup.backup,
+    backup.restore,
     serve.serve,
 ):
     app.command()(command)

@@ -10,6 +10,7 @@ from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
 from studypath.platform.audit import AuditLog
 from studypath.platform.erasure.erasing import HOLD, Erasure, erase, numbers_of
+from studypath.platform.erasure.ledger import save_ledger
 from studypath.platform.errors import NotFound
 from studypath.platform.identity import Identity
 from studypath.platform.personal import PersonalData, personal_data
@@ -89,6 +90,7 @@ class Rights:
             if not (number := Suppressions(connection).barred(LEARNER, [learner]).get(learner)):
                 raise NotFound(f"No erased learner had the id {learner!r}, or they have been readmitted already.")
             connection.rows("UPDATE erasures SET readmitted = TRUE WHERE seq = ?", (number,))
+            save_ledger(connection, self._store.folder)
         self._audit.add(self._who, "learner.readmit", erasure=number)
 
     def hold(self, learner: Id, held: bool = True) -> Choices:

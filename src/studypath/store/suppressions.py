@@ -2,17 +2,22 @@
 
 import math
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
 from studypath.errors import StudypathError
-from studypath.store.database import Connection
+from studypath.store.database import Connection, Row
 
 LEARNER, LAUNCH, EVENT = "learner", "launch", "event"
 """The kinds of id: a learner's own or an alias, a platform's for a person, and that of an event which named them."""
 
 _ADD = "INSERT INTO suppressions VALUES (?, ?, ?) ON CONFLICT (digest) DO UPDATE SET erasure = excluded.erasure"
+
+
+def keyed_digest(secret: str, kind: str, id: str) -> str:
+    text = id.encode(errors="surrogatepass")
+    return blake2b(text, digest_size=16, key=secret.encode(), person=kind.encode()).hexdigest()
 
 
 class Suppressed(NamedTuple):
@@ -34,7 +39,7 @@ class Suppressions:
     def find(self, kind: str, ids: Iterable[str]) -> dict[str, Suppressed]:
         if not self or not self._connection.rows("SELECT 1 FROM suppressions WHERE kind = ? LIMIT 1", (kind,)):
             return {}
-        wanted = {self._digest(kind, id): id for id in ids}
+        wanted = {keyed_digest(self._secret or "", kind, id): id for id in ids}
         found = self._connection.find("suppressions", ("digest", "erasure"), ("digest",), [(key,) for key in wanted])
         numbers = [(number,) for number in {number for _, number in found}]
         erasures = self._connection.find("erasures", ("seq", "time", "readmitted"), ("seq",), numbers)
@@ -54,11 +59,13 @@ class Suppressions:
 
     def add(self, kind: str, erasures: Mapping[str, int]) -> None:
         """Within a write transaction."""
-        if self._secret is None:
-            self._secret = secrets.token_hex(32)
-            self._connection.insert("suppression_keys", ("seq", "secret"), [(1, self._secret)])
-        self._connection.execute_many(_ADD, [(self._digest(kind, id), kind, number) for id, number in erasures.items()])
+        secret = self._secret or secrets.token_hex(32)
+        self.adopt(secret, [(keyed_digest(secret, kind, id), kind, number) for id, number in erasures.items()])
 
-    def _digest(self, kind: str, id: str) -> str:
-        text, key = id.encode(errors="surrogatepass"), (self._secret or "").encode()
-        return blake2b(text, digest_size=16, key=key, person=kind.encode()).hexdigest()
+    def adopt(self, secret: str, rows: Sequence[Row]) -> None:
+        """Each row is a digest, its kind and its erasure. Those of another secret than ours would match nothing."""
+        if self._secret is None:
+            self._secret = secret
+            self._connection.insert("suppression_keys", ("seq", "secret"), [(1, secret)])
+        if secret == self._secret:
+            self._connection.execute_many(_ADD, rows)

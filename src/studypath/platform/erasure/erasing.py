@@ -1,8 +1,8 @@
 """One erasure. Each step can be repeated, and the ids are forgotten only after the files no longer hold them."""
 
 import time
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from studypath.errors import StudypathError
@@ -57,18 +57,19 @@ class Erasure:
 
 
 @dataclass(frozen=True)
-class _People:
+class People:
     learners: set[int]
     accounts: dict[int, int]
     """Each one's learner."""
     ids: dict[str, int]
-    already: dict[str, int]
-    unknown: list[str]
+    already: dict[str, int] = field(default_factory=dict)
+    unknown: list[str] = field(default_factory=list)
 
 
 def erase(store: Store, given: Sequence[str], unknown_too: bool, progress: Progress) -> Erasure:
     """All of the learners are erased, or on a refusal none."""
     from studypath.platform.erasure import files, texts
+    from studypath.platform.erasure.ledger import save_ledger
     from studypath.platform.erasure.mentions import SHORTEST_ID, Mentions
 
     with store.database.transaction(write=True) as connection:
@@ -82,6 +83,7 @@ def erase(store: Store, given: Sequence[str], unknown_too: bool, progress: Progr
             raise StudypathError(f"{error.filename} cannot be cleaned: {error.strerror}. Nobody was erased.") from None
         progress("Deleting rows", 0.2)
         numbers, rows = _remove(connection, people, mentions)
+        save_ledger(connection, store.folder)
     progress("Rewriting the database", 0.4)
     try:
         scrub(store.database)
@@ -104,7 +106,32 @@ def numbers_of(connection: Connection, ids: Sequence[str]) -> dict[str, int]:
     return dict(own) | aliased(connection, "learners", ids)
 
 
-def _identified(connection: Connection, given: Sequence[str], unknown_too: bool) -> _People:
+def people_of(connection: Connection, learners: set[int]) -> People:
+    accounts: dict[int, int] = dict(among(connection, _ACCOUNTS, learners))
+    accounts |= {account: learner for _, account, learner in among(connection, _LAUNCHES.format("learner"), learners)}
+    return People(learners, accounts, ids_of(connection, learners))
+
+
+def delete_people(
+    connection: Connection, people: People, erasures: Mapping[int, int], mentions: "Mentions", first: int
+) -> dict[str, int]:
+    """Keeps out each learner's ids under their erasure, and counts the deleted rows. `first` takes what is shared."""
+    from studypath.platform.erasure.texts import redact
+
+    suppressions = Suppressions(connection)
+    suppressions.add(LEARNER, {id: erasures[learner] for id, learner in people.ids.items()})
+    launches = among(connection, _LAUNCHES.format("account"), people.accounts)
+    suppressions.add(LAUNCH, {subject: erasures[people.accounts[account]] for subject, account, _ in launches})
+    rows = forget(connection, people.learners, people.accounts)
+    for account in people.accounts:
+        empty_account(connection, account)
+    suppressions.add(EVENT, dict.fromkeys(redact(connection, mentions), first))
+    # A repeat may have redacted more.
+    connection.rows("UPDATE erasures SET scrubbed = FALSE WHERE seq = ?", (first,))
+    return rows
+
+
+def _identified(connection: Connection, given: Sequence[str], unknown_too: bool) -> People:
     stored = numbers_of(connection, given)
     already = Suppressions(connection).barred(LEARNER, set(given) - stored.keys())
     unknown = [id for id in dict.fromkeys(given) if id not in stored and id not in already]
@@ -117,17 +144,14 @@ def _identified(connection: Connection, given: Sequence[str], unknown_too: bool)
     if held := {learner for (learner,) in among(connection, _HELD, learners)}:
         named = _listed([id for id, learner in stored.items() if learner in held])
         raise Conflict(f"There is a hold on {named}, so nobody was erased. Release it once the request is answered.")
-    accounts: dict[int, int] = dict(among(connection, _ACCOUNTS, learners))
-    accounts |= {account: learner for _, account, learner in among(connection, _LAUNCHES.format("learner"), learners)}
+    people = people_of(connection, learners)
     administrators = {number for (number,) in connection.rows(_ADMINISTRATORS)}
-    if administrators and administrators <= accounts.keys():
+    if administrators and administrators <= people.accounts.keys():
         raise Conflict("That would erase the only administrator. Make another one first.")
-    return _People(learners, accounts, ids_of(connection, learners), already, unknown)
+    return replace(people, already=already, unknown=unknown)
 
 
-def _remove(connection: Connection, people: _People, mentions: "Mentions") -> tuple[list[int], dict[str, int]]:
-    from studypath.platform.erasure.texts import redact
-
+def _remove(connection: Connection, people: People, mentions: "Mentions") -> tuple[list[int], dict[str, int]]:
     first, suppressions, now = connection.next_number("erasures"), Suppressions(connection), time.time()
     erasure = {learner: number for number, learner in enumerate(sorted(people.learners), first)}
     strangers = {id: number for number, id in enumerate(people.unknown, first + len(erasure))}
@@ -137,17 +161,9 @@ def _remove(connection: Connection, people: _People, mentions: "Mentions") -> tu
     for id, former in suppressions.find(LEARNER, [*people.ids, *strangers]).items():
         moved = strangers.get(id) or erasure[people.ids[id]], former.erasure
         connection.rows("UPDATE suppressions SET erasure = ? WHERE erasure = ?", moved)
-    suppressions.add(LEARNER, {id: erasure[learner] for id, learner in people.ids.items()} | strangers)
-    launches = among(connection, _LAUNCHES.format("account"), people.accounts)
-    suppressions.add(LAUNCH, {subject: erasure[people.accounts[account]] for subject, account, _ in launches})
-    rows = forget(connection, people.learners, people.accounts)
-    for account in people.accounts:
-        empty_account(connection, account)
+    suppressions.add(LEARNER, strangers)
     numbers = sorted({*new, *people.already.values()})
-    suppressions.add(EVENT, dict.fromkeys(redact(connection, mentions), numbers[0]))
-    # A repeat may have redacted more.
-    connection.rows("UPDATE erasures SET scrubbed = FALSE WHERE seq = ?", (numbers[0],))
-    return numbers, rows
+    return numbers, delete_people(connection, people, erasure, mentions, numbers[0])
 
 
 def _listed(ids: Collection[str]) -> str:
