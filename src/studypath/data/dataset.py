@@ -8,15 +8,13 @@ import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
-from studypath.data.feedback import ON_ROSTER, interpret, top_rating
+from studypath.data.feedback import ON_ROSTER, Logged, interpret, top_rating
 from studypath.data.histories import Histories, Said, event_order
 from studypath.data.records import LEARNER_ROLE, Event, Link, Member, Resource, Statement
 from studypath.data.segments import Segment
 from studypath.data.study import learning_of, with_habits
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from studypath.data.tables import Tables
 
 _SEARCH_LIFE = 5
@@ -41,28 +39,16 @@ class Activity:
 
         Without `top`, the scale of ratings and the habits of logging are read from these tables.
         """
-        import polars as pl
+        from studypath.data.event_log import EventLog
 
-        names = pl.col("learner", "resource", "action").cast(pl.Categorical)
-        enrolments = tables.members.select("learner", "resource", action=pl.lit(ON_ROSTER)).with_columns(names)
-        events = pl.concat([enrolments, tables.events.with_columns(names)], how="diagonal")
-        learners, learner = _factorised(events["learner"])
-        actions, action = _factorised(events["action"])
-        resources, resource = _factorised(events["resource"])
-        resource = np.array([catalogue.index.get(name, -1) for name in resources], np.int32)[resource]
-        time, progress, score = (events[name].to_numpy() for name in ("time", "progress", "score"))
-        if top is None:
-            top = top_rating(score[np.array([name == "rate" for name in actions], bool)[action]])
-            known = resource >= 0
-            catalogue = with_habits(catalogue, resource[known], actions, action[known], progress[known], score[known])
-        said: dict[str, list[Statement]] = {}
+        log, said = EventLog(tables, catalogue.index), dict[str, list[Statement]]()
         for statement in map(Statement._make, tables.statements.iter_rows()):
             said.setdefault(statement.learner, []).append(statement)
-        learners = list(dict.fromkeys([*learners, *said])) if said else learners
-        queries = dict(events.select("query").with_row_index().filter(pl.col("query") != "").iter_rows())
-        histories = _histories(
-            catalogue, top, len(learners), learner, resource, time, actions, action, progress, score, queries
-        )
+            log.learners.setdefault(statement.learner, len(log.learners))
+        if top is None:
+            top, catalogue = top_rating(log.ratings()), with_habits(catalogue, log.as_arrived())
+        histories = Histories.joined(_histories(catalogue, top, *part) for part in log.by_learners())
+        learners = list(log.learners)
         rows = {row: _said(said[name], catalogue) for row, name in enumerate(learners) if name in said}
         histories, staff = replace(histories, statements=rows), set(tables.staff())
         return Activity(learners, histories, np.array([name in staff for name in learners], bool), top, catalogue)
@@ -120,8 +106,8 @@ def history_of(
     resource = np.array([catalogue.index.get(event.resource or "", -1) for event in events], np.int32)
     time, progress, score = np.array([(e.time, e.progress, e.score) for e in events], float).reshape(-1, 3).T
     queries = {number: event.query for number, event in enumerate(events) if event.query}
-    learner = np.zeros(len(events), np.int32)
-    history = _histories(catalogue, top, 1, learner, resource, time, list(actions), action, progress, score, queries)
+    logged = Logged(list(actions), np.zeros(len(events), np.int32), resource, time, action, progress, score)
+    history = _histories(catalogue, top, logged, 1, queries)
     return replace(history, statements={0: _said(statements, catalogue)}) if statements else history
 
 
@@ -129,27 +115,14 @@ def _said(statements: Iterable[Statement], catalogue: Catalogue) -> Sequence[Sai
     return [Said(stance, catalogue.graph.index.get(subject, -1), time) for _, stance, subject, time in statements]
 
 
-def _factorised(column: "pl.Series") -> tuple[list[str], Ints]:
-    """The distinct values in order of first appearance, and each row's place among them."""
-    distinct = column.unique(maintain_order=True)
-    codes, rows = (series.to_physical().cast(int).fill_null(-1).to_numpy() for series in (distinct, column))
-    places = np.zeros(codes.max(initial=0) + 2, np.int32)
-    places[codes] = np.arange(len(codes))
-    return distinct.to_list(), places[rows]
-
-
 def _histories(
-    catalogue: Catalogue, top: float, learner_count: int, learner: Ints, resource: Ints, time: Floats,
-    actions: Sequence[str], action: Ints, progress: Floats, score: Floats, queries: dict[int, str],
-) -> Histories:  # fmt: skip
-    known = resource >= 0
-    resource, action, score = resource[known], action[known], score[known]
-    feedback = interpret(actions, action, progress[known], score, top)
+    catalogue: Catalogue, top: float, events: Logged, learner_count: int, queries: dict[int, str]
+) -> Histories:
+    actions, learner, resource, time, action, progress, score = events.on_known_resources()
+    feedback = interpret(actions, action, progress, score, top)
     learning = learning_of(catalogue, resource, actions, action, feedback.progress, score)
-    histories = Histories.from_events(
-        learner[known], resource, time[known], feedback, learner_count, len(catalogue), learning
-    )
-    return replace(histories, searches=_live_searches(learner, time, queries)) if queries else histories
+    histories = Histories.from_events(learner, resource, time, feedback, learner_count, len(catalogue), learning)
+    return replace(histories, searches=_live_searches(events.learner, events.time, queries)) if queries else histories
 
 
 def _live_searches(learner: Ints, time: Floats, queries: dict[int, str]) -> dict[int, str]:

@@ -27,6 +27,23 @@ _RATING_SCALES = {1.0: 0.0, 5.0: 1.0, 10.0: 1.0, 100.0: 0.0}
 DEFAULT_TOP_RATING = 5.0
 
 
+class Logged(NamedTuple):
+    """Events as columns, in order of arrival. An `action` is a place in `actions`; an unknown resource is -1."""
+
+    actions: Sequence[str]
+    learner: Ints
+    resource: Ints
+    time: Floats
+    action: Ints
+    progress: Floats
+    score: Floats
+
+    def on_known_resources(self) -> "Logged":
+        if (known := self.resource >= 0).all():
+            return self
+        return Logged(self.actions, *(column[known] for column in self[1:]))  # type: ignore[call-overload]
+
+
 class Feedback(NamedTuple):
     strength: Floats
     """Negative where the learner is against the resource."""

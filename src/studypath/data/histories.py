@@ -1,6 +1,6 @@
 """What learners did, in order: the only thing that a scorer knows about a learner."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -102,6 +102,26 @@ class Histories:
         return Histories(Steps(*columns), end - lengths, end, resource_count)
 
     @staticmethod
+    def joined(parts: Iterable["Histories"]) -> "Histories":
+        """One or more, one after another. Only one part is held at a time."""
+        columns: list[NDArray[Any]] = []
+        begins, ends, searches, statements, rows = [], [], {}, {}, 0
+        for part in parts:
+            columns = columns or [np.empty(0, column.dtype) for column in part.steps]
+            size = len(columns[0])
+            for column, more in zip(columns, part.steps, strict=True):
+                # A large array grows where it lies, whereas concatenating would need twice the room.
+                column.resize(size + len(more), refcheck=False)
+                column[size:] = more
+            begins.append(part.begin + size)
+            ends.append(part.end + size)
+            searches |= {rows + row: text for row, text in part.searches.items()}
+            statements |= {rows + row: said for row, said in part.statements.items()}
+            rows += len(part)
+        begin, end = np.concatenate(begins), np.concatenate(ends)
+        return Histories(Steps(*columns), begin, end, part.resource_count, searches, statements)
+
+    @staticmethod
     def of_one_resource(resources: Ints, resource_count: int) -> "Histories":
         """A history for each resource, holding that resource alone."""
         count = len(resources)
@@ -201,10 +221,14 @@ class Histories:
 def event_order(learner: Ints, time: Floats) -> Ints:
     """By learner, time and arrival. An event without a time follows the learner's event that arrived before it."""
     order = np.argsort(learner, kind="stable")
-    if (timed := ~np.isnan(time)).any():
-        latest = np.maximum.accumulate(np.where(timed[order], np.arange(len(order)), 0))
-        known = timed[order[latest]] & (learner[order[latest]] == learner[order])
-        order = order[np.lexsort((np.where(known, time[order[latest]], -np.inf), learner[order]))]
+    learner, time = learner[order], time[order]
+    if (untimed := np.isnan(time)).any():
+        latest = np.maximum.accumulate(np.where(untimed, 0, np.arange(len(order))))
+        time = np.where(untimed[latest] | (learner[latest] != learner), -np.inf, time[latest])
+    # Most events arrive in order, so only the learners who have a late one are sorted.
+    if (late := (time[1:] < time[:-1]) & (learner[1:] == learner[:-1])).any():
+        theirs = np.isin(learner, learner[1:][late])
+        order[theirs] = order[theirs][np.lexsort((time[theirs], learner[theirs]))]
     return order
 
 

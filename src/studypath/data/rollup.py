@@ -13,6 +13,7 @@ from studypath.data.learning import Learning
 FINISHED = 0.9
 """This much progress finishes a lesson, since the rest is credits and goodbyes."""
 ROUNDING = 1e-4
+STEPS_AT_ONCE = 500_000
 
 
 def done_share(progress: Floats) -> Floats:
@@ -26,6 +27,12 @@ def rolled_up(histories: Histories, catalogue: Catalogue, wholes: Flags) -> Hist
     A whole's progress is the share of its study time that is done. A part touched with no known progress is done.
     A part that the learner was against counts against its whole, until they like any other.
     """
+    if len(histories) == 1:
+        return _rolled_up(histories, catalogue, wholes)
+    return Histories.joined(_rolled_up(part, catalogue, wholes) for part in histories.partitions(STEPS_AT_ONCE))
+
+
+def _rolled_up(histories: Histories, catalogue: Catalogue, wholes: Flags) -> Histories:
     steps, shares = histories.steps, catalogue.wholes
     row, step = histories.positions
     resource = steps.resource[step]

@@ -1,13 +1,13 @@
 """How much study each event shows, given what its platform is in the habit of logging."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
-from studypath.data.feedback import ON_ROSTER, TAKEN
+from studypath.data.feedback import ON_ROSTER, TAKEN, Logged
 from studypath.data.learning import Learning
 from studypath.data.records import CONCLUDES
 from studypath.data.rollup import done_share
@@ -30,19 +30,18 @@ _SCALES = np.array([1.0, 5, 10, 100])
 _MANY_ANSWERS, _NEAR_THE_TOP = 10, 0.75
 
 
-def with_habits(
-    catalogue: Catalogue, resource: Ints, actions: Sequence[str], action: Ints, progress: Floats, score: Floats
-) -> Catalogue:
+def with_habits(catalogue: Catalogue, parts: Iterable[Logged]) -> Catalogue:
     """The catalogue, knowing from these events how deep its platform logs and on what scale each resource is marked."""
-    counts = np.bincount(_depths(catalogue, resource, actions, action, progress), minlength=_NOTHING)[:_NOTHING]
+    counts, best, answers = np.zeros(_NOTHING, int), np.zeros(len(catalogue)), np.zeros(len(catalogue), int)
+    for actions, _, resource, _, action, progress, score in map(Logged.on_known_resources, parts):
+        counts += np.bincount(_depths(catalogue, resource, actions, action, progress), minlength=_NOTHING)[:_NOTHING]
+        marked = _marked(actions, action, score)
+        np.maximum.at(best, resource[marked], score[marked])
+        np.add.at(answers, resource[marked], 1)
     deepest = np.flatnonzero(counts[::-1].cumsum()[::-1] >= _HABITUAL * counts.sum())[-1]
-    marked = _marked(actions, action, score)
-    best = np.zeros(len(catalogue))
-    np.maximum.at(best, resource[marked], score[marked])
     usual = _usual_scale(best)
     # A quiz that many have taken, and none has scored near the usual top, has a scale of its own.
-    many = np.bincount(resource[marked], minlength=len(best)) >= _MANY_ANSWERS
-    own = many & (best > 1) & (best < _NEAR_THE_TOP * usual)
+    own = (answers >= _MANY_ANSWERS) & (best > 1) & (best < _NEAR_THE_TOP * usual)
     return replace(catalogue, logging_depth=int(deepest), full_marks=np.where(own, best, usual))
 
 
