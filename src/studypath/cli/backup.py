@@ -19,7 +19,8 @@ Verify = Annotated[bool, typer.Option("--verify", help="Only check that FILE is 
 def backup(file: File, verify: Verify = False, workspace: Folder = None, as_json: Json = False) -> None:
     """Save the database, the model in use and the lectures' files, while the workspace serves."""
     if verify:
-        return _verify(file, as_json)
+        _verify(file, as_json)
+        return
     with opened(workspace) as school, showing_progress() as progress:
         made = school.backup(file, progress=progress)
     if as_json:
@@ -42,7 +43,8 @@ def restore(
     from studypath.workspace import Workspace
 
     if verify:
-        return _verify(file, as_json)
+        _verify(file, as_json)
+        return
     with showing_progress() as progress:
         restored = Workspace.restore(file, workspace, erasures_from=erasures_from, progress=progress)
     if as_json:

@@ -59,7 +59,8 @@ def _refuse_other_file(file: Path) -> None:
         return
     if file.is_file() and not file.name.startswith(FILE_NAME):
         with suppress(StudypathError):
-            return Archive(file).close()
+            Archive(file).close()
+            return
     raise StudypathError(f"{file} exists and is not an earlier backup. Name a new file, such as backup.zip.")
 
 
