@@ -89,6 +89,7 @@ def test_missing_and_unfit_workers_are_named(bare, tmp_path, monkeypatch):
 
 def test_losing_the_workers_or_the_scheduler_ends_the_work(bare, tmp_path, monkeypatch):
     bare.start_worker()
+    monkeypatch.setattr("studypath.cluster.connection.CONNECT_SECONDS", 4)
     with connected(bare.address, tmp_path):
         with monkeypatch.context() as patch, pytest.raises(StudypathError, match="no workers"):
             patch.setattr("studypath.cluster.connection.WORKER_SECONDS", 0.2)
