@@ -65,8 +65,8 @@ def test_a_second_writer_gives_up_with_a_clear_message(store, tmp_path, database
     monkeypatch.setattr("studypath.store.database.LOCK_TIMEOUT_SECONDS", 0.05)
     with closing(Store(tmp_path / "workspace", database_url)) as impatient:
         with store.writing(), pytest.raises(StudypathError, match="locked by another writer"):
-            impatient.record([KEPT])
-        assert impatient.record([KEPT]) == 1
+            add(impatient, "resources", id=["a"])
+        assert add(impatient, "resources", id=["a"]).new == 1
 
 
 def test_a_snapshot_ignores_what_is_written_while_it_reads(store, monkeypatch):

@@ -67,9 +67,8 @@ def numbering(connection: Connection) -> Iterator[int]:
 
 
 def record(transaction: Transaction, events: Sequence[Event]) -> int:
-    for event in events:
-        _check(event)
-    events = _unseen(transaction.connection, _admitted(transaction.connection, events))
+    """Store those that are new, and count them. They have passed `check`."""
+    events = new_among(transaction.connection, events)
     learners = transaction.numbers("learners", (event.learner for event in events))
     resources = transaction.numbers("resources", (event.resource for event in events if event.resource is not None))
     actions = transaction.numbers("actions", (event.action for event in events))
@@ -91,11 +90,16 @@ def record(transaction: Transaction, events: Sequence[Event]) -> int:
     return len(rows)
 
 
+def new_among(connection: Connection, events: Sequence[Event]) -> list[Event]:
+    """Those that `record` would store."""
+    return _unseen(connection, _admitted(connection, events))
+
+
 def time_out_of_range(time: object) -> StudypathError:
     return StudypathError(f"The event time {time} is out of range. Times are seconds since 1970.")
 
 
-def _check(event: Event) -> None:
+def check(event: Event) -> None:
     for name in ("learner", "action", "resource", "query", "id"):
         value = getattr(event, name)
         if not isinstance(value, str) and (value is not None or name in ("learner", "action")):

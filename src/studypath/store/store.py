@@ -14,8 +14,9 @@ from studypath.store import aliases, catalogue, graph, model_versions, segments,
 from studypath.store.catalogue import Changes
 from studypath.store.conversations import Conversations
 from studypath.store.database import Database, Row
-from studypath.store.events import Activity, read_activity, record
+from studypath.store.events import Activity
 from studypath.store.forgetting import scrub
+from studypath.store.inbox import Inbox
 from studypath.store.migrate import ensure_current
 from studypath.store.model_folder import Arrays
 from studypath.store.sqlite import SqliteDatabase
@@ -68,8 +69,15 @@ class Store:
         except OSError as error:
             raise StudypathError(f"{folder} cannot be used as a workspace folder: {error.strerror}.") from None
         ensure_current(self._database)
+        self._inbox = Inbox(self._database)
+        if not self._database.shared:
+            # The file's own table has rows only if it was restored from a backup of PostgreSQL.
+            self._inbox.settle(0)
+            self._inbox = Inbox(self._database, self.folder / "inbox")
+        self._inbox.settle(0)
 
     def close(self) -> None:
+        self._inbox.close()
         self._database.close()
 
     @property
@@ -82,17 +90,22 @@ class Store:
         """One transaction for a whole ingest. Unless the block ends normally, nothing changes."""
         with write_transaction(self._database) as transaction, transaction.connection.bulk_loading():
             yield (writer := Writer(transaction))
+        self.settle()
         if writer.gate.removed:
             # The ingest stands, whatever happens here. A server, or the next erasure, tries again.
             with suppress(StudypathError):
                 scrub(self._database)
 
     def record(self, events: Sequence[Event]) -> int:
-        """Store events durably and count the new ones. An event whose `id` is already stored is not new."""
-        if not events:
-            return 0
-        with write_transaction(self._database) as transaction:
-            return record(transaction, events)
+        """Store events durably and count the new ones. An event whose `id` is already stored is not new.
+
+        During a long write they go to the inbox, where `activity` finds them and other readers do not yet.
+        """
+        return self._inbox.record(events) if events else 0
+
+    def settle(self) -> None:
+        """Move the events that wait in the inbox to the others, unless a long write is still in the way."""
+        self._inbox.settle()
 
     def edit_resource(self, id: str, /, **fields: Any) -> None:
         """Set fields of a `Resource`. `None` clears one."""
@@ -108,6 +121,7 @@ class Store:
         """
         from studypath.store.snapshot import read_tables
 
+        self.settle()
         with self._database.transaction() as connection:
             (marks,) = connection.rows("SELECT revision, last_event FROM head")
             return Snapshot(read_tables(connection, everyone=everyone, lean=lean), *marks)
@@ -116,14 +130,14 @@ class Store:
         """What has been done since the mark `after`, as of one moment. Learners who have opted out are left out."""
         from studypath.store.snapshot import read_latest
 
+        self.settle()
         with self._database.transaction() as connection:
             (marks,) = connection.rows("SELECT last_event, revision FROM head")
             return Latest(*read_latest(connection, after), *marks)
 
     def activity(self, learner: str) -> Activity:
         """One learner's events and memberships in order of arrival; empty for an unknown learner."""
-        with self._database.connection() as connection:
-            return read_activity(connection, learner)
+        return self._inbox.activity(learner)
 
     def own_id(self, table: str, id: str) -> str:
         """The id under which one of the `learners` or `resources` is stored, given that or an alias."""
