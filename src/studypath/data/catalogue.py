@@ -9,13 +9,21 @@ from typing import Any
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints, padded
+from studypath.data.collector import collector_paused
 from studypath.data.graph import Graph
 from studypath.data.records import Link, Resource
 from studypath.data.sparse import Sparse
+from studypath.data.stored_lists import extended, index_of
 
 
 def _empty(dtype: type) -> Callable[[], Any]:
     return lambda: np.zeros(0, dtype)
+
+
+_WORKED_OUT = {
+    "kind_codes": "kinds", "_kind_names": "kinds", "courses": "kinds", "level_codes": "levels", "tagged": "tags",
+}  # fmt: skip
+"""Cached properties, each with the one column that it depends on."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +63,16 @@ class Catalogue:
         return len(self.ids)
 
     @cached_property
-    def index(self) -> dict[str, int]:
-        return {resource: number for number, resource in enumerate(self.ids)}
+    def index(self) -> Mapping[str, int]:
+        return index_of(self.ids)
 
     @cached_property
     def kind_codes(self) -> Ints:
         return _codes(self.kinds)
+
+    @cached_property
+    def _kind_names(self) -> list[str]:
+        return list(dict.fromkeys(self.kinds))
 
     @cached_property
     def level_codes(self) -> Ints:
@@ -86,7 +98,7 @@ class Catalogue:
 
     def of_kinds(self, kinds: Iterable[str]) -> Flags:
         chosen = set(kinds)
-        return np.array([kind in chosen for kind in self.kinds], bool)
+        return np.array([False, *(kind in chosen for kind in self._kind_names)])[self.kind_codes]
 
     def numbers(self, ids: Iterable[str]) -> Ints:
         """The numbers of those ids that the catalogue knows."""
@@ -110,6 +122,7 @@ class Catalogue:
         teaches = [(source, target) for source, relation, target in triples if relation == "teaches"]
         return replace(self, graph=self.graph.with_spare(teaches, labels))
 
+    @collector_paused()
     def updated(
         self,
         resources: Sequence[Resource],
@@ -117,11 +130,17 @@ class Catalogue:
         closed: Iterable[str] = (),
         labels: Mapping[str, str] | None = None,
     ) -> "Catalogue":
-        """The catalogue with these resources and links added or replaced, and exactly these courses closed."""
-        index = dict(self.index)
-        numbers = [index.setdefault(resource.id, len(index)) for resource in resources]
+        """The catalogue with these resources and links added or replaced, and exactly these courses closed.
 
-        def listed(old: list[Any], values: Iterable[Any]) -> list[Any]:
+        What they leave alone is shared with this one.
+        """
+        ids = [resource.id for resource in resources]
+        index, graph = extended(self.index, ids), self.graph.updated(ids, links, labels or {})
+        numbers, grown = [index[id] for id in ids], index is not self.index
+
+        def listed(old: list[Any], values: list[Any]) -> list[Any]:
+            if not grown and values == [old[number] for number in numbers]:
+                return old
             column = old + [None] * (len(index) - len(old))
             for number, value in zip(numbers, values, strict=True):
                 column[number] = value
@@ -130,18 +149,20 @@ class Catalogue:
         def arrayed(old: Any, values: Iterable[Any]) -> Any:
             column = padded(old, len(index))
             column[numbers] = np.array(list(values), old.dtype)
-            return column
+            return old if np.array_equal(column, old, equal_nan=True) else column
 
-        graph = self.graph.updated((resource.id for resource in resources), links, labels or {})
         closed_flags = np.zeros(len(index), bool)
         closed_flags[[index[course] for course in closed if course in index]] = True
-        catalogue = Catalogue(
-            ids=list(index),
-            kinds=listed(self.kinds, (r.kind for r in resources)),
-            titles=listed(self.titles, (r.title for r in resources)),
-            urls=listed(self.urls, (r.url for r in resources)),
-            levels=listed(self.levels, (r.level for r in resources)),
-            tags=listed(self.tags, (list(r.tags or ()) for r in resources)),
+        if not resources and not links and np.array_equal(closed_flags, self.closed):
+            return self
+        catalogue = replace(
+            self,
+            ids=list(index) if grown else self.ids,
+            kinds=listed(self.kinds, [r.kind for r in resources]),
+            titles=listed(self.titles, [r.title for r in resources]),
+            urls=listed(self.urls, [r.url for r in resources]),
+            levels=listed(self.levels, [r.level for r in resources]),
+            tags=listed(self.tags, [list(r.tags or ()) for r in resources]),
             duration=arrayed(self.duration, map(_study_time, resources)),
             position=arrayed(self.position, (r.position for r in resources)),
             opens=arrayed(self.opens, (r.opens for r in resources)),
@@ -150,18 +171,31 @@ class Catalogue:
             wording=arrayed(self.wording, map(_wording, resources)),
             closed=closed_flags,
             graph=graph,
-            nodes=arrayed(self.nodes, (graph.index[r.id] for r in resources)),
-            full_marks=self.full_marks,
-            logging_depth=self.logging_depth,
+            nodes=arrayed(self.nodes, (graph.index[id] for id in ids)),
         )
-        wholes = _wholes(catalogue)
-        return replace(catalogue, wholes=wholes, parts=wholes.transposed())
+        retimed = catalogue.duration is not self.duration or catalogue.visible is not self.visible
+        if retimed or any(link.relation == "part_of" for link in links):
+            catalogue = catalogue._with_wholes()
+        for name, column in _WORKED_OUT.items():
+            if name in vars(self) and getattr(catalogue, column) is getattr(self, column):
+                vars(catalogue)[name] = vars(self)[name]
+        vars(catalogue)["index"] = index
+        return catalogue
+
+    def relinked(self, links: Sequence[Link], labels: Mapping[str, str]) -> "Catalogue":
+        """The catalogue with these links in place of its own."""
+        graph = Graph().updated(self.ids, links, labels)
+        return replace(self, graph=graph, nodes=np.arange(len(self), dtype=np.int32))._with_wholes()
+
+    def _with_wholes(self) -> "Catalogue":
+        wholes = _wholes(self)
+        return replace(self, wholes=wholes, parts=wholes.transposed())
 
 
 def _codes(values: Sequence[str | None]) -> Ints:
     """A number for each distinct value, in order of first appearance; 0 stands for None."""
-    codes: dict[str | None, int] = {None: 0}
-    return np.array([codes.setdefault(value, len(codes)) for value in values], np.int32)
+    codes = {value: code for code, value in enumerate(dict.fromkeys([None, *values]))}
+    return np.fromiter(map(codes.__getitem__, values), np.int32, len(values))
 
 
 def _wording(resource: Resource) -> int:

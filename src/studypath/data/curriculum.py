@@ -1,5 +1,6 @@
 """What teaches what and what comes first, as arrays: the part of the knowledge graph that speaks to learners."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.sparse import Sparse
+from studypath.data.stored_lists import index_of
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,8 @@ class Curriculum:
         return len(self.concepts) + self.resource_count
 
     @cached_property
-    def index(self) -> dict[str, int]:
-        return {concept: number for number, concept in enumerate(self.concepts)}
+    def index(self) -> Mapping[str, int]:
+        return index_of(self.concepts)
 
     @cached_property
     def taught(self) -> Sparse:

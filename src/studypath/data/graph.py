@@ -3,16 +3,23 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints, padded
 from studypath.data.records import Link
 from studypath.data.sparse import Sparse
+from studypath.data.stored_lists import extended, index_of
 
 
 def _no_ints() -> Ints:
     return np.zeros(0, np.int32)
+
+
+def _numbers(index: Mapping[str, int], names: Sequence[str]) -> Ints:
+    return np.fromiter(map(index.__getitem__, names), np.int32, len(names))
 
 
 @dataclass(frozen=True)
@@ -33,53 +40,58 @@ class Graph:
     scorers, but a learner may still name their concepts."""
 
     @cached_property
-    def index(self) -> dict[str, int]:
-        return {node: number for number, node in enumerate(self.nodes)}
+    def index(self) -> Mapping[str, int]:
+        return index_of(self.nodes)
+
+    @cached_property
+    def part_links(self) -> tuple[Ints, Ints]:
+        """The part and the whole of each `part_of` link."""
+        chosen = self.has("part_of")
+        return self.source[chosen], self.target[chosen]
 
     def label(self, node: int) -> str:
         return self.labels[node] or self.nodes[node]
 
     def updated(self, nodes: Iterable[str], links: Sequence[Link], labels: Mapping[str, str]) -> "Graph":
         """A graph with more nodes and links. Nodes keep their numbers, and a known link takes the new weight."""
-        index = dict(self.index)
-        relations = {name: number for number, name in enumerate(self.relations)}
-        for node in nodes:
-            index.setdefault(node, len(index))
-        added = [
-            (
-                index.setdefault(link.source, len(index)),
-                relations.setdefault(link.relation, len(relations)),
-                index.setdefault(link.target, len(index)),
-            )
-            for link in links
-        ]
-        known = np.stack([self.source, self.relation, self.target], 1)
-        source, relation, target = np.concatenate([known, np.array(added, np.int32).reshape(-1, 3)]).T
-        weight = np.append(self.weight, [1 if link.weight is None else link.weight for link in links])
-        groups = {name: number for number, name in enumerate(self.groups, 1)}
-        grouped = [groups.setdefault(link.group, len(groups) + 1) if link.group else 0 for link in links]
-        group = np.append(padded(self.group, len(self.source)), grouped)
-        keys = (source.astype(np.int64) * len(relations) + relation) * len(index) + target
-        kept = np.sort(len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1])
-        names = list(index)
-        return Graph(
-            names,
-            self.labels + [labels.get(name) for name in names[len(self.labels) :]],
-            list(relations),
-            source[kept],
-            relation[kept],
-            target[kept],
-            weight[kept].astype(np.float32),
-            list(groups),
-            group[kept].astype(np.int32),
-            self.spare,
-        )
+        ends = [end for link in links for end in (link.source, link.target)]
+        index = extended(self.index, [*nodes, *ends])
+        if index is self.index and not links:
+            return self
+        graph = self._linked(links, _numbers(index, ends)) if links else self
+        if index is not self.index:
+            new = list(islice(index, len(self.nodes), None))
+            graph = replace(graph, nodes=self.nodes + new, labels=self.labels + list(map(labels.get, new)))
+        vars(graph)["index"] = index
+        return graph
+
+    def _linked(self, links: Sequence[Link], ends: Ints) -> "Graph":
+        named, grouped = [link.relation for link in links], [link.group or "" for link in links]
+        relations, groups = extended(index_of(self.relations), named), extended(index_of(["", *self.groups]), grouped)
+        weight = np.array([1 if link.weight is None else link.weight for link in links], np.float32)
+        new = ends[::2], _numbers(relations, named), ends[1::2], weight, _numbers(groups, grouped)
+        old = self.source, self.relation, self.target, self.weight, padded(self.group, len(self.source))
+        size = max(len(self.nodes), int(ends.max()) + 1)
+
+        def keys(source: Ints, relation: Ints, target: Ints) -> Ints:
+            return (source.astype(np.int64) * len(relations) + relation) * size + target
+
+        distinct, from_end = np.unique(keys(*new[:3])[::-1], return_index=True)
+        latest = np.sort(len(links) - 1 - from_end)
+        replaced = np.isin(self.source, new[0], kind="table")
+        replaced[replaced] = np.isin(keys(*(column[replaced] for column in old[:3])), distinct)
+        names = "source", "relation", "target", "weight", "group"
+        columns: dict[str, Any] = {
+            name: np.append(before[~replaced], added[latest])
+            for name, before, added in zip(names, old, new, strict=True)
+        }
+        return replace(self, relations=list(relations), groups=list(groups)[1:], **columns)
 
     def with_spare(self, teaches: Sequence[Sequence[str]], labels: Mapping[str, str]) -> "Graph":
         """A graph with these sources and targets as its spare links."""
-        graph = self.updated((end for pair in teaches for end in pair), (), labels)
-        ends = np.array([graph.index[end] for pair in teaches for end in pair], np.int32)
-        return replace(graph, spare=np.ascontiguousarray(ends.reshape(-1, 2).T))
+        ends = list(chain.from_iterable(teaches))
+        graph = self.updated(ends, (), labels)
+        return replace(graph, spare=np.ascontiguousarray(_numbers(graph.index, ends).reshape(-1, 2).T))
 
     def has(self, *relations: str) -> Flags:
         """Which links are of one of these relations."""
@@ -93,8 +105,7 @@ class Graph:
 
     def reachable(self, passable: Flags) -> Flags:
         """The nodes that are top-level, or can be reached from the top through `part_of` over passable parents."""
-        chosen = self.has("part_of")
-        parts, parents = self.source[chosen], self.target[chosen]
+        parts, parents = self.part_links
         reached = np.ones(len(self.nodes), bool)
         reached[parts] = False
         while len(found := parts[(reached & passable)[parents] & ~reached[parts]]):

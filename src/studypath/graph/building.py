@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from sys import intern
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-from studypath.data.catalogue import Catalogue
+from studypath.data.collector import collector_paused
 from studypath.data.dataset import Dataset
-from studypath.data.records import Edit, Link, Resource
+from studypath.data.records import Edit, Link
 from studypath.data.segments import Segment, with_text
 from studypath.data.teaching_order import syllabuses_of
 from studypath.data.withholding import readable
@@ -34,14 +35,19 @@ class NeuralPass(NamedTuple):
     """Where the file of each resource lies on this machine, if that is known."""
 
 
-def segments_of(tables: "Tables", resources: Iterable[Resource]) -> dict[str, list[Segment]]:
+def segments_of(tables: "Tables", dataset: Dataset) -> dict[str, list[Segment]]:
     """Only what learners may read, since concepts and their definitions are shown to them."""
-    segments: dict[str, list[Segment]] = {}
-    for resource, *fields in tables.segments.iter_rows():
-        segments.setdefault(resource, []).append(Segment(*fields))
-    return {one.id: list(readable(one, segments[one.id])) for one in resources if one.id in segments}
+    derived = dataset.catalogue.derived
+    if derived.get("segments", [None])[0] is not tables.segments:
+        segments: dict[str, list[Segment]] = {}
+        for resource, *fields in tables.segments.iter_rows():
+            segments.setdefault(resource, []).append(Segment(*fields))
+        kept = {one.id: list(readable(one, segments[one.id])) for one in dataset.resources if one.id in segments}
+        derived["segments"] = tables.segments, kept
+    return cast(dict[str, list[Segment]], derived["segments"][1])
 
 
+@collector_paused()
 def infer(
     tables: "Tables",
     dataset: Dataset,
@@ -55,35 +61,32 @@ def infer(
     Of the concepts that an `earlier` build found, those that an edit or a link names keep their names and definition.
     """
     verdicts = Verdicts.of(edits)
-    links = list(map(Link._make, tables.links.iter_rows()))
-    named = {*verdicts.concepts, *verdicts.merged, *(end for link in links for end in (link.source, link.target))}
-    kept = [*map(authored_concept, tables.concepts.iter_rows()), *(one for one in earlier if one.id in named)]
+    # Each id is held once, however many links name it.
+    links = [Link(intern(row[0]), intern(row[1]), intern(row[2]), *row[3:]) for row in tables.links.iter_rows()]
+    kept = [*map(authored_concept, tables.concepts.iter_rows()), *_relied_on(earlier, links, verdicts)]
     music = music_graph(tables, dataset.resources, verdicts)
     kept += [music.nodes[id] for id in sorted(music.nodes.keys() - {concept.id for concept in kept})]
     stated = Sources(dataset.resources, kept, links, music.facts, verdicts)
-    known = KnowledgeGraph.of(stated)
-    # Exported links give only a concept's id. It is left to be discovered again, which gives it the same one.
-    given = [one for one in known.concepts.values() if one.name != one.id or not one.id.startswith(_DISCOVERED)]
-    given = [one for one in given if one.id not in EVERYDAY_NAMES]
+    given, known = _given(KnowledgeGraph.of(stated))
     rejected = {triple for triple, confirmed in verdicts.facts.items() if not confirmed}
     resources = dataset.resources
     if neural:
         resources = [one._replace(file=neural.files.get(one.id, one.file)) for one in resources]
-    corpus = Corpus.of(resources, segments_of(tables, resources), syllabuses_of(dataset.catalogue))
+    corpus = Corpus.of(resources, segments_of(tables, dataset), syllabuses_of(dataset.catalogue))
 
     share = 0.1 if neural else 0.6
-    extraction = extract_concepts(corpus, given, progress=part_of(progress, 0, share))
+    extraction = extract_concepts(corpus, given, progress=part_of(progress, 0, share), known=known)
     if neural:
         from studypath.graph.neural import rescore_relations, tag_concepts
 
         tagged = tag_concepts(corpus, extraction, part_of(progress, share, 0.6), neural.encoder)
-        extraction = extract_concepts(corpus, given + tagged)
+        extraction = extract_concepts(corpus, given + tagged, known=known)
     relations = infer_relations(
-        corpus, extraction, known.facts, rejected, dataset.histories, part_of(progress, 0.6, 0.7 if neural else 1)
+        corpus, extraction, known, rejected, dataset.histories, part_of(progress, 0.6, 0.7 if neural else 1)
     )
     if neural:
         rescoring = part_of(progress, 0.7, 1)
-        relations = rescore_relations(corpus, extraction, relations, known.facts, rejected, rescoring, neural.encoder)
+        relations = rescore_relations(corpus, extraction, relations, known, rejected, rescoring, neural.encoder)
     # The ontology has said how its own concepts relate.
     relations = [fact for fact in relations if fact.source not in music.nodes or fact.target not in music.nodes]
     ids = {concept.id for concept in kept}
@@ -91,13 +94,28 @@ def infer(
     return replace(stated, concepts=kept + found, inferred=music.facts + extraction.facts + relations)
 
 
+def _relied_on(earlier: Sequence[Concept], links: Sequence[Link], verdicts: Verdicts) -> list[Concept]:
+    unnamed = {one.id for one in earlier}.difference(verdicts.concepts, verdicts.merged)
+    unnamed.difference_update(end for link in (links if unnamed else ()) for end in (link.source, link.target))
+    return [one for one in earlier if one.id not in unnamed]
+
+
+def _given(graph: KnowledgeGraph) -> tuple[list[Concept], list[Fact]]:
+    """The concepts to look for in the text, and the facts."""
+    # Exported links give only a concept's id. It is left to be discovered again, which gives it the same one.
+    given = (one for one in graph.concepts.values() if one.name != one.id or not one.id.startswith(_DISCOVERED))
+    return [one for one in given if one.id not in EVERYDAY_NAMES], graph.facts
+
+
+@collector_paused()
 def enriched(dataset: Dataset, tables: "Tables", graph: KnowledgeGraph) -> Dataset:
     """The data set with the lectures' text, and with the whole graph in place of the authored links."""
-    segments = segments_of(tables, dataset.resources)
+    segments, catalogue = segments_of(tables, dataset), dataset.catalogue
     resources = [with_text(resource, segments.get(resource.id, ())) for resource in dataset.resources]
-    closed = [id for id, closed in zip(dataset.catalogue.ids, dataset.catalogue.closed, strict=True) if closed]
+    closed = [catalogue.ids[number] for number in catalogue.closed.nonzero()[0].tolist()]
     names = {concept.id: concept.name for concept in (*graph.concepts.values(), *graph.entities.values())}
-    catalogue = Catalogue().updated(resources, _links(graph, tables), closed, names)
+    catalogue = catalogue.updated([one for one in resources if one.id in segments], (), closed)
+    catalogue = catalogue.relinked(_links(graph, tables), names)
     catalogue = catalogue.with_spare((fact.triple for fact in graph.facts), names)
     return replace(dataset, catalogue=catalogue, resources=resources, segments=segments)
 
@@ -106,14 +124,16 @@ def _links(graph: KnowledgeGraph, tables: "Tables") -> list[Link]:
     """An inferred link weighs its confidence. It is used only where people have not stated that relation for the
     same source, since mixing it with their links made lists slightly worse."""
     weights = {row[:3]: row[3] for row in tables.links.drop_nulls("weight").iter_rows()}
-    stated = {(fact.source, fact.relation) for fact in graph.facts if fact.origin != INFERRED}
+    found = {(fact.source, fact.relation) for fact in graph.facts if fact.origin == INFERRED}
+    found.difference_update((fact.source, fact.relation) for fact in graph.facts if fact.origin != INFERRED)
 
     def link(fact: Fact) -> Link:
-        weight = fact.confidence if fact.origin == INFERRED else weights.get(fact.triple)
-        return Link(*fact.triple, weight, graph.groups.get(fact.triple))
+        triple = fact[:3]
+        weight = fact.confidence if fact.origin == INFERRED else weights.get(triple)
+        return Link(*triple, weight, graph.groups.get(triple))
 
     return [
         link(fact)
         for fact in graph.facts
-        if fact.origin != INFERRED or (fact.relation != MENTIONS and (fact.source, fact.relation) not in stated)
+        if fact.origin != INFERRED or (fact.relation != MENTIONS and (fact.source, fact.relation) in found)
     ]

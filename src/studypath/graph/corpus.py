@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -73,3 +74,18 @@ class Extraction:
     """Resources by concepts, wherever there is a mention: the confidence that the resource teaches the concept."""
     facts: list[Fact]
     """`teaches` and `mentions` from resources to concepts, and `same_as` for doubtful merges."""
+
+
+def numbered(
+    facts: Sequence[Fact], relation: str, sources: Sequence[tuple[object, ...]], targets: Sequence[tuple[object, ...]]
+) -> tuple[Ints, Ints]:
+    """The facts of a relation between resources or concepts of the two lists, as places in those lists."""
+    chosen = [fact for fact in facts if fact.relation == relation]
+
+    def places(things: Sequence[tuple[object, ...]], ends: list[str]) -> Ints:
+        numbers = {thing[0]: number for number, thing in enumerate(things)} if ends else {}
+        return np.fromiter(map(numbers.get, ends, repeat(-1)), np.int64, len(ends))
+
+    first, second = places(sources, [one.source for one in chosen]), places(targets, [one.target for one in chosen])
+    listed = (first >= 0) & (second >= 0)
+    return first[listed], second[listed]

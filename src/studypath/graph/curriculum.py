@@ -1,53 +1,88 @@
 """The knowledge graph as a curriculum over one catalogue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from studypath.data.arrays import Floats, Ints
 from studypath.data.catalogue import Catalogue
+from studypath.data.collector import collector_paused
 from studypath.data.curriculum import Curriculum, Ties
 from studypath.data.segments import TITLE
+from studypath.data.stored_lists import index_of
 from studypath.graph.facts import AUTHORED, BROADER_THAN, INFERRED, PREREQUISITE_OF, TEACHES, Fact
 from studypath.graph.knowledge import KnowledgeGraph
 
-_TYPES = np.int32, np.int32, np.float32, bool, np.int32, np.float32, np.int32
+_NOWHERE = np.nan, 0
 
 
+class Numbering(NamedTuple):
+    concepts: Mapping[str, int]
+    resources: Mapping[str, int]
+
+    def nodes(self, ids: Sequence[str], concepts: bool = True, resources: bool = True) -> Ints:
+        """-1 for what is neither. An id of both is the resource's."""
+
+        def places(index: Mapping[str, int]) -> Ints:
+            return np.fromiter(map(index.get, ids, repeat(-1)), np.int32, len(ids))
+
+        nodes = places(self.concepts) if concepts else np.full(len(ids), -1, np.int32)
+        return (
+            np.where((found := places(self.resources)) < 0, nodes, len(self.concepts) + found) if resources else nodes
+        )
+
+
+class Tied(NamedTuple):
+    """A graph's facts as a curriculum holds them."""
+
+    teaches: Ties
+    prerequisites: Ties
+    broader: Ties
+    clips: Floats
+    sequenced: Ints
+    bars: Ints | None
+
+
+@collector_paused()
 def curriculum_of(graph: KnowledgeGraph, catalogue: Catalogue) -> Curriculum:
-    concepts = list(graph.concepts.values())
-    as_concept = {concept.id: number for number, concept in enumerate(concepts)}
-    as_resource = {id: len(concepts) + number for number, id in enumerate(catalogue.ids)}
-    either = as_concept | as_resource
-    groups: dict[str | None, int] = {None: -1}
-
-    def facts(relation: str, sources: dict[str, int], targets: dict[str, int]) -> Iterator[Fact]:
-        return (f for f in graph.facts if f.relation == relation and f.source in sources and f.target in targets)
-
-    def rows(relation: str, sources: dict[str, int], targets: dict[str, int]) -> Iterator[tuple[float, ...]]:
-        for fact in facts(relation, sources, targets):
-            group = groups.setdefault(graph.groups.get(fact.triple), len(groups) - 1)
-            ends = sources[fact.source], targets[fact.target]
-            yield *ends, fact.confidence, fact.origin == INFERRED, group, *_place(fact)
-
-    def ties(relation: str, sources: dict[str, int], targets: dict[str, int]) -> Ties:
-        table = np.array(list(rows(relation, sources, targets)), float).reshape(-1, len(_TYPES))
-        return Ties(*(column.astype(kind) for column, kind in zip(table.T, _TYPES, strict=True)))
-
-    stated = (fact for fact in facts(PREREQUISITE_OF, either, either) if fact.origin == AUTHORED)
+    concepts = graph.concepts.values()
     return Curriculum(
-        list(as_concept),
+        ids := list(graph.concepts),
         [concept.name for concept in concepts],
         [list(concept.aliases) for concept in concepts],
         np.array([concept.kind == "skill" for concept in concepts], bool),
         len(catalogue),
-        ties(TEACHES, as_resource, as_concept),
-        ties(PREREQUISITE_OF, either, either),
-        ties(BROADER_THAN, as_concept, as_concept),
-        _clips(graph, list(facts(TEACHES, as_resource, as_concept))),
-        np.unique(np.array([either[end] for fact in stated for end in (fact.source, fact.target)], np.int32)),
-        _bars(facts(TEACHES, as_resource, as_concept)),
+        *tied(graph, Numbering(index_of(ids), catalogue.index)),
     )
+
+
+def tied(graph: KnowledgeGraph, numbering: Numbering) -> Tied:
+    groups: dict[str | None, int] = {None: -1}
+
+    def ties(relation: str) -> tuple[Ties, list[Fact]]:
+        facts = [fact for fact in graph.facts if fact.relation == relation]
+        source = numbering.nodes([fact.source for fact in facts], relation != TEACHES, relation != BROADER_THAN)
+        target = numbering.nodes([fact.target for fact in facts], True, relation == PREREQUISITE_OF)
+        kept = np.flatnonzero((source >= 0) & (target >= 0))
+        facts = [facts[place] for place in kept.tolist()]
+        named = (graph.groups.get(fact.triple) for fact in facts) if graph.groups else repeat(None, len(facts))
+        start, page = np.array(list(map(_place, facts)), float).reshape(-1, 2).T
+        return Ties(
+            source[kept],
+            target[kept],
+            np.array([fact.confidence for fact in facts], np.float32),
+            np.array([fact.origin == INFERRED for fact in facts], bool),
+            np.array([groups.setdefault(name, len(groups) - 1) for name in named], np.int32),
+            start.astype(np.float32),
+            page.astype(np.int32),
+        ), facts
+
+    (teaches, taught), (prerequisites, needed) = ties(TEACHES), ties(PREREQUISITE_OF)
+    stated = prerequisites.where(np.array([fact.origin == AUTHORED for fact in needed], bool))
+    sequenced = np.union1d(stated.source, stated.target)
+    return Tied(teaches, prerequisites, ties(BROADER_THAN)[0], _clips(graph, taught), sequenced, _bars(taught))
 
 
 def _clips(graph: KnowledgeGraph, teaches: list[Fact]) -> Floats:
@@ -74,7 +109,7 @@ def _clips(graph: KnowledgeGraph, teaches: list[Fact]) -> Floats:
     return clips
 
 
-def _bars(teaches: Iterator[Fact]) -> Ints | None:
+def _bars(teaches: Iterable[Fact]) -> Ints | None:
     bars = [next((one.bar for one in fact.evidence if one.resource == fact.source and one.bar), 0) for fact in teaches]
     return np.array(bars, np.int32) if any(bars) else None
 
@@ -84,4 +119,4 @@ def _place(fact: Fact) -> tuple[float, int]:
     for evidence in fact.evidence:
         if evidence.resource == fact.source and (evidence.start is not None or evidence.page):
             return np.nan if evidence.start is None else evidence.start, evidence.page or 0
-    return np.nan, 0
+    return _NOWHERE

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from studypath.data.records import Edit
 from studypath.graph.facts import RELATED_TO, SAME_AS
 
 CONFIRM, REJECT, MERGE, RENAME = "confirm", "reject", "merge", "rename"
+
+SYMMETRIC = RELATED_TO, SAME_AS
 
 Triple = tuple[str, str, str]
 
@@ -45,9 +48,17 @@ class Verdicts:
         verdicts.facts = {verdicts.spelt(*triple): confirmed for triple, confirmed in on_facts}
         return verdicts
 
+    @cached_property
+    def absorbed(self) -> dict[str, list[str]]:
+        """The concepts that were merged into each survivor."""
+        found: dict[str, list[str]] = {}
+        for old, survivor in self.merged.items():
+            found.setdefault(survivor, []).append(old)
+        return found
+
     def spelt(self, source: str, relation: str, target: str) -> Triple:
         """The triple after merges, with the ends of a symmetric relation in one order."""
         source, target = self.merged.get(source, source), self.merged.get(target, target)
-        if relation in (RELATED_TO, SAME_AS) and target < source:
+        if relation in SYMMETRIC and target < source:
             source, target = target, source
         return source, relation, target

@@ -2,10 +2,11 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from studypath.data.collector import collector_paused
 from studypath.data.records import Link, Resource
 from studypath.errors import StudypathError
 from studypath.graph.edits import Triple, Verdicts
@@ -25,13 +26,15 @@ from studypath.graph.facts import (
     Evidence,
     Fact,
 )
-from studypath.ingest.cycles import AcyclicLinks
+from studypath.ingest.cycles import AcyclicLinks, near_cycles
 
 ORDERING = (PREREQUISITE_OF, BROADER_THAN)
 """The relations that never hold a cycle."""
+BETWEEN_CONCEPTS = (RELATED_TO, *ORDERING)
+"""A link of these relations makes a concept of either end that is not a resource, as `teaches` does of its target."""
 
-_BY_TEACHER = Evidence(None, "teacher", "A teacher added or confirmed it.")
-_BY_TABLE = Evidence(None, "table", "An ingested table or folder states it.")
+_BY_TEACHER = (Evidence(None, "teacher", "A teacher added or confirmed it."),)
+_BY_TABLE = (Evidence(None, "table", "An ingested table or folder states it."),)
 
 
 @dataclass(frozen=True)
@@ -64,32 +67,36 @@ class KnowledgeGraph:
     """The named things that are neither resources nor concepts, such as composers."""
     closed: frozenset[str] = frozenset()
     """The resources that only their members may see."""
+    rejected: set[str] = field(default_factory=set)
+    """The concepts that a teacher has taken out, and any that a later build found under one of their names."""
 
     @staticmethod
+    @collector_paused()
     def of(sources: Sources) -> "KnowledgeGraph":
-        resources = {resource.id: resource for resource in sources.resources}
-        graph = KnowledgeGraph(resources, {}, closed=frozenset(sources.closed))
-        verdicts, dropped = sources.verdicts, _rejected(sources)
-        for concept in _concepts(sources, resources).values():
-            if concept.id not in dropped:
-                home = graph.concepts if concept.kind in LEARNABLE else graph.entities
-                (home if concept.confidence >= KEPT else graph.proposed)[concept.id] = concept
-        ordered = {relation: AcyclicLinks() for relation in ORDERING}
-        for fact in _by_authority(sources):
-            source, relation, target = fact.triple
-            if verdicts.facts.get(fact.triple) is False or source in dropped or target in dropped or source == target:
+        return without_facts(sources, rejected_names(sources.verdicts, sources.concepts)).with_facts(sources)
+
+    def with_facts(self, sources: Sources) -> "KnowledgeGraph":
+        """The same things, with what these sources say of them in place of its facts."""
+        verdicts, rejected, proposed = sources.verdicts, self.rejected, self.proposed
+        facts, review = [], []
+        for triple, fact in _by_authority(sources):
+            source, relation, target = triple
+            if verdicts.facts.get(triple) is False or source in rejected or target in rejected or source == target:
                 continue
-            if source in graph.proposed or target in graph.proposed:
-                graph.review.extend([fact] if relation == TEACHES else [])
+            if source in proposed or target in proposed:
+                review += [fact] if relation == TEACHES else []
             elif fact.origin == INFERRED and (fact.confidence < KEPT or relation == SAME_AS):
-                graph.review.append(fact)
-            elif relation not in ordered or not (cycle := ordered[relation].add(source, target)):
-                graph.facts.append(fact)
-            elif fact.origin != INFERRED:
-                graph.cycles.append(cycle)
-        graph.groups.update({verdicts.spelt(*link[:3]): link.group for link in sources.links if link.group})
-        graph.review.sort(key=lambda fact: (fact.relation != SAME_AS, -fact.confidence))
-        return graph
+                review.append(fact)
+            else:
+                facts.append(fact)
+        closing = _closing_cycles(facts)
+        return replace(
+            self,
+            facts=[fact for place, fact in enumerate(facts) if place not in closing] if closing else facts,
+            review=sorted(review, key=lambda fact: (fact.relation != SAME_AS, -fact.confidence)),
+            cycles=[closing[place] for place in sorted(closing) if facts[place].origin != INFERRED],
+            groups={verdicts.spelt(*link[:3]): link.group for link in sources.links if link.group},
+        )
 
     def counts(self) -> dict[str, int]:
         """Of concepts, of the facts of each relation, and of what awaits review."""
@@ -148,14 +155,24 @@ class KnowledgeGraph:
         return named
 
 
-def _rejected(sources: Sources) -> set[str]:
-    """The rejected concepts, and any that a later build found under one of their names."""
-    verdicts = sources.verdicts
+def rejected_names(verdicts: Verdicts, concepts: Iterable[Concept]) -> set[str]:
+    """Case-folded. `concepts` must hold the rejected ones."""
     ids = {id for id, kept in verdicts.concepts.items() if not kept}
     names = {name.casefold() for id in ids for name in verdicts.known_as[id]}
-    names |= {alias.casefold() for one in sources.concepts if one.id in ids for alias in one.aliases}
+    return names | {alias.casefold() for one in concepts if one.id in ids for alias in one.aliases}
+
+
+def without_facts(sources: Sources, barred_names: Container[str]) -> KnowledgeGraph:
+    resources, verdicts = {resource.id: resource for resource in sources.resources}, sources.verdicts
+    rejected = {id for id, kept in verdicts.concepts.items() if not kept}
     unjudged = (one for one in sources.concepts if one.origin == INFERRED and one.id not in verdicts.concepts)
-    return ids | {one.id for one in unjudged if one.name.casefold() in names}
+    rejected.update(one.id for one in unjudged if one.name.casefold() in barred_names)
+    graph = KnowledgeGraph(resources, {}, closed=frozenset(sources.closed), rejected=rejected)
+    for id, concept in _concepts(sources, resources).items():
+        if id not in rejected and id not in verdicts.merged:
+            home = graph.concepts if concept.kind in LEARNABLE else graph.entities
+            (home if concept.confidence >= KEPT else graph.proposed)[id] = concept
+    return graph
 
 
 def _concepts(sources: Sources, resources: dict[str, Resource]) -> dict[str, Concept]:
@@ -163,43 +180,53 @@ def _concepts(sources: Sources, resources: dict[str, Resource]) -> dict[str, Con
     concepts: dict[str, Concept] = {}
     for concept in sources.concepts:
         concepts.setdefault(concept.id, concept)
-    for link in sources.links:
-        if link.relation in (TEACHES, RELATED_TO, *ORDERING):
-            for end in (link.target,) if link.relation == TEACHES else (link.source, link.target):
-                if end in concepts:
-                    concepts[end] = concepts[end]._replace(confidence=1.0)
-                elif end not in resources:
+    for source, relation, target, _, _ in sources.links:
+        for end in (source, target) if relation in BETWEEN_CONCEPTS else (target,) if relation == TEACHES else ():
+            if (known := concepts.get(end)) is None:
+                if end not in resources:
                     concepts[end] = Concept(end, end)
+            elif known.confidence < 1:
+                concepts[end] = known._replace(confidence=1.0)
     for id, kept in verdicts.concepts.items():
         names = verdicts.known_as[id]
         concept = concepts.pop(id, Concept(id, names[0] if names else id, origin=CONFIRMED))
         if kept:
-            gone = [concepts[old] for old, new in verdicts.merged.items() if new == id and old in concepts]
+            gone = [concepts[old] for old in verdicts.absorbed.get(id, ()) if old in concepts]
             name = verdicts.names.get(id, concept.name)
             others = [*names, *(alias for one in (concept, *gone) for alias in (one.name, *one.aliases))]
             origin = AUTHORED if concept.origin == AUTHORED else CONFIRMED
             aliases = tuple(alias for alias in dict.fromkeys(others) if alias != name)
             concepts[id] = concept._replace(name=name, aliases=aliases, confidence=1.0, origin=origin)
-    return {id: concept for id, concept in concepts.items() if id not in verdicts.merged}
+    return concepts
 
 
-def _by_authority(sources: Sources) -> Iterable[Fact]:
+def _by_authority(sources: Sources) -> Iterator[tuple[Triple, Fact]]:
     """Each triple once, the surest first. A lesser source still adds its evidence."""
     verdicts = sources.verdicts
-    facts: dict[Triple, Fact] = {
-        triple: Fact(*triple, origin=CONFIRMED, evidence=(_BY_TEACHER,))
-        for triple, yes in verdicts.facts.items()
-        if yes
-    }
-    for link in sources.links:
-        triple = verdicts.spelt(link.source, link.relation, link.target)
-        facts.setdefault(triple, Fact(*triple, 1.0, AUTHORED, (_BY_TABLE,)))
+    facts = {triple: Fact(*triple, 1.0, CONFIRMED, _BY_TEACHER) for triple, yes in verdicts.facts.items() if yes}
+    for source, relation, target, _, _ in sources.links:
+        triple = verdicts.spelt(source, relation, target)
+        facts.setdefault(triple, Fact(*triple, 1.0, AUTHORED, _BY_TABLE))
     for fact in sorted(sources.inferred, key=lambda fact: -fact.confidence):
         triple = verdicts.spelt(*fact.triple)
         if (surer := facts.get(triple)) is None:
-            facts[triple] = Fact(*triple, *fact[3:])
+            facts[triple] = fact if triple == fact.triple else Fact(*triple, *fact[3:])
         elif surer.origin != INFERRED:
             facts[triple] = surer._replace(evidence=surer.evidence + fact.evidence)
-    # That a resource mentions a concept goes without saying once it teaches it.
-    taught = {(f.source, f.target) for f in facts.values() if f.relation == TEACHES and f.confidence >= KEPT}
-    return (fact for fact in facts.values() if fact.relation != MENTIONS or (fact.source, fact.target) not in taught)
+    for triple, fact in facts.items():
+        # That a resource mentions a concept goes without saying once it teaches it.
+        taught = facts.get((fact.source, TEACHES, fact.target)) if fact.relation == MENTIONS else None
+        if not taught or taught.confidence < KEPT:
+            yield triple, fact
+
+
+def _closing_cycles(facts: Sequence[Fact]) -> dict[int, list[str]]:
+    """By its place, each fact that would close a cycle with earlier ones, and that cycle."""
+    closing = {}
+    for relation in ORDERING:
+        pairs = {place: (fact.source, fact.target) for place, fact in enumerate(facts) if fact.relation == relation}
+        tangled, links = near_cycles(pairs.values()), AcyclicLinks()
+        for place, pair in pairs.items() if tangled else ():
+            if tangled.issuperset(pair) and (cycle := links.add(*pair)):
+                closing[place] = cycle
+    return closing

@@ -4,8 +4,8 @@ Every entity has a rank, and every link goes up in rank. A link that does so nee
 search from both ends, between their ranks: the searches meet in a cycle, or the side that runs out first is moved.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -87,6 +87,25 @@ class AcyclicLinks:
         places = {value: float(place) for place, value in enumerate(sorted(set(rank.values())))}
         rank.update({node: places[value] for node, value in rank.items()})
         self._move_past_goal(search)
+
+
+def near_cycles(links: Collection[tuple[str, str]]) -> set[str]:
+    """Every node that lies on a cycle, and any between two cycles. A link with an end outside them closes none."""
+    left: set[str] = set()
+    for _ in range(2):
+        after: dict[str, list[str]] = {}
+        for source, target in links:
+            after.setdefault(source, []).append(target)
+        waiting = Counter(target for _, target in links)
+        free = [node for node in after if node not in waiting]
+        for node in free:
+            for target in after.get(node, ()):
+                waiting[target] -= 1
+                if not waiting[target]:
+                    free.append(target)
+        left = {node for node, count in waiting.items() if count}
+        links = [(target, source) for source, target in links if source in left]
+    return left
 
 
 Describe = Callable[[str, list[str]], str]

@@ -33,14 +33,18 @@ def test_links_teach_what_no_text_says(signals, edges):
 
 
 def test_no_link_sees_itself_in_training(signals, edges, monkeypatch):
-    real, seen = model.neighbourhood, []
+    seen = []
 
-    def watched(links, alike, source, target):
-        asked = set(map(frozenset, zip(source, target, strict=True)))
-        seen.append(len(asked & set(map(frozenset, links))))
-        return real(links, alike, source, target)
+    class Watched(model.Neighbourhood):
+        def __init__(self, links, alike):
+            super().__init__(links, alike)
+            self.links = set(map(frozenset, links))
 
-    monkeypatch.setattr(model, "neighbourhood", watched)
+        def of(self, source, target):
+            seen.append(len(self.links & set(map(frozenset, zip(source, target, strict=True)))))
+            return super().of(source, target)
+
+    monkeypatch.setattr(model, "Neighbourhood", Watched)
     model.PrerequisiteModel(signals, edges, NONE, NONE)
     assert seen and not any(seen)
 

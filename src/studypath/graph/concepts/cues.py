@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from studypath.data.arrays import Flags
+from studypath.data.arrays import Flags, Ints
 from studypath.graph.concepts.tokens import Spans, Tokens
 
 _NAMED_NEXT = re.compile(
@@ -20,16 +20,19 @@ _DEFINED_HERE = re.compile(
 _ARTICLES = frozenset(("a", "an", "the"))
 
 
-def defined(tokens: Tokens, spans: Spans) -> Flags:
+def after_naming(texts: list[str]) -> Ints:
+    """Where each cue such as "is called" ends: the passage in the upper 32 bits, and the character in the lower."""
+    ends = (passage << 32 | match.end() for passage, text in enumerate(texts) for match in _NAMED_NEXT.finditer(text))
+    return np.fromiter(ends, np.int64)
+
+
+def defined(tokens: Tokens, spans: Spans, named: Ints) -> Flags:
     """Whether each mention is the term that its sentence defines: "X is a …", or "… is called X"."""
-    named = {
-        (passage, match.end()) for passage, text in enumerate(tokens.texts) for match in _NAMED_NEXT.finditer(text)
-    }
-    places = tokens.passage[spans.first].tolist(), tokens.begin[spans.first].tolist()
-    flags = np.array([place in named for place in zip(*places, strict=True)], bool)
+    passage = tokens.passage[spans.first]
+    flags = np.isin(passage << 32 | tokens.begin[spans.first], named)
     boundary = tokens.tagged(".,")
     opening = np.flatnonzero(boundary[spans.first - 1] | boundary[np.maximum(spans.first - 2, -1)])
     for mention, (_, first, stop) in zip(opening.tolist(), spans.take(opening).rows(), strict=True):
         if tokens.tags[first - 1] in ".," or tokens.normals[first - 1] in _ARTICLES:
-            flags[mention] |= bool(_DEFINED_HERE.match(tokens.texts[places[0][mention]], int(tokens.end[stop - 1])))
+            flags[mention] |= bool(_DEFINED_HERE.match(tokens.texts[passage[mention]], int(tokens.end[stop - 1])))
     return flags

@@ -14,7 +14,7 @@ from studypath.graph.concepts.reading import Reading
 from studypath.graph.concepts.statements import confidences, taught
 from studypath.graph.concepts.teaching import Pairs
 from studypath.graph.concepts.termhood import termhood
-from studypath.graph.concepts.tokens import Spans
+from studypath.graph.concepts.tokens import Spans, has_tag
 
 WEIGHTS = {"fragment": -2.0, "recurs": 0.25, "listed": 0.8, "foreign": -1.2, "verb": -3.0, "long text": 0.3}
 """For how a resource uses a phrase: only within longer ones, as other resources do, in a list, in a
@@ -98,8 +98,7 @@ class Candidates:
                 names.add(key, number, self.spellings.get(key, key))
         spans = names.find(tokens)
         # A word that is a verb here, or sits in a footer, is no mention.
-        letters = np.array(list(self.tags), "U1")
-        named = ~np.isin(letters[spans.first], list(_NO_NAME)) & ~np.isin(letters[spans.stop - 1], [*_NO_NAME, *"va"])
+        named = ~has_tag(self.tags, _NO_NAME)[spans.first] & ~has_tag(self.tags, _NO_NAME + "va")[spans.stop - 1]
         return Pairs.of(self.reading, spans.take(named & (spans.stop > claimed[spans.first])))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from studypath.data.arrays import Floats
+from studypath.data.arrays import Floats, Ints
 from studypath.data.segments import TITLE
 from studypath.data.sparse import Sparse
 from studypath.graph.concepts import naming
@@ -20,8 +20,8 @@ from studypath.graph.concepts.skills import find_skills, skill_key
 from studypath.graph.concepts.statements import confidences, state, taught
 from studypath.graph.concepts.teaching import Pairs, highest_of
 from studypath.graph.concepts.tokens import Spans
-from studypath.graph.corpus import Corpus, Extraction, Mentions
-from studypath.graph.facts import INFERRED, KEPT, Concept, Fact
+from studypath.graph.corpus import Corpus, Extraction, Mentions, numbered
+from studypath.graph.facts import INFERRED, KEPT, TEACHES, Concept, Fact
 from studypath.progress import Progress, silent
 
 _GIVEN_IN_SUMMARY = 0.5
@@ -36,9 +36,13 @@ class _Found(NamedTuple):
 
 
 def extract_concepts(
-    corpus: Corpus, given: Sequence[Concept] = (), discover: bool = True, progress: Progress = silent
-) -> Extraction:
-    """Links the `given` concepts to the text and, with `discover`, adds the other concepts and skills it teaches."""
+    corpus: Corpus, given: Sequence[Concept] = (), discover: bool = True, progress: Progress = silent,
+    known: Sequence[Fact] = (),
+) -> Extraction:  # fmt: skip
+    """Links the `given` concepts to the text and, with `discover`, adds the other concepts and skills it teaches.
+
+    A resource is not said to mention a concept that the `known` facts say it teaches.
+    """
     progress("Reading the text", 0)
     reading = Reading(corpus)
     tokens = reading.tokens
@@ -62,9 +66,9 @@ def extract_concepts(
         progress("Finding what each resource teaches", 0.6)
         parts += _concepts(candidates, parts[0], taken), _skills(reading, tags, names, taken)
         sure = [concept for concept in parts[1].concepts if concept.confidence >= KEPT]
-        merges = doubtful_merges([*given, *sure], len(sure))
+        merges = doubtful_merges([*given, *sure], len(sure)) if sure else []
     progress("Collecting evidence", 0.8)
-    return _joined(reading, parts, merges)
+    return _joined(reading, parts, merges, numbered(known, TEACHES, corpus.resources, given))
 
 
 def _used_as_names(reading: Reading, spans: Spans) -> Spans:
@@ -128,13 +132,14 @@ def _skills(reading: Reading, tags: str, given: Names, taken: set[str]) -> _Foun
     return _Found(skills, pairs, pairs.highest(np.array(strengths)))
 
 
-def _joined(reading: Reading, parts: list[_Found], merges: list[Fact]) -> Extraction:
+def _joined(reading: Reading, parts: list[_Found], merges: list[Fact], taught: tuple[Ints, Ints]) -> Extraction:
     concepts: list[Concept] = []
     facts: list[Fact] = []
     spans, entries = Spans.of(()), []
     for found, pairs, teaching in parts:
         certainty = np.array([concept.confidence for concept in found])
-        facts += state(pairs, teaching, [concept.id for concept in found], certainty)
+        settled = np.isin(pairs.resource << 32 | pairs.concept + len(concepts), taught[0] << 32 | taught[1])
+        facts += state(pairs, teaching, [concept.id for concept in found], certainty, settled)
         spans = spans.merged(pairs.spans._replace(label=pairs.spans.label + len(concepts)))
         entries.append((pairs.resource, pairs.concept + len(concepts), teaching))
         concepts += found

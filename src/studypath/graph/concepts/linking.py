@@ -1,7 +1,10 @@
 """Finding known names in the text."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import compress
 
 from studypath.graph.concepts.lexicon import is_word
 from studypath.graph.concepts.tokens import Spans, Tokens, keys_of
@@ -10,6 +13,7 @@ from studypath.graph.facts import Concept
 _QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()（）]+)[)）]")
 _OWN_ID = re.compile(r"(?:concept|skill):(\D.{0,120})")
 _LONGEST_NAME = 120
+_REMEMBERED = 50_000
 _SHORT = 4
 """An acronym this short that is also a word (MAP, IT) must be written in capitals."""
 
@@ -56,14 +60,19 @@ class Names:
 
     def find(self, tokens: Tokens) -> Spans:
         """The longest match at each place, from left to right, without overlaps."""
-        prefixes = {key[:length] for key in self.concepts for length in range(1, len(key) + 1)}
         keys, concepts, exact = tokens.keys, self.concepts, self._exact
+        ordered = [*sorted(concepts), ""]
+
+        @lru_cache(_REMEMBERED)
+        def begins_a_name(key: str) -> bool:
+            return ordered[bisect_left(ordered, key, hi=len(concepts))].startswith(key)
+
         found, free = [], 0
-        for first in [place for place, key in enumerate(keys) if key in prefixes]:
+        for first in compress(range(len(keys)), map(begins_a_name, keys)) if concepts else ():
             if first < free:
                 continue
             key, stop, match = keys[first], first + 1, None
-            while key in prefixes:
+            while begins_a_name(key):
                 if key in concepts and (key not in exact or tokens.words[first].removesuffix("s") == exact[key]):
                     match = concepts[key], first, stop
                 key += keys[stop]

@@ -6,6 +6,7 @@ import numpy as np
 
 from studypath.data.arrays import Flags, Ints
 from studypath.data.segments import DEFINES, EXPLAINS, REQUIREMENTS, SPEECH, TITLE, Segment
+from studypath.graph.concepts.cues import after_naming
 from studypath.graph.concepts.tokens import Tokens
 from studypath.graph.corpus import Corpus
 
@@ -21,6 +22,7 @@ class Reading:
         self.corpus = corpus
         passages, count = corpus.passages, len(corpus.resources)
         self.tokens = Tokens.of([_unwrapped(passage) for passage in passages])
+        self.after_naming = after_naming(self.tokens.texts)
         self.owner: Ints = corpus.owner[self.tokens.passage]
         """The resource of each token."""
         self.modality = np.array([passage.modality for passage in passages], str)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints
+from studypath.data.arrays import Flags, Floats, Ints
 from studypath.graph.concepts.teaching import Pairs, highest_of, ranks
 from studypath.graph.facts import INFERRED, KEPT, MENTIONS, TEACHES, Evidence, Fact
 
@@ -30,14 +30,15 @@ def taught(pairs: Pairs, confidence: Floats) -> Floats:
     return confidence * (near | (confidence >= KEPT))
 
 
-def state(pairs: Pairs, confidence: Floats, ids: list[str], certainty: Floats) -> list[Fact]:
-    """Each resource's facts, best first. A mention is as certain as its concept."""
+def state(pairs: Pairs, confidence: Floats, ids: list[str], certainty: Floats, settled: Flags) -> list[Fact]:
+    """Each resource's facts, best first. A mention is as certain as its concept, and a `settled` pair needs none."""
     corpus, tokens, spans = pairs.reading.corpus, pairs.reading.tokens, pairs.spans
     teaches = taught(pairs, confidence) > 0
     mentions = (confidence < KEPT) & (certainty[pairs.concept] >= KEPT)
     required = np.bincount(pairs.of_span, pairs.required, len(confidence)) > 0
     room = _MENTIONS_PER_TAUGHT * pairs.reading.quota[pairs.resource]
     mentions &= ranks(pairs.resource, np.where(mentions, 1 + required + confidence, 0)) < room
+    mentions &= ~settled
 
     strength = pairs.strength()
     quoted = np.flatnonzero(ranks(pairs.of_span * len(corpus.passages) + pairs.passage, strength) == 0)

@@ -51,7 +51,8 @@ class Pairs:
     def of(reading: Reading, spans: Spans) -> "Pairs":
         width = int(spans.label.max(initial=0)) + 1
         cells, of_span = np.unique(reading.owner[spans.first] * width + spans.label, return_inverse=True)
-        return Pairs(reading, spans, cells // width, cells % width, of_span, defined(reading.tokens, spans))
+        defining = defined(reading.tokens, spans, reading.after_naming)
+        return Pairs(reading, spans, cells // width, cells % width, of_span, defining)
 
     def of_concepts(self, kept: Flags) -> "Pairs":
         """Only the flagged concepts, which are renumbered from 0."""

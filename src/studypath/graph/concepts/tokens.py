@@ -1,9 +1,12 @@
 """Text as one stream of words, with each distinct word analysed once."""
 
 import re
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +33,7 @@ class Spans(NamedTuple):
 
     @staticmethod
     def of(rows: Iterable[tuple[int, int, int]]) -> "Spans":
-        return Spans(*np.array(list(rows), np.int64).reshape(-1, 3).T)
+        return Spans(*np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3).T)
 
     def take(self, which: Ints | Flags) -> "Spans":
         return Spans(self.label[which], self.first[which], self.stop[which])
@@ -60,17 +63,17 @@ class Tokens:
 
     @staticmethod
     def of(texts: list[str]) -> "Tokens":
-        pieces: list[str] = []
-        counts = []
+        # Each distinct piece is numbered as it first appears, so that its repeats take no memory.
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        pieces, counts = array("i"), []
         chinese: dict[str, str] = {}
         for text in texts:
             found = _PIECE.findall(_MARKUP.sub(lambda markup: "|".rjust(len(markup[0])), text) + "\n")
             if _HAS_CHINESE.search(text):
                 found = _segmented(found, chinese)
-            pieces += found
+            pieces.extend(map(numbers.__getitem__, found))
             counts.append(len(found))
-        numbers = {piece: number for number, piece in enumerate(dict.fromkeys(pieces))}
-        kinds = np.fromiter(map(numbers.__getitem__, pieces), np.int64, len(pieces))
+        kinds = np.asarray(pieces)
         words = [piece.lstrip() or "\n" for piece in numbers]
         analysed = {word: _analysed(word, chinese) for word in dict.fromkeys(words)}
         table = np.array([analysed[word] for word in words], object).reshape(-1, 4)
@@ -79,7 +82,7 @@ class Tokens:
         offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
         end = np.array([len(piece) for piece in numbers], int)[kinds].cumsum() - offsets[passage]
         begin = end - np.array([len(word) for word in words], int)[kinds]
-        return Tokens(texts, spelt, normals, keys, "".join(tags), passage, begin, end)
+        return Tokens(texts, spelt, normals, keys, "".join(tags), passage, begin.astype(np.int32), end.astype(np.int32))
 
     def key(self, first: int, stop: int) -> str:
         return "".join(self.keys[first:stop])
@@ -88,7 +91,7 @@ class Tokens:
         return " ".join(self.texts[self.passage[first]][self.begin[first] : self.end[stop - 1]].split())
 
     def tagged(self, letters: str) -> Flags:
-        return np.isin(np.frombuffer(self.tags.encode(), np.uint8), list(letters.encode()))
+        return has_tag(self.tags, letters)
 
     @cached_property
     def sentence_ends(self) -> Ints:
@@ -98,6 +101,12 @@ class Tokens:
         """The first token and the closing mark of the sentence around a token."""
         number = int(self.sentence_ends.searchsorted(token))
         return int(self.sentence_ends[number - 1]) + 1 if number else 0, int(self.sentence_ends[number])
+
+
+def has_tag(tags: str, letters: str) -> Flags:
+    wanted = np.zeros(128, bool)
+    wanted[list(letters.encode())] = True
+    return wanted[np.frombuffer(tags.encode(), np.uint8)]
 
 
 def keys_of(names: list[str]) -> list[str]:

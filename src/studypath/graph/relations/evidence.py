@@ -24,12 +24,10 @@ class Witness:
     def __init__(self, signals: Signals, mentions: Mentions) -> None:
         self._signals, self._mentions = signals, mentions
         self._corpus, self._usage = signals.corpus, signals.usage
-        self._names = [f"“{concept.name}”" for concept in signals.concepts]
-        self._titles = [f"“{resource.title or resource.id}”" for resource in signals.corpus.resources]
 
     def for_prerequisites(self, source: Ints, target: Ints, learned: bool) -> list[tuple[Evidence, ...]]:
         stated, kinds = self._signals.statements.evidence, (NEEDED, DEFINING, USED, KIND, IN_NAME)
-        found = [stated(kinds, *pair)[: _MOST - 1] for pair in zip(source.tolist(), target.tolist(), strict=True)]
+        found = [listed[: _MOST - 1] for listed in stated(kinds, source, target)]
         for kind in (self._required, self._referred, self._resources, self._learners, self._order, self._together):
             room = np.flatnonzero([len(listed) < _MOST for listed in found])
             for pair, evidence in kind(source[room], target[room]):
@@ -40,7 +38,8 @@ class Witness:
 
     def for_relatives(self, first: Ints, second: Ints) -> list[tuple[Evidence, ...]]:
         stated = self._signals.statements.evidence
-        found = [(stated([PEER], a, b) or stated([PEER], b, a)) for a, b in zip(first, second, strict=True)]
+        ways = stated([PEER], first, second), stated([PEER], second, first)
+        found = [one or other for one, other in zip(*ways, strict=True)]
         for pair, evidence in self._together(first, second):
             found[pair].append(evidence)
         return list(map(tuple, found))
@@ -80,7 +79,7 @@ class Witness:
                 if courses[pair] == 1
                 else f"{earlier[pair]:.0f} of the {courses[pair]:.0f} courses that cover"
             )
-            text = f"{self._names[source[pair]]} comes up before {self._names[target[pair]]} in {where} both."
+            text = f"{self._name(source[pair])} comes up before {self._name(target[pair])} in {where} both."
             yield pair, Evidence(None, "order", text)
 
     def _together(self, source: Ints, target: Ints) -> _Found:
@@ -89,13 +88,17 @@ class Witness:
         for pair in np.flatnonzero(together).tolist():
             one, other = source[pair], target[pair]
             text = (
-                f"Resources that cover {self._names[one]}: {spread[one]:,}; {self._names[other]}: {spread[other]:,}; "
+                f"Resources that cover {self._name(one)}: {spread[one]:,}; {self._name(other)}: {spread[other]:,}; "
                 f"both: {together[pair]:,.0f}."
             )
             yield pair, Evidence(None, "graph", text)
 
     def _covering(self, resource: int, concept: int) -> str:
-        return f"{self._titles[resource]}, which covers {self._names[concept]},"
+        one = self._corpus.resources[resource]
+        return f"“{one.title or one.id}”, which covers {self._name(concept)},"
+
+    def _name(self, concept: int) -> str:
+        return f"“{self._signals.concepts[concept].name}”"
 
     def _quote(self, mention: int) -> Evidence:
         found = self._mentions

@@ -4,18 +4,17 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints
+from studypath.data.arrays import Floats, Ints, slices
 from studypath.data.histories import Histories
-from studypath.graph.corpus import Corpus, Extraction
+from studypath.graph.corpus import Corpus, Extraction, numbered
 from studypath.graph.facts import BROADER_THAN, INFERRED, KEPT, PREREQUISITE_OF, RELATED_TO, SAME_AS, Evidence, Fact
 from studypath.graph.relations.evidence import Witness
-from studypath.graph.relations.matrices import at, shared, unit_rows
-from studypath.graph.relations.model import PrerequisiteModel
+from studypath.graph.relations.matrices import at, lengths, shared, unit_rows
+from studypath.graph.relations.model import PAIRS_AT_ONCE, PrerequisiteModel
 from studypath.graph.relations.requirements import required_resources
 from studypath.graph.relations.selection import NEAR_MISS, Pair, Scored, hierarchy, neighbours
 from studypath.graph.relations.signals import Signals
 from studypath.graph.relations.statements import DEFINING, HEAD, KIND, NEEDED, PEER
-from studypath.graph.relations.usage import numbered
 from studypath.progress import Progress, silent
 
 _MOST_PREREQUISITES, _MOST_BROADER, _MOST_RELATED = 4, 2, 3
@@ -37,7 +36,7 @@ def infer_relations(
 ) -> list[Fact]:
     """New facts of at least `KEPT` confidence, and a bounded number of weaker ones for review."""
     progress(_STAGE, 0.0)
-    given, refused = _by_relation([fact.triple for fact in known]), _by_relation(rejected)
+    given, refused = _by_relation(known), _by_relation(rejected)
     stated: dict[Pair, Fact] = {}
     for fact in sorted(required_resources(corpus, known), key=lambda fact: -fact.confidence):
         stated.setdefault((fact.source, fact.target), fact)
@@ -104,19 +103,23 @@ class _Relating:
         chance = 1 - (1 - _BY_HEAD) ** np.minimum(at(heads, broad, narrow), 1) * (1 - _BY_CUE) ** np.minimum(said, 3)
         refused = self._refused[BROADER_THAN] + self._doubles
         links = hierarchy(self._scored(broad, narrow, chance), self._given[BROADER_THAN], refused, _MOST_BROADER)
-        evidence = [tuple(statements.evidence((KIND, HEAD), *pair)) for pair in zip(*self._ends(links), strict=True)]
+        evidence = list(map(tuple, statements.evidence((KIND, HEAD), *self._ends(links))))
         return _facts(BROADER_THAN, links, evidence)
 
     def related(self, found: Sequence[Fact]) -> list[Fact]:
         """Concepts that mostly come up together or are named side by side, and have no other relation."""
         signals, (first, second) = self._signals, self._candidates
+        places = signals.usage.paragraphs, signals.present @ signals.usage.by_resource
+        homes, peers = unit_rows(signals.usage.homes), signals.statements.counts[PEER]
         apart = np.ones(len(first))
-        for present in (signals.usage.paragraphs, signals.present @ signals.usage.by_resource):
-            spread, together = np.diff(present.indptr), shared(present, first, second).total()
-            apart *= 1 - np.maximum(together - 1, 0) / (spread[first] + spread[second] - together + 4)
-        peers = signals.statements.counts[PEER]
-        paired = np.minimum(at(peers + peers.T, first, second), 4)
-        apart *= (1 - _BY_PEER - _BY_HOME * shared(unit_rows(signals.usage.homes), first, second).dot()) ** paired
+        for part in slices(len(first), PAIRS_AT_ONCE):
+            one, other = first[part], second[part]
+            for present in places:
+                together = shared(present, one, other).total()
+                either = lengths(present, one) + lengths(present, other) - together
+                apart[part] *= 1 - np.maximum(together - 1, 0) / (either + 4)
+            paired = np.minimum(at(peers, one, other) + at(peers, other, one), 4)
+            apart[part] *= (1 - _BY_PEER - _BY_HOME * shared(homes, one, other).dot()) ** paired
         barred = {(fact.source, fact.target) for fact in found if fact.confidence >= KEPT}
         barred.update(self._doubles, self._refused[RELATED_TO], *self._given.values())
         links = neighbours(
@@ -144,9 +147,9 @@ class _Relating:
         return ends.reshape(-1, 2)[:, 0], ends.reshape(-1, 2)[:, 1]
 
 
-def _by_relation(triples: Collection[tuple[str, str, str]]) -> dict[str, list[Pair]]:
+def _by_relation(facts: Collection[Fact] | Collection[tuple[str, str, str]]) -> dict[str, list[Pair]]:
     return {
-        wanted: [(source, target) for source, relation, target in triples if relation == wanted]
+        wanted: [(fact[0], fact[2]) for fact in facts if fact[1] == wanted]
         for wanted in (PREREQUISITE_OF, BROADER_THAN, RELATED_TO)
     }
 

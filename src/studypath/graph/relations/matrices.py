@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from studypath.data.arrays import Flags, Floats, Ints, expand
+from studypath.data.arrays import Flags, Floats, Ints, expand, kernel
 from studypath.data.sparse import Sparse
 
 Matrix = Any
+
+_ENTRIES = 10_000_000
 
 
 class Matches(NamedTuple):
@@ -39,10 +41,49 @@ def least(rows: Ints, columns: Ints, values: Floats | Ints, shape: tuple[int, in
     return counted(rows[kept], columns[kept], values[kept], shape)
 
 
+def affordable(rows: int, most: int) -> int:
+    """How many entries each of so many rows may keep: `most`, or fewer where they would not fit in memory."""
+    return max(min(_ENTRIES // max(rows, 1), most), 1)
+
+
+def longest_affordable(sizes: Ints, most: int) -> int:
+    """The length, up to `most`, to which rows of these sizes must be cut so that they fit in memory."""
+    while most > 1 and np.minimum(sizes, most).sum() > _ENTRIES:
+        most //= 2
+    return most
+
+
+def lengths(matrix: Matrix, rows: Ints) -> Ints:
+    return np.asarray(matrix.indptr[rows + 1] - matrix.indptr[rows])
+
+
 def at(matrix: Matrix, rows: Ints, columns: Ints) -> Floats:
-    # Sorted rows are searched by halves.
+    found = entries(matrix, rows, columns)
+    return np.where(found < 0, 0, matrix.data[found]) if matrix.nnz else np.zeros(len(rows), np.float32)
+
+
+def entries(matrix: Matrix, rows: Ints, columns: Ints) -> Ints:
+    """The place of each cell among the matrix's entries, which are in order of row and column; or -1."""
     matrix.sum_duplicates()
-    return matrix[rows, columns] if len(rows) and matrix.nnz else np.zeros(len(rows), np.float32)
+    starts, held, wanted = (np.ascontiguousarray(one, np.int32) for one in (matrix.indptr, matrix.indices, columns))
+    found = np.array(rows, np.int32)
+    _find_entries(starts, held, found, wanted)
+    return found
+
+
+@kernel
+def _find_entries(starts: Ints, columns: Ints, rows: Ints, wanted: Ints) -> None:
+    """Replaces each row by its entry in the wanted column, or -1. SciPy would read the whole of each long row."""
+    for number in range(len(rows)):
+        low, stop = starts[rows[number]], starts[rows[number] + 1]
+        high = stop
+        while low < high:
+            middle = low + (high - low) // 2
+            if columns[middle] < wanted[number]:
+                low = middle + 1
+            else:
+                high = middle
+        rows[number] = low if low < stop and columns[low] == wanted[number] else -1
 
 
 def matches(left: Matrix, first: Ints, right: Matrix, second: Ints) -> Matches:
@@ -56,8 +97,7 @@ def matches(left: Matrix, first: Ints, right: Matrix, second: Ints) -> Matches:
 
 def shared(matrix: Matrix, first: Ints, second: Ints) -> Matches:
     """`matches` within one matrix, walking the shorter row of each pair."""
-    lengths = np.diff(matrix.indptr)
-    swap = lengths[first] > lengths[second]
+    swap = lengths(matrix, first) > lengths(matrix, second)
     found = matches(matrix, np.where(swap, second, first), matrix, np.where(swap, first, second))
     swap, values = swap[found.pair], (found.first, found.second)
     return found._replace(first=np.where(swap, *values[::-1]), second=np.where(swap, *values))

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints, slices
+from studypath.data.arrays import THREADS, Floats, Ints, slices
 from studypath.graph.relations.matrices import shares
-from studypath.graph.relations.neighbourhood import neighbourhood
+from studypath.graph.relations.neighbourhood import Neighbourhood
 from studypath.graph.relations.prior import log_odds
 from studypath.graph.relations.signals import Signals
 from studypath.training.lightgbm import load_lightgbm
@@ -20,7 +20,7 @@ _RANDOM_PAIRS, _CANDIDATE_PAIRS = 3, 2
 """Unlabelled pairs taken as negatives, for each link."""
 _ALIKE = 20
 _SUREST = 0.99
-_PAIRS_AT_ONCE = 30_000
+PAIRS_AT_ONCE = 20_000
 _MOST_TREES, _PATIENCE = 300, 30
 _PARAMETERS = {
     "objective": "binary",
@@ -57,20 +57,21 @@ class PrerequisiteModel:
         """Two rows: for `first` before `second`, and for `second` before `first`."""
         from scipy.special import expit
 
-        odds = np.zeros((2, len(first)))
-        for part in slices(len(first), _PAIRS_AT_ONCE):
-            one, other = first[part], second[part]
-            signals = self._signals.of(one, other)
-            odds[:, part] = log_odds(signals)
-            if self.trained:
-                graph = neighbourhood(self._edges, self._alike, np.r_[one, other], np.r_[other, one])
-                text = [values.ravel() for values in (odds[:, part], *signals.values())]
-                rows = np.array(text + self._traits_of(np.r_[one, other], np.r_[other, one]) + graph, np.float32).T
-                odds[:, part] = self._booster.predict(rows, raw_score=True, num_threads=1).reshape(2, -1)
+        parts = ((first[part], second[part]) for part in slices(len(first), PAIRS_AT_ONCE))
+        odds = np.hstack([np.zeros((2, 0)), *(self._log_odds(*part) for part in parts)])
         chance = expit(odds) + 1e-9
         # Only one direction can hold. Trees score each alone and blur the two, so their split is sharpened.
         split = chance ** (2 if self.trained else 1)
         return np.minimum(chance.sum(0), _SUREST) * split / split.sum(0)
+
+    def _log_odds(self, first: Ints, second: Ints) -> Floats:
+        signals = self._signals.of(first, second)
+        prior, ends = log_odds(signals), (np.r_[first, second], np.r_[second, first])
+        if not self.trained:
+            return prior
+        text = [values.ravel() for values in (prior, *signals.values())]
+        rows = np.array(text + self._traits_of(*ends) + self._graph.of(*ends), np.float32).T
+        return np.reshape(self._booster.predict(rows, raw_score=True, num_threads=THREADS), (2, -1))
 
     def _traits_of(self, source: Ints, target: Ints) -> list[Floats]:
         return [trait[end] for trait in self._traits for end in (source, target)]
@@ -91,7 +92,7 @@ class PrerequisiteModel:
         if any(np.ptp(labels[side], axis=0) == 0 if side.any() else True for side in (checked, ~checked)):
             return
         graph = [
-            neighbourhood(self._edges[fold_of(self._edges) != number], self._alike, *pairs[fold == number].T)
+            Neighbourhood(self._edges[fold_of(self._edges) != number], self._alike).of(*pairs[fold == number].T)
             for number in range(_FOLDS)
         ]
         rows = (
@@ -113,6 +114,7 @@ class PrerequisiteModel:
         learned = trial.predict(rows[checked], num_threads=1)
         if _mean_rank(learned, labels[checked]) > _mean_rank(prior[checked], labels[checked]):
             self._booster = lightgbm.train(_PARAMETERS, lightgbm.Dataset(rows, labels), trial.best_iteration)
+            self._graph = Neighbourhood(self._edges, self._alike)
 
 
 def _examples(edges: Ints, refused: Ints, candidates: Ints, count: int, rng: np.random.Generator) -> tuple[Ints, Ints]:

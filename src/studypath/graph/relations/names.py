@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from studypath.graph.facts import Concept
@@ -34,29 +35,38 @@ def words(text: str) -> tuple[str, ...]:
 
 
 class Names:
-    def __init__(self, names: Iterable[tuple[int, str]]) -> None:
-        self._numbers: dict[tuple[str, ...], dict[int, None]] = {}
+    """A name's key is its words with a space after each. Only the first `most` bearers of a name are ever found."""
+
+    def __init__(self, names: Iterable[tuple[int, str]], most: int | None = None) -> None:
+        self._most = most
+        self._numbers: dict[str, list[int]] = {}
+        self._beginnings: set[str] = set()
         for number, name in names:
             # One letter or character is inside too many unrelated words.
-            if len("".join(key := words(name))) > 1 and len(key) <= _LONGEST:
-                self._numbers.setdefault(key, {})[number] = None
-        self._prefixes = {key[:length] for key in self._numbers for length in range(1, len(key) + 1)}
+            if len("".join(parts := words(name))) > 1 and len(parts) <= _LONGEST:
+                *beginnings, key = accumulate(word + " " for word in parts)
+                self._beginnings.update(beginnings)
+                if number not in (bearers := self._numbers.setdefault(key, []))[-1:]:
+                    bearers.append(number)
 
     def find(self, text: str, whole: bool = True) -> Iterator[list[Found]]:
         """From the left, all bearers of the longest name at each place. `whole` allows a name that fills the text."""
-        keys, start, spans = words(text), 0, None
-        while start < len(keys):
-            end, stop = 0, start + 1
-            while stop <= len(keys) and keys[start:stop] in self._prefixes:
-                if keys[start:stop] in self._numbers and (whole or stop - start < len(keys)):
-                    end = stop
-                stop += 1
+        parts, start, spans = words(text), 0, None
+        while start < len(parts):
+            key, end, bearers = "", 0, []
+            for stop in range(start + 1, len(parts) + 1):
+                key += parts[stop - 1] + " "
+                if key in self._numbers and (whole or stop - start < len(parts)):
+                    end, bearers = stop, self._numbers[key]
+                if key not in self._beginnings:
+                    break
             if end:
                 spans = spans or [word.span() for word in _WORD.finditer(text.lower())]
-                yield [Found(number, spans[start][0], spans[end - 1][1]) for number in self._numbers[keys[start:end]]]
+                yield [Found(number, spans[start][0], spans[end - 1][1]) for number in bearers[: self._most]]
             start = max(end, start + 1)
 
     def heads(self, name: str) -> list[int]:
         """The bearers of the longest other name that ends this one, as "search tree" ends "binary search tree"."""
-        keys = words(name)
-        return next((list(self._numbers[keys[cut:]]) for cut in range(1, len(keys)) if keys[cut:] in self._numbers), [])
+        parts = words(name)
+        endings = (" ".join(parts[cut:]) + " " for cut in range(1, len(parts)))
+        return next((self._numbers[key][: self._most] for key in endings if key in self._numbers), [])

@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from studypath.graph.facts import KEPT
+from studypath.graph.relations.matrices import affordable
 from studypath.ingest.cycles import AcyclicLinks
 
 Pair = tuple[str, str]
@@ -31,17 +32,19 @@ def hierarchy(
     A target keeps `most` sources, known ones included, and none that another leads to. `None` keeps them all.
     """
     barred = {*known, *refused, *(pair[::-1] for pair in known)}
-    ranked = [link for link in _ranked(scored) if link[:2] not in barred]
-    graph, offered = AcyclicLinks(known), defaultdict[str, list[Scored]](list)
+    if not (ranked := [link for link in _ranked(scored) if link[:2] not in barred]):
+        return []
+    graph, offered = AcyclicLinks(), defaultdict[str, list[Scored]](list)
+    given = [pair for pair in known if graph.add(*pair) is None]
     for link in ranked:
         room = most is None or len(offered[link.target]) < _CONSIDERED
         if link.confidence >= KEPT and room and graph.add(link.source, link.target) is None:
             offered[link.target].append(link)
-    above: dict[str, dict[str, None]] = {}
+    above: dict[str, tuple[str, ...]] = {}
     if most is None:
         kept = [link for links in offered.values() for link in links]
     else:
-        kept = _direct(offered, known, most, above)
+        kept = _direct(offered, given, most, above)
 
     misses: list[Scored] = []
     settled = {link.target for link in kept} | {target for _, target in known}
@@ -74,15 +77,14 @@ def _ranked(scored: Iterable[Scored]) -> list[Scored]:
 
 
 def _direct(
-    offered: dict[str, list[Scored]], known: Sequence[Pair], most: int, above: dict[str, dict[str, None]]
+    offered: dict[str, list[Scored]], known: Sequence[Pair], most: int, above: dict[str, tuple[str, ...]]
 ) -> list[Scored]:
     """Settles each target after all its sources, and fills `above` with its ancestors."""
-    given, acyclic = defaultdict[str, list[str]](list), AcyclicLinks()
+    given = defaultdict[str, list[str]](list)
     for source, target in known:
-        if acyclic.add(source, target) is None:
-            given[target].append(source)
+        given[target].append(source)
     sources = {target: given[target] + [link.source for link in offered[target]] for target in [*given, *offered]}
-    kept = []
+    kept, remembered = [], affordable(len(sources), _REMEMBERED)
     for target in TopologicalSorter(sources).static_order():
         chosen: list[Scored] = []
         for link in offered[target]:
@@ -93,8 +95,8 @@ def _direct(
         parents = given[target] + [link.source for link in chosen]
         ancestors = dict.fromkeys(parents)
         for parent in parents:
-            if len(ancestors) < _REMEMBERED:
-                ancestors.update(above[parent])
-        above[target] = ancestors if len(ancestors) <= _REMEMBERED else dict.fromkeys(list(ancestors)[:_REMEMBERED])
+            if len(ancestors) < remembered:
+                ancestors |= dict.fromkeys(above[parent])
+        above[target] = tuple(ancestors)[:remembered]
         kept += chosen
     return kept

@@ -6,13 +6,14 @@ import numpy as np
 
 from studypath.data.arrays import Floats, Ints
 from studypath.data.histories import Histories
-from studypath.graph.corpus import Corpus, Extraction
+from studypath.graph.corpus import Corpus, Extraction, numbered
 from studypath.graph.facts import INFERRED, PREREQUISITE_OF, Fact
 from studypath.graph.relations.matrices import (
     Matrix,
     at,
     counted,
     flags,
+    lengths,
     matches,
     product,
     shared,
@@ -22,7 +23,7 @@ from studypath.graph.relations.matrices import (
 from studypath.graph.relations.names import has_name
 from studypath.graph.relations.sequences import started_before
 from studypath.graph.relations.statements import DEFINING, IN_NAME, KIND, NEEDED, PEER, USED, Statements
-from studypath.graph.relations.usage import Usage, numbered
+from studypath.graph.relations.usage import Usage
 
 _CANDIDATES = 200_000
 _PER_SOURCE = 3, 40
@@ -57,6 +58,10 @@ class Signals:
         self._unlocked = product(self.within, self.resource_order, _LINKED_RESOURCES)
         self._weighted, self._dwelt_on = unit_rows(usage.loose.log1p()), usage.loose.copy()
         self._dwelt_on.data /= self._dwelt_on.data + 2
+        # A concept that courses require is in wide use, even if no lesson here names it.
+        asked, wording, self._spread = np.diff(usage.required.indptr), usage.wording, np.diff(usage.loose.indptr)
+        self._breadth, self._shortness = np.log1p(self._spread + asked), -2 * np.log(wording.length + 0.1)
+        self._commonness, self._words = wording.spread + np.log1p(asked), flags(wording.words)
 
     def candidates(self) -> tuple[Ints, Ints]:
         """Pairs that some evidence ties together, each once."""
@@ -113,21 +118,19 @@ class Signals:
         def lead(values: Floats) -> Floats:
             return np.tanh((values[source] - values[target]) / 2)
 
-        alike, spread = shared(self._weighted, first, second), np.diff(usage.loose.indptr)
-        # A concept that courses require is in wide use, even if no lesson here names it.
-        asked = np.diff(usage.required.indptr)
-        found["alike"], found["breadth"] = either_way(alike.dot()), lead(np.log1p(spread + asked))
+        alike, spread = shared(self._weighted, first, second), self._spread
+        found["alike"], found["breadth"] = either_way(alike.dot()), lead(self._breadth)
         two_way("section_share", np.sqrt(alike.total() / (spread[target] + 1)))
         together = shared(usage.paragraphs, first, second).total()
-        found["paragraph_share"] = np.sqrt(together / (np.diff(usage.paragraphs.indptr)[target] + 1))
+        found["paragraph_share"] = np.sqrt(together / (lengths(usage.paragraphs, target) + 1))
         two_way("reference", reaching(usage.home_sections, self.present))
         found["loose_reference"] = reaching(usage.home_sections, self._dwelt_on)
         wording = usage.wording
-        found["shared_words"] = reaching(flags(wording.words), wording.words)
-        found["shorter_name"] = lead(-2 * np.log(wording.length + 0.1))
-        found["commoner_words"] = lead(wording.spread + np.log1p(asked))
-        placed = np.diff(self._courses.indptr) > 0
-        apart = either_way((1 - shared(self._courses, first, second).dot()) * placed[first] * placed[second])
+        found["shared_words"] = reaching(self._words, wording.words)
+        found["shorter_name"] = lead(self._shortness)
+        found["commoner_words"] = lead(self._commonness)
+        placed = (lengths(self._courses, source) > 0).all(0)
+        apart = either_way((1 - shared(self._courses, first, second).dot()) * placed)
         found["other_course"], found["everyday_word"] = apart, apart * wording.everyday[source]
         # A long lesson names general concepts in passing, so there a shared topic counts for more than generality.
         long = found["long_lesson"] = usage.home_length[target]

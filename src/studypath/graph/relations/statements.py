@@ -1,16 +1,17 @@
 """What the text says outright about two concepts: in a cue phrase, in a definition or in a name."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
+from studypath.data.arrays import Ints
 from studypath.data.segments import REQUIREMENTS, TEXT
 from studypath.graph.corpus import Corpus, Mentions
 from studypath.graph.facts import INFERRED, Concept, Evidence
-from studypath.graph.relations.matrices import Matrix, counted
+from studypath.graph.relations.matrices import Matrix, counted, entries
 from studypath.graph.relations.names import Names, has_name
 
 NEEDED, USED, DEFINING, IN_NAME, HEAD, KIND, PEER = KINDS = (
@@ -63,32 +64,51 @@ _LONGEST_DEFINITION = 200
 _QUALIFIED = re.compile(r" (?:of|for|in|on|to|by|with|and|or) |^(?:non|anti|inverse)\b|[与和及非不]")
 """The height of a tree is no kind of tree, nor is a non-linear model a linear model."""
 
-_Statement = tuple[str, int, int]
-_Place = tuple[int, int, int]
+_MOST_NAMESAKES = 8
+"""A name that many concepts bear says little about each, and would pair them all with all that contain it."""
+_BY_NAME, _BY_DESCRIPTION = -1, -2
+
+_Statement = tuple[int, int, int, int, int, int]
+"""Its kind's number and its two concepts; then its passage or one of the two codes above, and its characters."""
+
+_NUMBER = {kind: number for number, kind in enumerate(KINDS)}
 
 
 class Statements:
     def __init__(self, corpus: Corpus, concepts: Sequence[Concept], mentions: Mentions) -> None:
-        self._corpus = corpus
-        self._first: dict[_Statement, _Place | Evidence] = {}
-        times: Counter[_Statement] = Counter()
-        found: list[tuple[_Statement, _Place | Evidence]] = [*_in_passages(corpus, mentions), *_in_concepts(concepts)]
-        for statement, source in found:
-            if statement[1] != statement[2]:
-                self._first.setdefault(statement, source)
-                times[statement] += 1
+        self._corpus, self._concepts = corpus, concepts
+        found = chain.from_iterable(chain(_in_passages(corpus, mentions), _in_concepts(concepts)))
+        table, shape = np.fromiter(found, np.int32).reshape(-1, 6), (len(concepts), len(concepts))
+        table = table[table[:, 1] != table[:, 2]]
         self.counts: dict[str, Matrix] = {}
-        for kind in KINDS:
-            cells = np.array([(*key[1:], count) for key, count in times.items() if key[0] == kind], int).reshape(-1, 3)
-            self.counts[kind] = counted(cells[:, 0], cells[:, 1], cells[:, 2], (len(concepts), len(concepts)))
+        self._places: dict[str, Ints] = {}
+        """Where each entry of the counts is first stated."""
+        for kind, number in _NUMBER.items():
+            rows = table[table[:, 0] == number]
+            self.counts[kind] = counted(rows[:, 1], rows[:, 2], 1, shape)
+            self._places[kind] = rows[np.unique(rows[:, 1:3] @ [len(concepts), 1], return_index=True)[1], 1:]
 
-    def evidence(self, kinds: Sequence[str], first: int, second: int) -> list[Evidence]:
-        sources = [self._first[kind, first, second] for kind in kinds if (kind, first, second) in self._first]
-        quoted = (source if isinstance(source, Evidence) else self._corpus.evidence(*source) for source in sources)
-        return list(dict.fromkeys(quoted))
+    def evidence(self, kinds: Sequence[str], first: Ints, second: Ints) -> list[list[Evidence]]:
+        """For each pair."""
+        found: list[list[Evidence]] = [[] for _ in first]
+        for kind in kinds:
+            entry = entries(self.counts[kind], first, second)
+            stated = np.flatnonzero(entry >= 0)
+            for pair, place in zip(stated.tolist(), self._places[kind][entry[stated]].tolist(), strict=True):
+                if (quoted := self._quote(*place)) not in found[pair]:
+                    found[pair].append(quoted)
+        return found
+
+    def _quote(self, first: int, second: int, passage: int, begin: int, end: int) -> Evidence:
+        inner, outer = self._concepts[first], self._concepts[second]
+        if passage == _BY_NAME:
+            return Evidence(None, "name", f"The name “{outer.name}” contains a name of “{inner.name}”.")
+        if passage == _BY_DESCRIPTION:
+            return Evidence(None, TEXT, f"{outer.name}: {_definition(outer)}")
+        return self._corpus.evidence(passage, begin, end)
 
 
-def _in_passages(corpus: Corpus, mentions: Mentions) -> Iterator[tuple[_Statement, _Place]]:
+def _in_passages(corpus: Corpus, mentions: Mentions) -> Iterator[_Statement]:
     concept, passage, begin, end = (
         column.tolist() for column in (mentions.concept, mentions.passage, mentions.begin, mentions.end)
     )
@@ -113,13 +133,13 @@ def _in_passages(corpus: Corpus, mentions: Mentions) -> Iterator[tuple[_Statemen
             found = (NEEDED, True) if _BASIS.match(text, end[after]) and _IS.fullmatch(gap) else cue(gap)
             if found:
                 first, second = (this, after) if found[1] else (after, this)
-                yield (found[0], concept[first], concept[second]), (number, begin[this], end[after])
+                yield _NUMBER[found[0]], concept[first], concept[second], number, begin[this], end[after]
         lead = max(begin[this] - 20, 0)
         defined = _DEFINES.match(text, end[this]) and _OPENS.search(text, lead, begin[this])
         if defined or _CALLED.search(text, lead, begin[this]):
             for other in in_sentence(this, 1 if defined else -1):
                 place = number, begin[min(this, other)], end[max(this, other)]
-                yield (DEFINING, concept[other], concept[this]), place
+                yield _NUMBER[DEFINING], concept[other], concept[this], *place
 
 
 def _cue(gap: str) -> tuple[str, bool] | None:
@@ -129,20 +149,21 @@ def _cue(gap: str) -> tuple[str, bool] | None:
     return next(((kind, forward) for kind, forward, pattern in _CUES if pattern.fullmatch(phrase)), None)
 
 
-def _in_concepts(concepts: Sequence[Concept]) -> Iterator[tuple[_Statement, Evidence]]:
+def _in_concepts(concepts: Sequence[Concept]) -> Iterator[_Statement]:
     named = [(number, concept) for number, concept in enumerate(concepts) if has_name(concept)]
-    names = Names((number, name) for number, concept in named for name in (concept.name, *concept.aliases))
+    names = Names(((number, name) for number, one in named for name in (one.name, *one.aliases)), _MOST_NAMESAKES)
     for number, concept in named:
         inside = [found.number for bearers in names.find(concept.name, whole=False) for found in bearers]
-        heads = names.heads(concept.name)
+        heads = names.heads(concept.name) if inside else []
         for other in dict.fromkeys(heads + inside):
-            evidence = Evidence(None, "name", f"The name “{concept.name}” contains a name of “{concepts[other].name}”.")
-            yield (IN_NAME, other, number), evidence
+            yield _NUMBER[IN_NAME], other, number, _BY_NAME, 0, 0
             if other in heads and concept.kind == concepts[other].kind and not _QUALIFIED.search(concept.name):
-                yield (HEAD, other, number), evidence
+                yield _NUMBER[HEAD], other, number, _BY_NAME, 0, 0
         # A discovered concept's description is a passage, which was read already.
         if concept.description and concept.origin != INFERRED:
-            quote = concept.description[: 2 * _LONGEST_DEFINITION]
-            for bearers in names.find(quote):
-                evidence = Evidence(None, TEXT, f"{concept.name}: {quote}")
-                yield from (((DEFINING, found.number, number), evidence) for found in bearers)
+            for bearers in names.find(_definition(concept)):
+                yield from ((_NUMBER[DEFINING], found.number, number, _BY_DESCRIPTION, 0, 0) for found in bearers)
+
+
+def _definition(concept: Concept) -> str:
+    return (concept.description or "")[: 2 * _LONGEST_DEFINITION]

@@ -7,7 +7,7 @@ import numpy as np
 
 from studypath.data.arrays import Floats, Ints
 from studypath.data.segments import REQUIREMENTS, TITLE
-from studypath.graph.corpus import Corpus, Extraction
+from studypath.graph.corpus import Corpus, Extraction, numbered
 from studypath.graph.facts import TEACHES, Fact
 from studypath.graph.relations.matrices import Matrix, at, counted, flags, least, shares, strongest
 from studypath.graph.relations.wording import Wording
@@ -99,20 +99,6 @@ class Usage:
             required,
             *places,
         )
-
-
-def numbered(
-    facts: Sequence[Fact], relation: str, sources: Sequence[tuple[object, ...]], targets: Sequence[tuple[object, ...]]
-) -> tuple[Ints, Ints]:
-    """The facts of a relation between resources or concepts of the two lists, as places in those lists."""
-    source, target = ({thing[0]: number for number, thing in enumerate(things)} for things in (sources, targets))
-    pairs = [
-        (source[fact.source], target[fact.target])
-        for fact in facts
-        if fact.relation == relation and fact.source in source and fact.target in target
-    ]
-    first, second = np.array(pairs, int).reshape(-1, 2).T
-    return first, second
 
 
 def _section_texts(corpus: Corpus, sizes: Ints) -> list[str]:

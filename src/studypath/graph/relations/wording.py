@@ -14,7 +14,7 @@ import numpy as np
 from studypath.data.arrays import Floats, expand
 from studypath.graph.concepts.lexicon import commonness
 from studypath.graph.facts import Concept
-from studypath.graph.relations.matrices import Matrix, at, counted, strongest
+from studypath.graph.relations.matrices import Matrix, at, counted, longest_affordable, strongest
 from studypath.graph.relations.names import HAN, has_name, singular
 
 _SPACED_WORD = re.compile(rf"[^\W\d_{HAN}]+")
@@ -56,7 +56,8 @@ class Wording:
         # Only the sections of a name's rarest word can hold all its words.
         rarest = word[np.lexsort((spread[word], concept_of))]
         chosen = np.flatnonzero(spaced & (length > 0))
-        found = strongest(used, _MOST_SECTIONS)[rarest[words.indptr[chosen]]].tocoo()
+        rarest = rarest[words.indptr[chosen]]
+        found = strongest(used, longest_affordable(spread[rarest], _MOST_SECTIONS))[rarest].tocoo()
         owner = chosen[found.row]
         cell, entry = expand(words.indptr[owner], words.indptr[owner + 1])
         np.minimum.at(found.data, cell, at(used, words.indices[entry], found.col[cell]))
