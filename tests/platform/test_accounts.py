@@ -1,11 +1,14 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from studypath import StudypathError, Workspace
 from studypath.data.records import Member
+from studypath.platform.accounts import Accounts
 from studypath.platform.errors import Conflict, NotFound
-from studypath.platform.limits import Allowance
+from studypath.platform.limits import Allowance, Rate, SharedTurns
 from studypath.platform.signing_in import awaited_administrator, new_link
 from tests.schools import CATALOGUE, write_tables
 
@@ -99,3 +102,23 @@ def test_an_allowance_gives_no_more_than_its_burst_and_rate_and_its_waits_are_en
     wait = allowance.take("ann")
     now += wait + 1e-6
     assert not wait or allowance.take("ann") == 0
+
+
+def test_tries_that_arrive_together_share_their_turns_and_leave_no_row_once_they_are_regained(store):
+    def turns():
+        return SharedTurns(store.database, {"ann": Rate(3, 1000), "home": Rate(50, 1000)})
+
+    with ThreadPoolExecutor(8) as pool:
+        waits = sorted(pool.map(lambda _: turns().take(), range(16)))
+    assert waits[:3] == [0, 0, 0] and all(900 < wait <= 1000 for wait in waits[3:])
+    for _ in range(3):
+        turns().give_back()
+    with store.database.connection() as connection:
+        assert connection.rows("SELECT * FROM tickets") == []
+
+
+def test_servers_that_start_together_await_one_administrator(store):
+    accounts = Accounts(store.database)
+    with ThreadPoolExecutor(8) as pool:
+        awaited = set(pool.map(awaited_administrator, [accounts] * 8))
+    assert awaited == set(accounts.all()) and len(awaited) == 1

@@ -71,13 +71,14 @@ def _demo_people(school: "Workspace") -> dict[str, str]:
 
 
 def _run(school: "Workspace", listener: "socket", options: "Options", proxies: str, as_json: bool) -> None:
-    from studypath.platform.signing_in import awaited_administrator, new_link
+    from studypath.platform.signing_in import awaited_administrator
     from studypath.web.server import local_address, prepared
 
     address, accounts = options.public_url or local_address(listener), school.accounts
     first = accounts.named(next(iter(options.demo))) if options.demo else awaited_administrator(accounts)
     page = "demo" if options.demo else "welcome"
-    link = f"{address}/{page}?token={new_link(accounts, first.number)}" if first else None
+    # Earlier links stay good, since another server may just have printed one. Choosing a password ends them all.
+    link = f"{address}/{page}?token={accounts.links.issue(first.number)}" if first else None
     with suppress(KeyboardInterrupt), prepared(school, options, proxies) as server:
         _announce(school, options, address, link, as_json)
         server.run([listener])

@@ -43,7 +43,7 @@ class Account:
 
 class Accounts:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self.sessions = Tickets(database, "session", SESSION_SECONDS)
         self.links = Tickets(database, "link", LINK_SECONDS)
         """One-time links, with which a person chooses a password."""
@@ -54,7 +54,7 @@ class Accounts:
         """It has no password until its link is used. A learner's id is their name, unless `learner` gives another."""
         name, role = _as_name(name), _as_personal(role)
         learner = name if learner is None and role == "learner" else learner
-        with write_transaction(self._database) as transaction:
+        with write_transaction(self.database) as transaction:
             number = add_account(transaction.connection, name, role)
             if learner is not None:
                 _tie(transaction, number, as_id(learner))
@@ -72,7 +72,7 @@ class Accounts:
         courses: Names = None,
     ) -> Account:
         """Change what is given; it counts from their next request. `courses` replaces the earlier grants."""
-        with write_transaction(self._database) as transaction:
+        with write_transaction(self.database) as transaction:
             connection = transaction.connection
             require_account(connection, number)
             if (role is not None and role != "admin") or active is False:
@@ -96,13 +96,13 @@ class Accounts:
 
     def remove(self, number: int) -> None:
         """The account goes, with its sessions and keys. What the learner has done stays."""
-        with self._database.transaction(write=True) as connection:
+        with self.database.transaction(write=True) as connection:
             require_account(connection, number)
             _keep_an_administrator(connection, number)
             empty_account(connection, number)
 
     def get(self, number: int) -> Account:
-        with self._database.connection() as connection:
+        with self.database.connection() as connection:
             require_account(connection, number)
         return self._where("AND accounts.seq = ?", number)[0]
 
@@ -121,13 +121,13 @@ class Accounts:
 
     def courses(self, number: int) -> frozenset[str]:
         """Those granted, and those in which the members table lists the account's learner id as staff."""
-        with self._database.connection() as connection:
+        with self.database.connection() as connection:
             return courses_of(connection, number)
 
     def set_password(self, number: int, password: str) -> None:
         """It ends the account's sessions and links."""
         hashed = hash_password(password)
-        with self._database.transaction(write=True) as connection:
+        with self.database.transaction(write=True) as connection:
             require_account(connection, number)
             connection.rows("UPDATE accounts SET password_hash = ? WHERE seq = ?", (hashed, number))
             connection.rows("DELETE FROM tickets WHERE account = ?", (number,))
@@ -135,12 +135,12 @@ class Accounts:
     def with_password(self, name: str, password: str) -> Account | None:
         """The active account that has this name and password."""
         sql = "SELECT seq, password_hash FROM accounts WHERE folded_name = ? AND active"
-        with self._database.connection() as connection:
+        with self.database.connection() as connection:
             number, stored = next(iter(connection.rows(sql, (folded(name),))), (0, None))
         return self.get(number) if password_matches(stored, password) else None
 
     def _where(self, condition: str, *values: object) -> list[Account]:
-        with self._database.connection() as connection:
+        with self.database.connection() as connection:
             rows = connection.rows(f"{_SELECT} {condition}", values)
         return [
             Account(number, name, role, learner, bool(active), bool(has_password), created)

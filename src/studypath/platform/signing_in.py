@@ -1,27 +1,27 @@
 """Checks passwords, within limits on guessing, and sets them."""
 
 import math
-from collections.abc import Hashable
 
 from studypath.errors import StudypathError
-from studypath.platform.accounts import Account, Accounts, folded
+from studypath.platform.accounts import Account, Accounts, add_account, folded
 from studypath.platform.errors import Forbidden, NotFound, TooMany
 from studypath.platform.identity import Identity
-from studypath.platform.limits import Allowance
-from studypath.platform.secrets import check_length, digest
+from studypath.platform.limits import Rate, SharedTurns
+from studypath.platform.secrets import check_length
+from studypath.store.database import Connection
 
 FIRST_ADMINISTRATOR = "admin"
 
+_ADMINISTRATORS = "SELECT seq, password_hash FROM accounts WHERE role = 'admin' AND active ORDER BY seq"
+_BY_ADDRESS, _BY_NAME = Rate(100, 10), Rate(30, 120)
+_BY_BOTH = Rate(5, 300)
+"""The tightest limit is on a name from one address, so that one stranger cannot lock its owner out."""
 _SPENT_LINK = "This link has been used, or has expired. Ask your administrator for a new one."
 
 
 class SigningIn:
     def __init__(self, accounts: Accounts) -> None:
         self._accounts, self._audit = accounts, accounts.audit
-        # The tightest limit is on a name from one address, so that one stranger cannot lock its owner out.
-        self._by_both = Allowance(5, 1 / 300)
-        self._by_name = Allowance(30, 1 / 120)
-        self._by_address = Allowance(100, 1 / 10)
 
     def with_password(self, name: str, password: str, address: str) -> Account:
         account = self._guess(name, password, address)
@@ -64,20 +64,14 @@ class SigningIn:
 
     def _guess(self, name: str, password: str, address: str) -> Account | None:
         """Turns are taken first and returned on success, so that guesses sent together are counted too."""
-        named = digest(folded(name))
-        taken: list[tuple[Allowance, Hashable]] = []
-        account, wait = None, 0.0
-        for limit in (self._by_address, address), (self._by_both, (named, address)), (self._by_name, named):
-            if wait := limit[0].take(limit[1]):
-                break
-            taken.append(limit)
-        else:
-            account = self._accounts.with_password(name, password)
-        for allowance, caller in taken if account or wait else ():
-            allowance.give_back(caller)
-        if wait:
+        named = folded(name)
+        callers = {f"from {address}": _BY_ADDRESS, f"as {named}": _BY_NAME, f"both {address!r} {named}": _BY_BOTH}
+        turns = SharedTurns(self._accounts.database, callers)
+        if wait := turns.take():
             minutes = math.ceil(wait / 60)
             raise TooMany(f"Too many wrong passwords. Try again in {minutes} minute{'s' * (minutes > 1)}.", wait)
+        if account := self._accounts.with_password(name, password):
+            turns.give_back()
         return account
 
 
@@ -89,12 +83,17 @@ def new_link(accounts: Accounts, number: int) -> str:
 
 def awaited_administrator(accounts: Accounts) -> Account | None:
     """While no administrator can sign in, the account of the one who is to be first."""
-    administrators = [account for account in accounts.all(10_000, role="admin") if account.active]
-    if any(account.has_password for account in administrators):
-        return None
-    if administrators:
-        return min(administrators, key=lambda account: account.number)
+    with accounts.database.connection() as connection:
+        administrators = connection.rows(_ADMINISTRATORS)
+    if not administrators:
+        # Servers that start together must not make one each.
+        with accounts.database.transaction(write=True) as connection:
+            administrators = connection.rows(_ADMINISTRATORS) or [(_add_administrator(connection), None)]
+    return None if any(password for _, password in administrators) else accounts.get(administrators[0][0])
+
+
+def _add_administrator(connection: Connection) -> int:
     name = FIRST_ADMINISTRATOR
-    while accounts.named(name):
+    while connection.rows("SELECT 1 FROM accounts WHERE folded_name = ?", (name,)):
         name += "_"
-    return accounts.create(name, "admin")
+    return add_account(connection, name, "admin")

@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 
 from studypath.platform.lti import launches, sessions
 from studypath.platform.lti.keys import SigningKeys
+from studypath.platform.lti.passes import Passes
 from tests.web.lti.conftest import PLATFORMS, TOOL
 from tests.web.lti.mock import CLAIM, INSTRUCTOR, LINKING
 from tests.web.school import ANN, AWKWARD, BOB, MARKUP, Web
@@ -141,6 +142,8 @@ def test_without_cookies_a_pass_works_once_and_forms_prove_themselves(lti):
     address = TOOL + visit.post("/lti/pass", data={"csrf": csrf, "to": "/map"}).headers["location"]
     assert visit.get(re.sub(r"\.[0-9]{10}\.", ".9999999999.", address)).status_code == 403
     assert [visit.get(address).status_code for _ in range(2)] == [200, 403]
+    Passes(lti.web.workspace.folder).sweep()
+    assert Web(lti.web.workspace).client("anonymous").get(address).status_code == 403, "on another server"
     upload = visit.post("/plan", data={"goal": "geology", "csrf": csrf}, files={"first": b"x" * 200_000})
     assert upload.status_code == 303 and lti.web.site.store.statements(ANN)[0].subject == "geology"
 

@@ -7,15 +7,14 @@ for following a link without cookies, a pass that works once.
 
 import hmac
 import re
-import time
 
 from fastapi import Request, Response
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from studypath.platform.limits import Allowance
+from studypath.platform.lti.passes import Passes
 from studypath.platform.lti.sessions import Session, Sessions
-from studypath.platform.secrets import digest, new_token
+from studypath.platform.secrets import digest
 from studypath.web.errors import refusal
 from studypath.web.headers import content_policy
 from studypath.web.rendering import is_partial, render
@@ -30,21 +29,10 @@ _ADDRESS = re.compile(r"/lti/s/([\w-]+)(?:\.([0-9]{1,12}\.[\w-]+)\.(\w+))?(/.*)"
 _FIELD = re.compile(rf'\b{CSRF_FIELD}(?:=|"\r\n\r\n)([0-9a-f]{{64}})'.encode())
 _MEDIA = {f"{API}/lesson/{part}" for part in ("file", "captions", "picture")}
 """A player can send no proof but a cookie. Without cookies, the handle alone opens these. They are not personal."""
-_PASS_SECONDS = 20
 
 
 def prefix_of(session: Session) -> str:
     return f"/lti/s/{session.handle}"
-
-
-def new_pass(session: Session) -> str:
-    """It follows the handle in an address."""
-    stamp = f"{int(time.time()) + _PASS_SECONDS}.{new_token()[:12]}"
-    return f".{stamp}.{_seal(session, stamp)}"
-
-
-def _seal(session: Session, stamp: str) -> str:
-    return hmac.digest(session.token.encode(), stamp.encode(), "sha256").hex()[:32]
 
 
 def _same(given: str, expected: str) -> bool:
@@ -56,7 +44,7 @@ class LaunchedSessions:
 
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app, self._sessions = app, Sessions(site.store.database)
-        self._passes = Allowance(1, 1 / (2 * _PASS_SECONDS))
+        self._passes = Passes(site.store.folder)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         root = scope.get("root_path", "")
@@ -93,12 +81,8 @@ class LaunchedSessions:
             _same(request.cookies.get(COOKIE, ""), session.token)
             or _same(request.headers.get(CSRF_HEADER, ""), csrf_token(session.token))
             or (request.method == "GET" and path in _MEDIA and not session.visit.cookies)
-            or (stamp is not None and self._spend_pass(session, stamp, seal))
+            or (stamp is not None and self._passes.spend(session, stamp, seal))
         )
-
-    def _spend_pass(self, session: Session, stamp: str, seal: str) -> bool:
-        fresh = int(stamp.partition(".")[0]) > time.time()
-        return fresh and _same(seal, _seal(session, stamp)) and not self._passes.take(seal)
 
     def _allow_frames(self, scope: Scope, headers: MutableHeaders) -> None:
         """Until the platform is known there is no session to misuse, and a refusal must be readable in any frame."""

@@ -9,16 +9,18 @@ from studypath.engine.standing import Standing
 from studypath.platform.errors import NotFound
 from studypath.platform.lti.keys import SigningKeys
 from studypath.platform.lti.messages import LinkingSettings
+from studypath.platform.lti.passes import Passes, new_pass
 from studypath.platform.lti.placing import TITLES, Page, answer, link_to, subjects
 from studypath.platform.lti.sessions import Session, Sessions
 from studypath.web.access import Access, Here
-from studypath.web.lti.carrying import new_pass
+from studypath.web.jobs import repeating
 from studypath.web.lti.launching import leaving, tool_of
 from studypath.web.pages.account import own_path
 from studypath.web.rendering import render, url
 from studypath.web.routing import Router
 
 pages = Router()
+pages.services.append(lambda site: repeating(Passes(site.store.folder).sweep, 60))
 
 
 async def _launched(request: Request) -> Session:
