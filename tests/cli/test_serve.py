@@ -3,13 +3,10 @@
 import json
 import os
 import re
-import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
-from itertools import takewhile
 
 import httpx2
 import pytest
@@ -19,25 +16,13 @@ from studypath import StudypathError
 from studypath.cli import app
 from studypath.data.records import Resource
 from studypath.demo import people
+from tests.servers import serving
 
 
 def studypath(*arguments):
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
-
-
-@contextmanager
-def serving(*arguments):
-    command = [sys.executable, "-m", "studypath", "serve", "--port", "0", "--json", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            started = json.loads("".join(takewhile("}\n".__ne__, process.stdout)) + "}")
-            with httpx2.Client(base_url=started["url"], trust_env=False, timeout=60) as client:
-                yield client, started["link"]
-        finally:
-            process.send_signal(signal.SIGINT)
-        assert (process.wait(30), process.stderr.read()) == (0, "")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it stops the server with a signal")

@@ -28,6 +28,7 @@ def create_app(workspace: Workspace, options: Options | None = None) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         _refuse_unguarded(app)
         with ExitStack() as running:
+            running.callback(lambda: site.workspace.close())
             for service in (service for router in found for service in router.services):
                 running.enter_context(service(site))
             yield

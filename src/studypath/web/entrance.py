@@ -17,7 +17,7 @@ _STRANGE_HOST = "This server does not answer to that name. Start it with --publi
 
 class Entrance:
     def __init__(self, app: ASGIApp, site: Site) -> None:
-        self._app, self._site, self._metrics = app, site, site.part(Metrics)
+        self._app, self._site, self._metrics = app, site, site.lasting(Metrics)
         public = urlsplit(site.options.public_url or "")
         self._name, self._prefix = public.hostname, public.path
         self._any_name = not site.options.loopback and self._name is None

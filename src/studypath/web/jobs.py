@@ -19,7 +19,7 @@ pages, api = Router(), Router(api="Jobs")
 
 
 def jobs_of(site: Site) -> Jobs:
-    return site.part(_jobs)
+    return site.lasting(_jobs)
 
 
 def _jobs(site: Site) -> Jobs:

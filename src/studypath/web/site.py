@@ -5,10 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from studypath.engine.standing import Standing
 from studypath.platform.limits import Allowance
 from studypath.platform.permissions import Permissions
 from studypath.platform.signing_in import SigningIn
+from studypath.serving.arguments import Id, Names
+from studypath.serving.live import LiveModel, Model
 from studypath.serving.results import Recommendations
+from studypath.serving.searching import Searcher
+from studypath.web.edition import Edition
 from studypath.workspace import Workspace
 
 _Part = TypeVar("_Part")
@@ -40,9 +45,9 @@ class Options:
 
 class Site:
     def __init__(self, workspace: Workspace, options: Options) -> None:
-        self.workspace, self.options = workspace, options
-        self.store, self.standing, self.live = workspace._store, workspace._standing, workspace._live
-        self.searcher = workspace._searcher
+        self.workspace = Edition(workspace)
+        """A new model may bring a new one, so only a `part` may keep it, or its `live` or `searcher`."""
+        self.options, self.store = options, self.workspace.store
         self.accounts = workspace.accounts
         self.audit = self.accounts.audit
         self.permissions = Permissions(self.standing)
@@ -51,13 +56,34 @@ class Site:
         self.key_requests = Allowance(rate * _BURST_SECONDS, rate)
         self.browser_requests = Allowance(rate * _BROWSERS_SHARE * _BURST_SECONDS, rate * _BROWSERS_SHARE)
         self.experiment: Experiment | None = None
-        self._parts: dict[object, Any] = {}
+        self._lasting: dict[object, Any] = {}
         self._lock = threading.RLock()
 
+    @property
+    def live(self) -> LiveModel:
+        return self.workspace.live
+
+    @property
+    def searcher(self) -> Searcher:
+        return self.workspace.searcher
+
+    def current(self) -> Model:
+        return self.live.current()
+
+    def standing(self, learner: Id | None = None, history: Names = None) -> Standing:
+        return self.workspace.standing(learner, history)
+
     def part(self, make: Callable[["Site"], _Part]) -> _Part:
-        """What `make` gives for this site, made on first use and then kept."""
-        if make not in self._parts:
+        """What `make` gives for this site, made on first use, and again once the `workspace` has been replaced."""
+        return self._kept(self.workspace.parts, make)
+
+    def lasting(self, make: Callable[["Site"], _Part]) -> _Part:
+        """The same, for what stays as long as the server runs."""
+        return self._kept(self._lasting, make)
+
+    def _kept(self, parts: dict[object, Any], make: Callable[["Site"], _Part]) -> _Part:
+        if make not in parts:
             with self._lock:
-                if make not in self._parts:
-                    self._parts[make] = make(self)
-        return self._parts[make]
+                if make not in parts:
+                    parts[make] = make(self)
+        return parts[make]

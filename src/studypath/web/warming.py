@@ -1,9 +1,12 @@
-"""Loads what requests will need before they ask for it: at the start, and after each build."""
+"""Loads what requests will need before they ask for it: at the start, and after each build or rollback."""
 
 import gc
+import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 
 from studypath.engine.query import Query
 from studypath.errors import StudypathError
@@ -14,37 +17,67 @@ from studypath.platform.learning.outlook import Outlook
 from studypath.search import questions
 from studypath.search.names import nearest
 from studypath.serving import answers
-from studypath.serving.live import Model
+from studypath.web.edition import Edition
 from studypath.web.jobs import repeating
 from studypath.web.rendering import templates
 from studypath.web.site import Site
 from studypath.web.teacher import desk
 
-_SECONDS_BETWEEN_LOOKS = 0.5
+MANY_RESOURCES = 2000
+"""A smaller model opens in a moment, so the next request uses it. From here on, the old one answers meanwhile."""
+_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_TRIES = 0.5, 5
 _LONGEST_WAIT = 15
 """The first search index of a large catalogue takes longer, and is then finished while the server answers."""
 _YOUNG_OBJECTS = 10_000
+"""Fewer than the command line lets gather between collections, since requests wait for each."""
 
 
 class Warmer:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._version: int | None = -1
+        self._failed: tuple[int | None, float] = -1, 0
+        """The version that last could not be opened, and when to try it again."""
         self.ready = threading.Event()
 
     def follow(self) -> None:
         try:
-            # A damaged model must not stop the server, through which it can be rebuilt.
+            # Neither an absent database nor a damaged model may stop the server, through which it can be rebuilt.
             with suppress(StudypathError):
-                before, self._version = self._version, self._site.store.head().model
-                if self._version != before:
-                    with suppress(StudypathError):
-                        _rehearse(self._site, self._site.live.current())
-                    with suppress(StudypathError):
-                        desk.rehearse(self._site)
+                version = self._site.store.head().model
+                if version != self._version and (version != self._failed[0] or time.monotonic() >= self._failed[1]):
+                    self._take_up(version)
                     _spare_from_collection()
         finally:
             self.ready.set()
+
+    def _take_up(self, version: int | None) -> None:
+        site, old, behind = self._site, self._site.workspace, copy(self._site)
+        kept = version if (site.store.versions.manifest(version).get("resources") or 0) >= MANY_RESOURCES else None
+        new = behind.workspace = old if kept == old.version else Edition(old, kept)
+        self._open(new, version)
+        self._version = version
+        if old.version is None:
+            # It holds on to no earlier model, and would only open this one a second time.
+            site.workspace = new
+        try:
+            for rehearse in _rehearse, desk.rehearse:
+                with suppress(StudypathError):
+                    rehearse(behind)
+        finally:
+            site.workspace = new
+            if new is not old:
+                old.close()
+
+    def _open(self, edition: Edition, version: int | None) -> None:
+        """A shared folder or the database may be away for a moment only."""
+        try:
+            edition.live.current()
+        except Exception as error:
+            if version not in (None, self._failed[0]):
+                logging.getLogger("studypath").error("Model %s is not in use. %s", version, error)
+            self._failed = version, time.monotonic() + _SECONDS_BETWEEN_TRIES
+            raise
 
 
 @contextmanager
@@ -58,13 +91,14 @@ def kept_warm(site: Site) -> Iterator[None]:
         yield
 
 
-def _rehearse(site: Site, model: Model) -> None:
+def _rehearse(site: Site) -> None:
     """What a learner's pages ask for. It stores nothing but indexes."""
-    first = [item.resource for item in site.workspace.recommend(k=1)]
-    finder = site.searcher.finder(model, standing := site.standing(None, first))
+    model, first = site.current(), [item.resource for item in site.workspace.recommend(k=1)]
+    standing = site.standing(None, first)
     answers.recommended(standing, Query(3), None, "en").to_dict()
     if standing.recommender is not model.recommender:
         return
+    finder = site.searcher.finder(model, standing)
     outlook = Outlook(standing, finder.library, standing.visible)
     for resource in first:
         lesson_of(outlook, resource)
@@ -76,7 +110,9 @@ def _rehearse(site: Site, model: Model) -> None:
 
 
 def _spare_from_collection() -> None:
-    """A full collection over a loaded model holds up requests for a tenth of a second, so there is one per model."""
+    """A full collection over a loaded model holds up requests for a tenth of a second, so it comes once a model."""
     gc.unfreeze()
+    gc.collect()
+    # Caches that were keyed by the old model let go of its catalogue only during the first pass.
     gc.collect()
     gc.freeze()

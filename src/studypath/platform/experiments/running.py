@@ -4,7 +4,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 from studypath.engine.recommender import Recommender
 from studypath.engine.stages import Stages
@@ -21,10 +21,15 @@ from studypath.serving.standings import standing_of
 from studypath.store import Store
 
 
+class Serving(Protocol):
+    def current(self) -> Model:
+        """The model that learners outside an experiment get."""
+
+
 class _Server:
     """Of one arm."""
 
-    def __init__(self, store: Store, live: LiveModel, arm: Arm) -> None:
+    def __init__(self, store: Store, live: Serving, arm: Arm) -> None:
         self._store, self._arm = store, arm
         self._live = live if arm.model is None else LiveModel(store, arm.model)
         self._baseline: tuple[Model, Recommender] | None = None
@@ -51,7 +56,7 @@ class _Server:
 class Running:
     """Serving reads only what `refresh` last found, and writes nothing until `impressions.flush`."""
 
-    def __init__(self, store: Store, live: LiveModel) -> None:
+    def __init__(self, store: Store, live: Serving) -> None:
         self._store, self._live = store, live
         self._refreshing = threading.Lock()
         self._now: tuple[Experiment, list[_Server]] | None = None

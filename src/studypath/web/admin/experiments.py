@@ -41,7 +41,7 @@ class NewExperiment(BaseModel):
 
 
 def _running(site: Site) -> Running:
-    running = Running(site.store, site.live)
+    running = Running(site.store, site)
     site.experiment = running.serve
     return running
 
@@ -53,7 +53,7 @@ def _results(site: Site) -> RecentResults:
 @contextmanager
 def _following(site: Site) -> Iterator[None]:
     """Two threads, so that a write which waits for an ingest does not delay the news that an experiment has stopped."""
-    running = site.part(_running)
+    running = site.lasting(_running)
     running.refresh()
     with repeating(running.refresh, 1), repeating(running.impressions.flush, 1):
         yield
@@ -76,7 +76,7 @@ def list_experiments(site: Here, window: Paging) -> Paged[Experiment]:
 def start_experiment(site: Here, who: Caller, new: NewExperiment) -> Experiment:
     """One runs at a time. Lists then name their arm in `variant`."""
     experiment = Experiments(site.store).start(new.name, new.arms, who)
-    site.part(_running).refresh()
+    site.lasting(_running).refresh()
     return experiment
 
 
@@ -87,7 +87,7 @@ def get_results(site: Here, number: int) -> Results:
     The differences' intervals hold however often they are looked at. Past 50,000 suggestions, the figures may be
     five minutes old.
     """
-    return site.part(_results).of(number, time.time())
+    return site.lasting(_results).of(number, time.time())
 
 
 @api.get("/admin/experiments/{number}/impressions", Access.ADMIN)
@@ -101,8 +101,8 @@ def list_impressions(site: Here, number: int, window: Paging) -> Paged[Impressio
 def stop_experiment(site: Here, who: Caller, number: int) -> Experiment:
     """Everyone gets the usual lists again, and later events no longer count."""
     experiment = Experiments(site.store).stop(number, who)
-    site.part(_running).refresh()
-    site.part(_running).impressions.flush()
+    site.lasting(_running).refresh()
+    site.lasting(_running).impressions.flush()
     return experiment
 
 

@@ -37,7 +37,7 @@ def list_models(site: Here, window: Paging) -> Paged[Version]:
 
 @api.post("/admin/models/{version}/use", Access.ADMIN)
 def use_model(site: Here, who: Caller, version: int) -> Version:
-    """Roll back, or forward. It is served from the next request on, until the next build."""
+    """Roll back, or forward. Every server takes it up, and serves it until the next build."""
     return Versions(site.store).use(version, who)
 
 

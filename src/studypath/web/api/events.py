@@ -60,7 +60,7 @@ def record_events(
     batch_id = idempotency_key and digest(idempotency_key)[:32]
     events = _events(batch, learner or who.learner, batch_id)
     accepted = record_as(site.store, site.permissions, who, events)
-    site.part(Metrics).events.inc(accepted)
+    site.lasting(Metrics).events.inc(accepted)
     return Receipt(accepted=accepted, duplicate=len(events) - accepted)
 
 

@@ -85,7 +85,7 @@ def post_envelope(site: Here, body: _Body) -> Counts:
     from studypath.platform.feeds import receive_envelope
 
     report = receive_envelope(site.store, body)
-    site.part(Metrics).events.inc(report.accepted)
+    site.lasting(Metrics).events.inc(report.accepted)
     return Counts(accepted=report.accepted, duplicate=report.duplicate, ignored=report.ignored)
 
 
@@ -93,5 +93,5 @@ def _receive(site: Here, body: bytes, id: str | None) -> list[str]:
     from studypath.platform.feeds import receive_statements
 
     ids, report = receive_statements(site.store, body, id)
-    site.part(Metrics).events.inc(report.accepted)
+    site.lasting(Metrics).events.inc(report.accepted)
     return ids

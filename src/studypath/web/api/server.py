@@ -56,7 +56,7 @@ async def health(site: Here) -> Health:
 @api.get("/metrics", Access.SERVICE, response_class=PlainTextResponse)
 def metrics(site: Here) -> Response:
     """In Prometheus's text format. They are also at /metrics."""
-    return PlainTextResponse(site.part(Metrics).text(), media_type="text/plain; version=0.0.4")
+    return PlainTextResponse(site.lasting(Metrics).text(), media_type="text/plain; version=0.0.4")
 
 
 @pages.get(f"{API}/openapi.json", Access.PUBLIC)
