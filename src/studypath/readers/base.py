@@ -16,6 +16,10 @@ LINE = "line"
 PROBLEM = "problem"
 """The column with the reason why a row is rejected; null for a sound row."""
 
+ID_COLUMNS = ("id", "learner", "resource", "source", "target", "group", "alias")
+MAX_ID_BYTES = 512
+"""PostgreSQL must fit several ids into one entry of an index."""
+
 
 class NotATable(StudypathError):
     """The input is nothing that a reader knows. Whoever came across it by chance may skip it."""

@@ -8,7 +8,7 @@ import polars as pl
 
 from studypath.data.tables import SCHEMAS
 from studypath.data.vocabulary import canonical_action, canonical_kind, canonical_relation, canonical_role
-from studypath.readers.base import LINE, PROBLEM, Batch
+from studypath.readers.base import ID_COLUMNS, LINE, MAX_ID_BYTES, PROBLEM, Batch
 from studypath.readers.columns import Layout
 from studypath.readers.numbers import DURATION_COLUMNS, NUMBER_COLUMNS, Numbers
 from studypath.readers.options import ReadOptions
@@ -16,9 +16,6 @@ from studypath.readers.sheet import ITEM_END, Chunk, Sheet
 from studypath.readers.synonyms import REQUIRED
 from studypath.readers.times import TIME_COLUMNS, Times, join_date_and_time
 
-MAX_ID_BYTES = 512
-
-_IDS = ("id", "learner", "resource", "source", "target", "group", "alias")
 _LISTS = ("tags", "aliases")
 _WORDS: dict[str, Callable[[str], str]] = {
     "action": canonical_action,
@@ -89,7 +86,7 @@ def tidy_cells(text: pl.Series) -> pl.Series:
     if text.str.contains(r"[^\x00-\x7f]").any():
         # macOS stores accents as separate characters; they must match the same letters from other systems.
         text = text.str.normalize("NFC").str.strip_chars_start("\ufeff")
-        if text.name not in _IDS:
+        if text.name not in ID_COLUMNS:
             text = text.str.replace_all("\xa0", " ", literal=True)
     text = text.str.strip_chars()
     absent = _NO_VALUE if text.name in _TYPED else _NO_TEXT
@@ -170,7 +167,7 @@ def _problems(cells: pl.DataFrame, values: pl.DataFrame, layout: Layout) -> pl.S
         text, value = cells[column], values[column]
         if column in _TYPED:
             check(column, text.is_not_null() & value.is_null(), f"is not {_expected(column)}")
-        elif column in _IDS or column in _WORDS:
+        elif column in ID_COLUMNS or column in _WORDS:
             check(column, text.str.contains(r"[\x00-\x1f]"), "holds a line break or another control character")
             check(column, text.str.len_bytes() > MAX_ID_BYTES, f"is over {MAX_ID_BYTES} bytes long")
         else:

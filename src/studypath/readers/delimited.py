@@ -6,11 +6,14 @@ from contextlib import closing
 
 import polars as pl
 
-from studypath.readers.base import LINE, PROBLEM
+from studypath.readers.base import LINE, PROBLEM, NotATable
 from studypath.readers.columns import HEADER_SEARCH_ROWS, Layout, Recogniser
 from studypath.readers.records import FIELDS, Splitter
 from studypath.readers.sheet import Chunk, Sheet
 from studypath.readers.text import Block, TextFile
+
+MAX_COLUMNS = 16_384
+"""As many as a spreadsheet has."""
 
 _SEPARATORS = ",\t;|"
 _PROSE = ("title", "name", "description", "requirements", "level", "query", "tags", "aliases")
@@ -25,8 +28,7 @@ def read_delimited(text: TextFile, head: Block, recogniser: Recogniser) -> Sheet
         (line, separator, fields)
         for separator in separators
         for records, _ in Splitter(separator).split([top])
-        for line, fields, problem in records.iter_rows()
-        if problem is None
+        for line, fields in _possible_headers(records, text.name)
     ]
     candidates.sort(key=lambda candidate: (candidate[0], -len(candidate[2])))
     at, layout = recogniser.find_header(fields for _, _, fields in candidates)
@@ -46,6 +48,14 @@ def read_delimited(text: TextFile, head: Block, recogniser: Recogniser) -> Sheet
     return Sheet(text.name, layout, chunks, typed=False, rows_above=rows_above, remarks=text.remarks())
 
 
+def _possible_headers(records: pl.DataFrame, name: str) -> list[tuple[int, list[str]]]:
+    sound = records.filter(pl.col(PROBLEM).is_null())
+    narrow = sound.filter(pl.col(FIELDS).list.len() <= MAX_COLUMNS)
+    if narrow.height < sound.height and sound[FIELDS].list.len()[0] > MAX_COLUMNS:
+        raise NotATable(f"{name} has more than {MAX_COLUMNS:,} columns.")
+    return narrow.select(LINE, FIELDS).rows()
+
+
 def _usual_width(rows: pl.DataFrame, layout: Layout) -> int:
     """Some programs end every row but the header with a separator."""
     widths = rows[FIELDS].head(1000).list.len()
@@ -58,8 +68,8 @@ def _cells(rows: pl.DataFrame, layout: Layout, usual_width: int) -> pl.DataFrame
     width = fields.list.len()
     named = max(at for at, header in enumerate(layout.headers) if header.strip()) + 1
     fits = width.is_between(named, usual_width)
-    for nameless in range(named, usual_width):
-        fits &= fields.list.get(nameless, null_on_oob=True).str.strip_chars().fill_null("") == ""
+    if named < usual_width:
+        fits &= fields.list.slice(named).list.join("").str.strip_chars() == ""
     problem = pl.col(PROBLEM)
     if not rows.select(fits.all()).item():
         amount = pl.when(width < named).then(pl.lit("few")).otherwise(pl.lit("many"))

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import fastexcel
 
 from studypath.errors import StudypathError
+from studypath.readers.zips import RefusedZip
 
 _DAMAGE = (
     EOFError,
@@ -28,6 +29,8 @@ def reading(name: str, *damage: type[BaseException]) -> Iterator[None]:
     damage = (*_DAMAGE, *damage)
     try:
         yield
+    except RefusedZip as refusal:
+        raise StudypathError(f"{name} is refused: {refusal}.") from None
     except OSError as error:
         raise StudypathError(f"{name} cannot be read: {error.strerror or error}.") from error
     except damage as error:

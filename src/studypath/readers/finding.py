@@ -9,7 +9,7 @@ from pathlib import Path
 from studypath.errors import StudypathError
 from studypath.readers.base import InputFile, Skipped
 from studypath.readers.failures import reading
-from studypath.readers.scratch import ARCHIVE_SUFFIXES, Scratch, is_archive
+from studypath.readers.scratch import ARCHIVE_SUFFIXES, Scratch, check_folder_depth, is_archive
 
 MAX_ARCHIVE_DEPTH = 3
 
@@ -65,6 +65,7 @@ class _Finder:
         return self._folder(replace(entry, path=self.scratch.unpack(entry)), depth + 1)
 
     def _folder(self, folder: InputFile, depth: int) -> Iterator[InputFile | Skipped]:
+        check_folder_depth(folder.name, len(folder.place) - 1)
         # A symbolic link can lead back to a folder above it.
         if folder.path.resolve() in self.seen:
             return

@@ -14,7 +14,7 @@ from studypath.readers.columns import Layout, Recogniser
 from studypath.readers.sheet import ITEM_END, Chunk, Sheet
 from studypath.readers.text import Block, TextFile
 
-_MAX_KEYS = 1000
+MAX_KEYS = 1000
 
 
 def _number(text: str) -> str:
@@ -41,8 +41,8 @@ def read_json_lines(text: TextFile, head: Block, recogniser: Recogniser) -> Shee
             lines, objects, problems = _parse(block)
             # Writers leave out keys without a value, so a column may first appear anywhere.
             keys = list(dict.fromkeys(chain(layout.headers, chain.from_iterable(objects))))
-            if len(keys) > _MAX_KEYS:
-                raise StudypathError(f"{text.name} is no table: its objects have over {_MAX_KEYS} different keys.")
+            if len(keys) > MAX_KEYS:
+                raise StudypathError(f"{text.name} is no table: its objects have over {MAX_KEYS:,} different keys.")
             layout = recogniser.extend(layout, keys)
             yield Chunk(layout, _cells(layout, lines, objects, problems), block.done)
 

@@ -15,10 +15,14 @@ import polars as pl
 from studypath.data.tables import SCHEMAS
 from studypath.data.vocabulary import canonical_kind, canonical_relation
 from studypath.errors import StudypathError
-from studypath.readers.base import LINE, PROBLEM, Batch, InputFile, NotATable, Reading, Remarks, Skipped
+from studypath.readers.base import InputFile, NotATable, Reading, Remarks, Skipped
 from studypath.readers.failures import reading
+from studypath.readers.platforms.base import batch_of
+from studypath.readers.safe_xml import MAX_DEPTH, is_too_deep
 
-MAX_BYTES = 300_000_000
+MAX_BYTES = 1_000_000_000
+MAX_TRIPLE_TERMS = 1000
+"""They are not read, and the parser recurses into them with no limit of its own."""
 
 _SUFFIXES = {".ttl", ".rdf", ".owl", ".skos", ".nt"}
 _RELATIVE = "relative://ontology/"
@@ -74,7 +78,7 @@ def is_ontology(file: InputFile) -> bool:
 def read_ontology(file: InputFile) -> Iterator[Reading | Skipped]:
     with reading(file.name):
         if file.path.stat().st_size > MAX_BYTES:
-            raise StudypathError(f"{file.name} is over the limit of {MAX_BYTES // 10**6} MB for an ontology.")
+            raise StudypathError(f"{file.name} is over the limit of {MAX_BYTES // 10**6:,} MB for an ontology.")
         ontology = parse_ontology(file.path.read_bytes(), file.name)
     if not ontology.terms and not ontology.resources and file.named:
         raise NotATable(f"{file.name} is RDF, but has no skos:Concept, owl:Class or schema:LearningResource.")
@@ -90,9 +94,8 @@ def read_ontology(file: InputFile) -> Iterator[Reading | Skipped]:
             # A column that the file never fills must leave stored values alone.
             used = {name for row in rows for name, value in row.items() if value not in (None, [])}
             filled = {name: kind for name, kind in SCHEMAS[table].items() if name in used}
-            frame = pl.DataFrame(rows, SCHEMAS[table] if table == "links" else filled)
-            frame = frame.with_columns(pl.lit(None, pl.Int64).alias(LINE), pl.lit(None, pl.String).alias(PROBLEM))
-            yield Reading(f"{file.name} [{table}]", table, iter([Batch(table, frame)]), Remarks())
+            batch = batch_of(table, pl.DataFrame(rows, filled))
+            yield Reading(f"{file.name} [{table}]", table, iter([batch]), Remarks())
 
 
 def parse_ontology(content: bytes, name: str) -> Ontology:
@@ -136,6 +139,10 @@ def _statements(content: bytes, name: str) -> tuple[dict[str, _Texts], dict[str,
     is_xml = _XML.match(content)
     if is_xml and _RISKY_ENTITY.search(content):
         raise StudypathError(f"{name} declares an external, nested or long XML entity. Save it as Turtle.")
+    if is_xml and is_too_deep(content):
+        raise StudypathError(f"{name} nests XML elements more than {MAX_DEPTH} deep.")
+    if content.count(b"<<(") > MAX_TRIPLE_TERMS:
+        raise StudypathError(f"{name} has more than {MAX_TRIPLE_TERMS:,} triple terms. Save it without them.")
     texts: dict[str, _Texts] = defaultdict(lambda: defaultdict(list))
     ends: dict[str, list[tuple[str, str]]] = defaultdict(list)
     form = RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE

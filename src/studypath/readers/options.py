@@ -25,7 +25,7 @@ class ReadOptions:
     """How to read 1,234. Decided from each file's other numbers if not given."""
     speech_model: str | None = None
     """The name or folder of the model that transcribes recordings without captions."""
-    max_unpacked_gb: float = 10
+    max_unpacked_gb: float = 100
     """The most that the archives of one ingest may hold together."""
 
     def __post_init__(self) -> None:

@@ -1,7 +1,6 @@
 """The reader of the plain tables: picks the format from a file's content and yields its tables, cleaned."""
 
 import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import PurePath
@@ -76,11 +75,7 @@ def _sheets(
     if magic == b"PAR1":
         yield read_parquet(scratch.gunzipped(file), file.name, recogniser())
     elif magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        path = scratch.gunzipped(file)
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as book:
-                scratch.reserve(file.name, sum(part.file_size for part in book.infolist()))
-        yield from read_workbook(path, file.name, recogniser)
+        yield from read_workbook(scratch.gunzipped(file), file.name, recogniser)
     else:
         text = TextFile(file, options.encoding)
         with closing(text.blocks(_HEAD_CHARS)) as blocks:

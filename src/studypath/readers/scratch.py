@@ -9,15 +9,17 @@ import zlib
 from contextlib import ExitStack
 from hashlib import sha256
 from pathlib import Path, PureWindowsPath
-from typing import IO
+from typing import IO, Self
 
 from studypath.errors import StudypathError
 from studypath.readers.base import InputFile
 from studypath.readers.text import open_bytes
+from studypath.readers.zips import RefusedZip, check_entries, open_member, open_zip
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-MAX_ENTRIES = 100_000
+MAX_FOLDER_DEPTH = 100
 
+_NAME_ENTRY_BYTES = 100_000
 _DOCUMENT_PARTS = frozenset({"[Content_Types].xml", "mimetype", "META-INF/container.xml"})
 _DOCUMENT_SUFFIXES = (".docx", ".pptx", ".ppsx", ".xlsx", ".xlsm", ".ods", ".mxl")
 _EXPORT_SUFFIXES = (".mbz", ".imscc")
@@ -37,13 +39,28 @@ def is_archive(path: Path) -> bool:
             start = content.read(262)
         if content is not raw or not start.startswith(b"PK\x03\x04"):
             return start[257:] == b"ustar"
-        with zipfile.ZipFile(path) as members:
+        with open_zip(path) as members:
             names = members.namelist()
         return _DOCUMENT_PARTS.isdisjoint(names) and any(name.lower().endswith(_EXPORTED) for name in names)
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, RefusedZip):
         return path.suffix.lower() in _EXPORT_SUFFIXES
-    except (OSError, EOFError, NotImplementedError, UnicodeError, zlib.error):
+    except (OSError, EOFError, zlib.error):
         return False
+
+
+def check_folder_depth(name: str, depth: int) -> None:
+    if depth > MAX_FOLDER_DEPTH:
+        raise StudypathError(f"{name[:200]} is refused: folders are nested more than {MAX_FOLDER_DEPTH} deep.")
+
+
+class _TarEntry(tarfile.TarInfo):
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        """A long name comes as an entry of its own, which tarfile reads into memory whatever its size."""
+        entry = super().frombuf(buf, encoding, errors)
+        if entry.size < 0 or (entry.type in b"LKxgX" and entry.size > _NAME_ENTRY_BYTES):
+            raise tarfile.TarError("an entry's header states an impossible size")
+        return entry
 
 
 class Scratch(ExitStack):
@@ -73,7 +90,7 @@ class Scratch(ExitStack):
         if zipped:
             self._unzip(archive, folder)
         else:
-            with tarfile.open(archive.path) as members:
+            with tarfile.open(archive.path, tarinfo=_TarEntry) as members:
                 for member in members:
                     target = self._target(archive, folder, member.name, member.size)
                     if member.isfile() and (source := members.extractfile(member)):
@@ -106,28 +123,24 @@ class Scratch(ExitStack):
         return twin
 
     def _unzip(self, archive: InputFile, folder: Path) -> None:
-        with zipfile.ZipFile(archive.path) as members:
+        with open_zip(archive.path) as members:
             # zipfile reads no more than an entry's stated size, so the limit holds before anything is written.
             targets = [self._target(archive, folder, entry.filename, entry.file_size) for entry in members.infolist()]
             for entry, target in zip(members.infolist(), targets, strict=True):
-                if entry.filename.endswith(("/", "\\")) or stat.S_ISLNK(entry.external_attr >> 16):
-                    continue
-                try:
-                    _write(members.open(entry), target)
-                except RuntimeError as error:
-                    cause = "it has a password" if entry.flag_bits & 1 else str(error).lower()
-                    raise StudypathError(f"{archive.name} cannot be unpacked: {cause}. Unpack it yourself.") from None
+                if not (entry.filename.endswith(("/", "\\")) or stat.S_ISLNK(entry.external_attr >> 16)):
+                    _write(open_member(members, entry), target)
 
     def _target(self, archive: InputFile, folder: Path, member: str, size: int) -> Path:
         # Windows paths understand both slashes and drive letters, so they catch every way out.
         path = PureWindowsPath(member)
-        if path.anchor or ".." in path.parts or not folder.joinpath(*path.parts).is_relative_to(folder):
+        target = folder.joinpath(*path.parts)
+        if path.anchor or "\0" in member or ".." in path.parts or not target.is_relative_to(folder):
             raise StudypathError(f"{archive.name} is refused: its entry {member!r} points outside the archive.")
+        check_folder_depth(archive.name, len(path.parts) - 1)
         self._entries += 1
-        if self._entries > MAX_ENTRIES:
-            raise StudypathError(f"{archive.name} is refused: it has more than {MAX_ENTRIES:,} entries.")
+        check_entries(self._entries)
         self.reserve(archive.name, size)
-        return folder.joinpath(*path.parts)
+        return target
 
     def _new_folder(self) -> Path:
         self.folders.append(Path(self.enter_context(tempfile.TemporaryDirectory(prefix="studypath-"))))

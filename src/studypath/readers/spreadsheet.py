@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import fastexcel
 import polars as pl
 
 from studypath.readers.base import LINE, PROBLEM, IncompleteTable, NotATable, Skipped
 from studypath.readers.columns import HEADER_SEARCH_ROWS, Recogniser
 from studypath.readers.sheet import CHUNK_ROWS, Chunk, Sheet, is_blank
+from studypath.readers.workbooks import open_workbook
 
 
 def read_workbook(path: Path, name: str, recogniser: Callable[[str], Recogniser]) -> Iterator[Sheet | Skipped]:
     """Sheets of notes are skipped, as long as one sheet holds a table."""
-    book = fastexcel.read_excel(path.read_bytes())
+    book = open_workbook(path, name)
     refusals = []
     for title in book.sheet_names:
         sheet_name = f"{name} [{title}]"

@@ -60,7 +60,7 @@ class TextFile:
     def _read(self, stream: io.TextIOBase, chars: int, line: int, whole_lines: bool) -> str:
         text = ""
         try:
-            text = stream.read(chars) + (stream.readline(MAX_RECORD_CHARS) if whole_lines else "")
+            text = stream.read(chars) + (stream.readline(MAX_RECORD_CHARS + 1) if whole_lines else "")
             if not text.isascii():
                 text.encode()
         except UnicodeError as error:
@@ -70,8 +70,9 @@ class TextFile:
                 f"{self.name}, line {line}{'' if text else ' or later'}: the text is not valid {self._encoding}. "
                 "Name the file's encoding with --encoding, or save it as UTF-8."
             ) from None
-        if len(text) - text.rfind("\n") > MAX_RECORD_CHARS:
-            line += text.count("\n")
+        end = len(text) - text.endswith("\n")
+        if end - text.rfind("\n", 0, end) - 1 > MAX_RECORD_CHARS:
+            line += text.count("\n", 0, end)
             raise StudypathError(f"{self.name}, line {line}: the line is over {MAX_RECORD_CHARS:,} characters long.")
         return text if text.endswith("\n") or not (text and whole_lines) else text + "\n"
 

@@ -103,7 +103,7 @@ def word_file(path, xml):
 @pytest.mark.parametrize(
     ("xml", "cause"),
     [
-        ("<document><p>", "malformed"),
+        ("<document><p>", "not valid XML at line 1"),
         ("<workbook/>", "not a Word file"),
         ("<document><p><r><drawing/></r></p></document>", "only pictures"),
         ('<!DOCTYPE d [<!ENTITY x "boom">]><document><p><r><t>&x;</t></r></p></document>', "entities"),

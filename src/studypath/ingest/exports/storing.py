@@ -20,6 +20,7 @@ from studypath.ingest.lectures.reading import Result
 from studypath.ingest.lectures.rows import clip
 from studypath.ingest.report import FileReport, Rejection
 from studypath.ingest.unlisted import count_and_examples
+from studypath.readers.base import MAX_ID_BYTES
 from studypath.readers.prose import tidy
 from studypath.store import Writer
 
@@ -56,7 +57,14 @@ def _marked(writer: Writer, export: Export) -> dict[str, str]:
     named = list({id: None for one in export.placed for id in (one.part.id, *one.part.aliases, *_needed(one))})
     taken = {id for id, last in writer.exported(None, named).items() if last["source"] != export.course.source}
     mark = _mark(export)
-    return {id: f"{id}@{mark}" if id in taken else id for id in named}
+    return {id: _fitting(f"{id}@{mark}" if id in taken else id) for id in named}
+
+
+def _fitting(id: str) -> str:
+    """An id may hold a whole address. The end of one that is too long gives way to a digest."""
+    if len(whole := id.encode()) <= MAX_ID_BYTES:
+        return id
+    return f"{whole[: MAX_ID_BYTES - 17].decode(errors='ignore')}~{blake2b(whole, digest_size=8).hexdigest()}"
 
 
 def _mark(export: Export) -> str:
@@ -104,11 +112,13 @@ class _Storing:
         """The stored id of each part."""
         export, writer = self._export, self._writer
         ids, mark = _marked(writer, export), _mark(export)
-        if taken := {id for id, marked in ids.items() if marked != id}:
+        if taken := {id for id, marked in ids.items() if marked != _fitting(id)}:
             note = f"Ids that another site or package has already, and that end in @{mark} here: {len(taken):,}."
             self.report.notes.append(note)
         pairs = [(ids[one.part.id], alias) for one in export.placed for alias in one.part.aliases]
-        writer.add_aliases("resources", [pair for pair in pairs if pair[1] not in taken])
+        writer.add_aliases(
+            "resources", [pair for pair in pairs if pair[1] not in taken and pair[1] == _fitting(pair[1])]
+        )
         own = writer.own_ids(list(ids.values()))
         return lambda id: own.get(ids[id], ids[id])
 

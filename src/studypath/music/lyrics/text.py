@@ -21,7 +21,7 @@ _CREDITS = {
     **dict.fromkeys(("music", "music by", "composer", "musik", "melodie", "作曲", "曲"), "composer"),
     **dict.fromkeys(("编曲", "制作人", "arranger"), "by"),
 }
-_MOST_LINES = 5000
+MAX_LINES, MAX_CHARS = 5000, 500_000
 _LONGEST_LINE_SECONDS = 12
 _PAUSE = 1.8
 """A line that lasts this many times the usual ends its stanza."""
@@ -45,12 +45,20 @@ def parse_lyrics(text: str) -> Sheet:
         else:
             timed += [Line(words, _seconds(*time)) for time in _TIME.findall(row)]
             plain.append(Line(words))
-        if max(len(timed), len(plain)) > _MOST_LINES:
-            raise UnreadableLecture(f"The lyrics are over the limit of {_MOST_LINES:,} lines. Give each song a file.")
+        _check_size(max(len(timed), len(plain)))
     stanzas = _stanzas(_in_time(timed, tags.get("offset", "")) if timed else plain)
+    # Times and headings repeat lines, so a short file can hold a long song.
+    _check_size(sum(len(stanza.lines) for stanza in stanzas))
+    _check_size(chars=sum(len(line.text) for stanza in stanzas for line in stanza.lines))
     if not timed and len(stanzas) > 1 and len(stanzas[0].lines) == 1 and not stanzas[0].role and "ti" not in tags:
         tags["ti"] = stanzas.pop(0).lines[0].text
     return Sheet(stanzas, {name: value for name, value in tags.items() if value})
+
+
+def _check_size(lines: int = 0, chars: int = 0) -> None:
+    if lines > MAX_LINES or chars > MAX_CHARS:
+        limit = f"{MAX_LINES:,} lines or {MAX_CHARS:,} characters"
+        raise UnreadableLecture(f"The lyrics are over the limit of {limit}. Give each song a file.")
 
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:

@@ -9,7 +9,8 @@ from lxml import etree
 from studypath.data.segments import UnreadableLecture
 from studypath.music.scores.draft import check_size
 from studypath.readers.lecture_files import over_limit
-from studypath.readers.safe_xml import parse_xml
+from studypath.readers.safe_xml import BadXml, parse_xml
+from studypath.readers.zips import open_zip, read_member
 
 Element = etree._Element
 
@@ -35,7 +36,7 @@ def read_markup(path: Path) -> Element:
 
 
 def _unzipped(path: Path) -> Element:
-    with zipfile.ZipFile(path) as archive:
+    with open_zip(path) as archive:
         names = archive.namelist()
         listed = _member(archive, _CONTAINER).iter("rootfile") if _CONTAINER in names else ()
         found = [name for name in names if name.endswith((".xml", ".musicxml")) and not name.startswith("META-INF")]
@@ -47,12 +48,8 @@ def _unzipped(path: Path) -> Element:
 
 def _member(archive: zipfile.ZipFile, name: str) -> Element:
     member = archive.getinfo(name)
-    if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise UnreadableLecture("The file is encrypted, or compressed in a way that MXL does not allow.")
     _check_bytes(member.file_size)
-    # Reading by the stated size stops a member that lies about it.
-    with archive.open(member) as stream:
-        return _parsed(stream.read(member.file_size))
+    return _parsed(read_member(archive, member))
 
 
 def _check_bytes(size: int) -> None:
@@ -62,16 +59,9 @@ def _check_bytes(size: int) -> None:
 
 def _parsed(content: bytes) -> Element:
     try:
-        root = parse_xml(content)
-    except etree.XMLSyntaxError as error:
-        raise UnreadableLecture(f"The score is damaged or cut short. Its XML is malformed: {error.msg}.") from error
-    declared = root.getroottree().docinfo.internalDTD
-    if declared is not None and declared.entities():
-        raise UnreadableLecture("The score declares XML entities, which are never expanded. Export it again.")
-    if str(root.tag).startswith("{"):
-        for element in root.iter(etree.Element):
-            element.tag = str(element.tag).rpartition("}")[2]
-    return root
+        return parse_xml(content)
+    except BadXml as fault:
+        raise UnreadableLecture(f"The score is damaged or cut short: it {fault}.") from None
 
 
 def number(text: str | None, element: Element, default: float = 0.0) -> float:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from studypath.errors import StudypathError
@@ -18,6 +18,8 @@ from studypath.readers.options import ReadOptions
 from studypath.store import Store
 
 UPLOAD = "upload"
+MAX_UNPACKED_GB = 10
+"""Less than for `ingest`, since whoever uploads does not own the disk."""
 
 _PERSONAL = ("events", "members")
 _CELL = re.compile(r"^(\w+) '.*' ")
@@ -69,7 +71,7 @@ def read_upload(
     """Without a course, the files may hold anything."""
     from studypath.platform.uploads.confined import ingest_into
 
-    folder, reading = folder_of(store, upload), ReadOptions(**options)
+    folder, reading = folder_of(store, upload), replace(ReadOptions(**options), max_unpacked_gb=MAX_UNPACKED_GB)
     paths, prefix = sorted(folder.iterdir(), key=lambda path: natural_order(path.name)), f"{folder}{os.sep}"
     try:
         report = (

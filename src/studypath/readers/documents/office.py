@@ -14,7 +14,8 @@ from studypath.readers.documents.blocks import table_text
 from studypath.readers.documents.titles import description
 from studypath.readers.lecture_files import over_limit
 from studypath.readers.prose import tidy
-from studypath.readers.safe_xml import parse_xml
+from studypath.readers.safe_xml import BadXml, parse_xml
+from studypath.readers.zips import open_zip, read_member
 
 Element = etree._Element
 
@@ -31,24 +32,16 @@ class Package:
         self._unpacked = 0
 
     def xml(self, name: str) -> Element:
-        """The part, with namespaces taken off its tags: the strict and transitional formats differ only in those."""
         member = self._members.get(name.lower())
         if member is None:
             raise UnreadableLecture(f"The file is damaged: its part {name} is missing.")
-        if member.flag_bits & 1:
-            raise UnreadableLecture(_ENCRYPTED)
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise UnreadableLecture("The file is damaged: it is compressed in a way that Office does not use.")
         self._unpacked += member.file_size
         if self._unpacked > MAX_XML_BYTES:
             raise over_limit(f"{MAX_XML_BYTES // 10**6} MB of unpacked XML")
-        # Reading by the stated size stops a part that lies about it.
-        with self._archive.open(member) as stream:
-            root = parse_xml(stream.read(member.file_size))
-        if root.getroottree().docinfo.doctype:
-            raise UnreadableLecture("The file declares XML entities or a document type, which Office never does.")
-        for element in root.iter():
-            element.tag = str(element.tag).rpartition("}")[2]
+        try:
+            root = parse_xml(read_member(self._archive, member))
+        except BadXml as fault:
+            raise UnreadableLecture(f"The file is damaged: its part {name} {fault}.") from None
         # A fallback repeats its neighbour's content for older programs.
         etree.strip_elements(root, "Fallback")
         return root
@@ -90,11 +83,8 @@ def open_package(path: Path) -> Iterator[Package]:
     with path.open("rb") as file:
         if file.read(4) == _COMPOUND_FILE:
             raise UnreadableLecture(_ENCRYPTED)
-        try:
-            with zipfile.ZipFile(file) as archive:
-                yield Package(archive)
-        except (etree.XMLSyntaxError, UnicodeDecodeError) as error:
-            raise UnreadableLecture("The file is damaged: its XML is malformed.") from error
+    with open_zip(path) as archive:
+        yield Package(archive)
 
 
 def attribute(element: Element | None, name: str) -> str | None:

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from studypath.data.tables import ALIASES, SCHEMAS
-from studypath.readers.base import LINE, PROBLEM, Batch, InputFile, Reading, Skipped
+from studypath.readers.base import ID_COLUMNS, LINE, MAX_ID_BYTES, PROBLEM, Batch, InputFile, Reading, Skipped
 from studypath.readers.options import ReadOptions
 from studypath.readers.scratch import Scratch
 from studypath.readers.text import open_bytes
@@ -74,4 +74,15 @@ def batch_of(table: str, rows: pl.DataFrame | Iterable[Mapping[str, Any]], **det
         for name, kind in schema.items()
         if name in rows or name not in optional
     ]
-    return Batch(table, pl.DataFrame(columns), **details)
+    return Batch(table, with_sound_ids(pl.DataFrame(columns)), **details)
+
+
+def with_sound_ids(rows: pl.DataFrame) -> pl.DataFrame:
+    """Rejects each row with an id that the store cannot take."""
+    ids = [pl.col(name) for name in (*ID_COLUMNS, "relation") if rows.schema.get(name) == pl.String]
+    faults = {
+        f"an id is over {MAX_ID_BYTES} bytes long": [id.str.len_bytes() > MAX_ID_BYTES for id in ids],
+        "an id holds a control character": [id.str.contains(r"[\x00\n]") for id in ids],
+    }
+    causes = (pl.when(pl.any_horizontal(found)).then(pl.lit(cause)) for cause, found in faults.items() if found)
+    return rows.with_columns(pl.coalesce(PROBLEM, *causes))

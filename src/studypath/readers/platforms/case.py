@@ -45,7 +45,7 @@ def _read(file: InputFile, options: ReadOptions, scratch: Scratch) -> Iterator[R
 
 def _framework(file: InputFile, options: ReadOptions) -> dict[str, Any]:
     texts, size = [], 0
-    for block in TextFile(file, options.encoding).blocks():
+    for block in TextFile(file, options.encoding).blocks(whole_lines=False):
         texts.append(block.text)
         if (size := size + len(block.text)) > MAX_CHARS:
             raise StudypathError(f"{file.name} is over the limit of {MAX_CHARS // 10**6} MB for a framework.")

@@ -2,18 +2,19 @@
 
 import json
 import re
-import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-import fastexcel
 import polars as pl
 
+from studypath.errors import StudypathError
 from studypath.readers.base import InputFile
 from studypath.readers.columns import HEADER_SEARCH_ROWS, header_key
+from studypath.readers.failures import reading
 from studypath.readers.platforms.base import HEAD_BYTES, Head
+from studypath.readers.workbooks import first_words, open_workbook
 
 ENVELOPE = "key"
 """Among a file's names, this says that its rows have the parts `key`, `value` and `meta`."""
@@ -34,11 +35,10 @@ def name_of(header: str) -> str:
 
 def names_in(file: InputFile) -> frozenset[str]:
     """The file's column names as `name_of` gives them; none if it cannot be read."""
-    try:
+    with suppress(StudypathError), reading(file.name, *UNREADABLE):
         status = file.path.stat()
         return _names(file.path, status.st_mtime_ns, status.st_size)
-    except (OSError, zipfile.BadZipFile, fastexcel.FastExcelError, *UNREADABLE):
-        return frozenset()
+    return frozenset()
 
 
 @lru_cache(maxsize=256)
@@ -82,13 +82,11 @@ def _header_among(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def _workbook_header(path: Path) -> list[str]:
     """A workbook is loaded only if its first words suggest a dump."""
-    with zipfile.ZipFile(path) as book:
-        parts = {"xl/sharedStrings.xml", "xl/worksheets/sheet1.xml"}.intersection(book.namelist())
-        if not any(TELLING.search(book.open(part).read(HEAD_BYTES).decode(errors="replace")) for part in parts):
-            return []
-    book_of_sheets = fastexcel.read_excel(path.read_bytes())
-    tops = (book_of_sheets.load_sheet(name, header_row=None, n_rows=HEADER_SEARCH_ROWS, dtypes="string")
-            for name in book_of_sheets.sheet_names)  # fmt: skip
+    if not TELLING.search(first_words(path, HEAD_BYTES)):
+        return []
+    book = open_workbook(path, path.name)
+    tops = (book.load_sheet(name, header_row=None, n_rows=HEADER_SEARCH_ROWS, dtypes="string")
+            for name in book.sheet_names)  # fmt: skip
     return _header_among([row for top in tops for row in top.to_polars().fill_null("").rows()])
 
 

@@ -7,7 +7,7 @@ CANVAS_SHARD = 10**13
 """A global id in Canvas is the shard's number times this, plus the local id."""
 
 _EDX_COURSE = re.compile(r"(?:course-v1:|ccx-v1:)?([^/+:]+)[/+]([^/+]+)[/+]([^/+]+)(?:\+ccx@\d+)?")
-_EDX_BLOCK = re.compile(r"block-v1:([^/?#]+?)(?:\+ccx@\d+)?\+type@([^+/]+)\+block@([^/?#&]+)")
+_EDX_BLOCK = re.compile(r"block-v1:([^/?#]{1,255}?)(?:\+ccx@\d+)?\+type@([^+/]+)\+block@([^/?#&]+)")
 _EDX_OLD_BLOCK = re.compile(r"i4x://[^/]+/[^/]+/([^/]+)/([^/@]+)")
 _EDX_COURSE_PAGE = re.compile(r"(?:^|/courses?/)((?:course|ccx)-v1:[^/?#]+)")
 _MOODLE_PAGES = {

@@ -8,8 +8,7 @@ from pathlib import Path, PurePath
 import polars as pl
 
 from studypath.data.records import LEARNER_ROLE
-from studypath.readers.base import LINE, PROBLEM, Batch, InputFile, Reading, Skipped
-from studypath.readers.cleaning import MAX_ID_BYTES
+from studypath.readers.base import LINE, MAX_ID_BYTES, PROBLEM, Batch, InputFile, Reading, Skipped
 from studypath.readers.finding import printable
 from studypath.readers.options import ReadOptions
 from studypath.readers.platforms.activity.acts import without_address

@@ -14,6 +14,7 @@ import polars as pl
 
 from studypath.readers.base import LINE, PROBLEM, Batch
 from studypath.readers.platforms import ids
+from studypath.readers.platforms.base import with_sound_ids
 from studypath.readers.times import Times
 
 ACTS = "acts"
@@ -27,7 +28,6 @@ VOID = "void"
 REASON = "reason"
 ANONYMOUS, NO_STUDY, STAFF = "no signed-in learner", "says nothing of study", "staff activity"
 
-_ID_BYTES = 512
 _EMAIL = re.compile(r"(?:mailto(?::|%3A))?([\w.+'-]{1,64})(?:@|%40)([\w-]+(?:\.[\w-]+)+)", re.IGNORECASE)
 
 
@@ -78,25 +78,15 @@ def acts_batch(rows: pl.DataFrame, times: Times, done: float) -> Batch:
     seconds = times.parse(distinct, "time")
     if distinct.height < rows.height:
         seconds = rows["time"].replace_strict(distinct["time"], seconds, return_dtype=pl.Float64)
-    names = [pl.col(name) for name in ("learner", "resource", "id")]
-    problem = pl.coalesce(
-        PROBLEM,
-        pl.when(pl.col("time").is_not_null() & seconds.is_null()).then(pl.lit("the time cannot be read")),
-        pl.when(pl.any_horizontal(name.str.len_bytes() > _ID_BYTES for name in names)).then(
-            pl.lit(f"an id is over {_ID_BYTES} bytes long")
-        ),
-        pl.when(pl.any_horizontal(name.str.contains(r"[\x00\n]") for name in names)).then(
-            pl.lit("an id holds a control character")
-        ),
-    )
+    unreadable = pl.when(pl.col("time").is_not_null() & seconds.is_null()).then(pl.lit("the time cannot be read"))
     rows = rows.with_columns(
-        problem,
+        pl.coalesce(PROBLEM, unreadable),
         pl.col("course", "title", "query", "segments").str.replace_all("\0", "", literal=True),
         *(pl.when(pl.col(name).is_between(0, 1e7)).then(name) for name in ("position", "target", "length")),
         *(pl.when(pl.col(name).is_finite()).then(pl.col(name).clip(0, 1)) for name in ("progress", "score")),
         time=seconds,
     )
-    return Batch(ACTS, rows.drop(REASON), done=done, reasons=reasons)
+    return Batch(ACTS, with_sound_ids(rows.drop(REASON)), done=done, reasons=reasons)
 
 
 def _is_ascii(texts: pl.Series) -> bool:

@@ -74,13 +74,18 @@ def _anywhere(text: TextFile) -> Iterator[Objects]:
             starts, ends = _outermost(data)
         breaks = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
         texts = [data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=False)]
+        # Only the first can have begun in an earlier block.
+        _check_length(texts[0] if texts else data, text.name, line)
         yield Objects(texts, (line + breaks.searchsorted(starts[: len(ends)])).tolist(), block.done)
         used = ends[-1] if len(ends) else 0
         rest, line = data[used:], line + int(breaks.searchsorted(used))
-        if len(rest) > MAX_RECORD_CHARS:
-            raise StudypathError(f"{text.name}, line {line}: a JSON object is over {MAX_RECORD_CHARS:,} bytes long.")
     if (start := rest.find(b"{")) >= 0:
         yield Objects([rest[start:]], [line + rest.count(b"\n", 0, start)], 1)
+
+
+def _check_length(one: bytes, name: str, line: int) -> None:
+    if len(one) > MAX_RECORD_CHARS:
+        raise StudypathError(f"{name}, line {line}: a JSON object is over {MAX_RECORD_CHARS:,} bytes long.")
 
 
 def _outermost(data: bytes) -> tuple[np.ndarray, np.ndarray]:

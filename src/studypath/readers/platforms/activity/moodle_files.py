@@ -1,8 +1,6 @@
 """Finds the columns of a Moodle log. The report's headers are in any language, so its cells decide."""
 
 import re
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
@@ -22,6 +20,7 @@ from studypath.readers.sheet import Chunk, Sheet
 from studypath.readers.spreadsheet import read_workbook
 from studypath.readers.text import TextFile
 from studypath.readers.times import Times
+from studypath.readers.workbooks import first_words
 
 _DESCRIPTION = re.compile(r"\s*The user with (?:the )?id ")
 _TIME = re.compile(r"\D{0,12}\d.*\d[:时時]\d\d.{0,12}|\s*\d{5}(?:[.,]\d+)?\s*|\s*\d{10}\s*")
@@ -30,7 +29,6 @@ _NEEDED = ("eventname", "userid", "contextlevel", "contextinstanceid", "timecrea
 _USEFUL = ("courseid", "relateduserid", "realuserid", "objectid", "other")
 _FROM_THE_END = {"time": -9, "name": -8, "context": -6, "description": -3}
 _EMPTY_REPORT = re.compile(r"(?:[^,\n\d]+,){8,9}[^,\n\d]*\bIP\b[^,\n\d]*\s*")
-_WORKBOOK_PARTS = ("xl/sharedStrings.xml", "xl/worksheets/sheet1.xml", "content.xml")
 _decode_row = msgspec.json.Decoder(dict[str, object]).decode
 
 
@@ -127,10 +125,7 @@ def _cell(value: object) -> str:
 def _sheets(file: InputFile, options: ReadOptions, scratch: Scratch) -> Iterator[Sheet | Skipped]:
     head = Head(file)
     if head.data.startswith(b"PK"):
-        path = scratch.gunzipped(file)
-        with zipfile.ZipFile(path) as book:
-            scratch.reserve(file.name, sum(part.file_size for part in book.infolist()))
-        yield from read_workbook(path, file.name, _Columns)
+        yield from read_workbook(scratch.gunzipped(file), file.name, _Columns)
         return
     text = TextFile(file, options.encoding)
     if re.match(r'[\s\[]*\{\s*"', head.text):
@@ -161,21 +156,12 @@ def _read(file: InputFile, options: ReadOptions, scratch: Scratch) -> Iterator[R
 
 
 def _recognises(head: Head) -> bool:
-    text = _workbook_text(head.file) if head.data.startswith(b"PK") else head.text
+    text = first_words(head.file.path, HEAD_BYTES) if head.data.startswith(b"PK") else head.text
     if re.search(r"""[,;\t|>"] ?The user with (?:the )?id (?:'|&#0?39;|&apos;|\\u0027)""", text):
         return True
     names = ("timecreated", "userid", "relateduserid|contextinstanceid")
     is_table = all(re.search(rf'(?im)(?:^|[,;\t|>"`]) ?(?:{name}) ?(?:[,;\t|<"`)\r]|$)', text) for name in names)
     return is_table or (bool(_EMPTY_REPORT.fullmatch(text)))
-
-
-def _workbook_text(file: InputFile) -> str:
-    try:
-        with zipfile.ZipFile(file.path) as book:
-            parts = [name for name in _WORKBOOK_PARTS if name in book.namelist()]
-            return "".join(book.open(name).read(HEAD_BYTES).decode(errors="replace") for name in parts)
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
-        return ""
 
 
 FORMAT = FileFormat("Moodle log", _recognises, _read)

@@ -13,7 +13,7 @@ from lxml import etree
 from studypath.errors import StudypathError
 from studypath.readers.base import InputFile
 from studypath.readers.lecture_files import read_text
-from studypath.readers.safe_xml import parse_xml
+from studypath.readers.safe_xml import BadXml, RefusedXml, parse_xml
 
 Element = etree._Element
 
@@ -53,29 +53,17 @@ class Package:
         return self.xml(name) if self.find(name) else etree.Element("absent")
 
     def xml(self, name: str) -> Element:
-        """Without namespaces, which change from version to version."""
         path = self.find(name)
         if path is None:
             raise Damaged(f"{name} is missing")
         if path.stat().st_size > MAX_XML_BYTES:
             raise StudypathError(f"{self.name} is refused: {name} is over the limit of {MAX_XML_BYTES // 10**6} MB.")
-        data = path.read_bytes()
-        entities = StudypathError(
-            f"{self.name} is refused: {name} declares XML entities, which could read other files."
-        )
         try:
-            root = parse_xml(data.lstrip())
-        except etree.XMLSyntaxError as error:
-            if b"<!ENTITY" in data.replace(b"\0", b""):
-                raise entities from None
-            # The parser's message may quote the file.
-            raise Damaged(f"{name} is not valid XML at line {error.lineno}") from None
-        if (types := root.getroottree().docinfo.internalDTD) is not None and types.entities():
-            raise entities
-        etree.strip_elements(root, etree.Entity, with_tail=False)
-        for element in root.iter(etree.Element):
-            element.tag = str(element.tag).rpartition("}")[2]
-        return root
+            return parse_xml(path.read_bytes())
+        except RefusedXml as refusal:
+            raise StudypathError(f"{self.name} is refused: {name} {refusal}.") from None
+        except BadXml as fault:
+            raise Damaged(f"{name} {fault}") from None
 
 
 def text_of(element: Element | None, path: str) -> str | None:

@@ -126,7 +126,7 @@ class _Export:
 
     def _container(self, part: Part, block: _Block, depth: int) -> list[Part]:
         if depth > MAX_DEPTH or part.id in self._seen:
-            raise Damaged(f"{block.type}/{block.name}.xml is used twice or nested too deeply")
+            raise Damaged(f"{block.type}/{block.name}.xml is used twice or nested more than {MAX_DEPTH} deep")
         self._seen.add(part.id)
         part.kind, part.gate = MODULE, all_of(part.gate, Gate(withheld=_WITHHOLDING.get(block.type)))
         for at, element in enumerate(block.element):
