@@ -48,12 +48,15 @@ SORTS = {
 """Words for the learner about each table that refers to people. A table that lacks them is exported all the same."""
 
 IMPERSONAL = (
-    "actions", "arms", "concepts", "edits", "erasures", "experiments", "exported", "head", "inferred_concepts",
-    "inferred_facts", "links", "locations", "lti_contexts", "lti_keys", "lti_platforms", "lti_tickets", "mirror",
-    "models", "modules", "origins", "resource_aliases", "resources", "retention", "schedules", "segments",
-    "suppression_keys", "suppressions", "traits", "voided",
+    "actions", "arms", "concepts", "edits", "erasures", "experiments", "exported", "head", "inbox",
+    "inferred_concepts", "inferred_facts", "links", "locations", "lti_contexts", "lti_keys", "lti_platforms",
+    "lti_tickets", "mirror", "models", "modules", "origins", "resource_aliases", "resources", "retention",
+    "schedules", "segments", "suppression_keys", "suppressions", "traits", "voided",
 )  # fmt: skip
-"""All other tables but `learners`. Listing them makes whoever adds one decide which it is."""
+"""All other tables but `learners`. Listing them makes whoever adds one decide which it is.
+
+Events only pass through `inbox`, which an export or erasure empties first.
+"""
 
 _INTERNAL = ("seq", "learner", "account", "revision", "fingerprint", "folded_name")
 _SECRET = ("digest", "password_hash", "lti_identities.subject", "lti_sessions.details", "jobs.result")

@@ -12,20 +12,33 @@ from studypath.store.database import Connection, Database, quoted
 from studypath.store.migrate import VERSION_TABLE, ensure_current
 from studypath.store.schema import metadata
 from studypath.store.sqlite import FILE_NAME, SqliteDatabase
+from studypath.store.store import Store
 
 Counts = dict[str, int]
 
 _ROWS_PER_BATCH = 5000
+_INBOX = "inbox"
 
 
-def save_copy(database: Database, folder: Path, progress: Progress) -> None:
+def save_copy(store: Store, folder: Path, progress: Progress) -> None:
     """Write one moment of a database as SQLite in an empty folder. No writer has to wait."""
     progress("Copying the database", 0)
-    with database.transaction() if database.shared else database.connection() as source:
-        if database.shared:
+    if store.database.shared:
+        with store.database.transaction() as source:
             _dump(source, folder, progress)
-        else:
-            _vacuum_into(source, folder / FILE_NAME)
+        return
+    # The inbox goes first, so that an event which leaves it meanwhile is found among the stored ones.
+    waiting = folder / _INBOX
+    if (store.folder / _INBOX / FILE_NAME).exists():
+        with closing(SqliteDatabase(store.folder / _INBOX)) as inbox:
+            _vacuum_into(inbox, waiting)
+    _vacuum_into(store.database, folder / FILE_NAME)
+    if waiting.exists():
+        with closing(SqliteDatabase(folder)) as copy, copy.connection() as connection:
+            connection.rows("ATTACH CAST(? AS TEXT) AS waiting", (os.fsencode(waiting),))
+            if connection.rows("SELECT 1 FROM waiting.sqlite_master WHERE name = 'inbox'"):
+                connection.rows("INSERT OR IGNORE INTO main.inbox SELECT * FROM waiting.inbox")
+        waiting.unlink()
 
 
 def checked_counts(folder: Path) -> Counts:
@@ -58,14 +71,16 @@ def copy_rows(source: Connection, target: Connection, progress: Progress) -> Non
             raise StudypathError(f"The table {name} has {counts[name]:,} rows, but {copied:,} were copied.")
 
 
-def _vacuum_into(source: Connection, path: Path) -> None:
+def _vacuum_into(database: Database, path: Path) -> None:
     """Unlike a copy of the pages, it takes no byte of a deleted row along."""
-    try:
-        source.rows("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(path.absolute()),))
-    except sqlite3.OperationalError as fault:
-        if fault.sqlite_errorcode == sqlite3.SQLITE_FULL:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from None
-        raise
+    with database.connection() as source:
+        try:
+            source.rows("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(path.absolute()),))
+        except sqlite3.OperationalError as fault:
+            # It is the copy's disk that is full, not the database's.
+            if fault.sqlite_errorcode == sqlite3.SQLITE_FULL:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from None
+            raise
 
 
 def _dump(source: Connection, folder: Path, progress: Progress) -> None:

@@ -80,6 +80,6 @@ def scrub(database: Database) -> None:
     with database.connection() as connection:
         waiting = [number for (number,) in connection.rows("SELECT seq FROM erasures WHERE NOT scrubbed")]
     if waiting:
-        database.rewrite(["learners", *personal_tables()])
+        database.rewrite(["learners", "inbox", *personal_tables()])
         with database.transaction(write=True) as connection:
             list(among(connection, "UPDATE erasures SET scrubbed = TRUE WHERE seq IN ({})", waiting))

@@ -29,7 +29,7 @@ def back_up(store: Store, file: Path, progress: Progress) -> Backup:
         ledger.begin_ledger(store.folder)
     with writing(file), draft_in(file.parent) as draft:
         made, notes = time.time(), list[str]()
-        save_copy(store.database, draft, part_of(progress, 0, 0.3))
+        save_copy(store, draft, part_of(progress, 0, 0.3))
         progress("Checking the model", 0.3)
         with closing(Store(draft)) as copy:
             models = _keep_sound_models(store, copy, notes)

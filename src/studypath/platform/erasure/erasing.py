@@ -72,6 +72,7 @@ def erase(store: Store, given: Sequence[str], unknown_too: bool, progress: Progr
     from studypath.platform.erasure.ledger import save_ledger
     from studypath.platform.erasure.mentions import SHORTEST_ID, Mentions
 
+    store.settle()
     with store.database.transaction(write=True) as connection:
         people = _identified(connection, given, unknown_too)
         ids = {*people.ids, *given}
@@ -85,6 +86,8 @@ def erase(store: Store, given: Sequence[str], unknown_too: bool, progress: Progr
         numbers, rows = _remove(connection, people, mentions)
         save_ledger(connection, store.folder)
     progress("Rewriting the database", 0.4)
+    # Events of theirs may have reached the inbox while the rows were deleted. Leaving it, they are dropped.
+    store.settle()
     try:
         scrub(store.database)
     except StudypathError as error:

@@ -63,7 +63,7 @@ def remaining(store: Store, mentions: Mentions) -> list[str]:
 
 def _files(store: Store) -> Iterator[Path]:
     """Never the database's own: closing a second handle on one of those would drop this process's locks on it."""
-    own = {store.folder / f"{FILE_NAME}{suffix}" for suffix in ("", "-wal", "-shm")}
+    own = {store.folder / f"{part}{FILE_NAME}{suffix}" for part in ("", "inbox/") for suffix in ("", "-wal", "-shm")}
     return (path for path in store.folder.rglob("*") if path not in own and path.is_file() and not path.is_symlink())
 
 
