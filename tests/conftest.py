@@ -1,11 +1,8 @@
 """Fixtures that run a test on both databases or give it a workspace, and the Hypothesis profile."""
 
-import os
 import shutil
-import subprocess
 import tempfile
-import uuid
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 
 import pytest
@@ -13,68 +10,29 @@ from hypothesis import settings
 
 from studypath import Workspace
 from studypath.store import Store
+from tests.postgres import running_server
 from tests.schools import CATALOGUE, walks, write_tables
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
-def postgres_programs():
-    """The folder that holds the server's programs. Debian keeps them off the PATH."""
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
-    initdb = debian[-1] if debian else shutil.which("initdb")
-    return Path(initdb).resolve().parent if initdb else None
-
-
-def without_postgres(reason):
-    if os.environ.get("CI", "").lower() == "true":
-        pytest.fail(f"{reason}, and CI must test on PostgreSQL")
-    pytest.skip(reason)
+@pytest.fixture(scope="session")
+def postgres():
+    with running_server() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
-def postgres_socket():
-    """The socket folder of a throw-away PostgreSQL server, which listens on no network address."""
-    programs = postgres_programs()
-    if programs is None:
-        without_postgres("PostgreSQL is not installed")
-    try:
-        import psycopg  # noqa: F401
-    except ImportError:
-        without_postgres("the postgres extra is not installed")
-    # The server refuses to run as root, and its own user cannot enter pytest's temporary folders.
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory(prefix="studypath-pg-") as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            command = [programs / program, "-D", f"{folder}/data", *arguments]
-            result = subprocess.run(command, user=user, cwd=folder, capture_output=True, text=True)
-            assert result.returncode == 0, result.stdout + result.stderr
-
-        run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
-        run("pg_ctl", "start", "--wait", "--log=server.log", "-o", f"-k {folder} -c listen_addresses='' -c fsync=off")
-        try:
-            yield folder
-        finally:
-            run("pg_ctl", "stop", "--wait", "--mode=immediate")
+def postgres_socket(postgres):
+    return postgres.folder
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
     """None for SQLite, then the URL of an empty PostgreSQL database."""
-    if request.param == "sqlite":
-        yield None
-        return
-    socket = request.getfixturevalue("postgres_socket")
-    import psycopg
-
-    name = f"test_{uuid.uuid4().hex}"
-    with psycopg.connect(host=socket, user="postgres", autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        yield f"postgresql://postgres@/{name}?host={socket}"
-        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with nullcontext() if request.param == "sqlite" else request.getfixturevalue("postgres").database() as url:
+        yield url
 
 
 @pytest.fixture
