@@ -17,7 +17,7 @@ from studypath.store import Head, Store
 from studypath.store.model_folder import Arrays
 from studypath.store.model_versions import Opened
 
-FORMAT = 2
+FORMAT = 3
 """Rises whenever a model holds something that an earlier release cannot read. Every earlier format still opens."""
 
 CURRICULUM = "curriculum"
@@ -75,10 +75,13 @@ class Model:
 
 
 class LiveModel:
-    """With a `version`, that build stays, whichever is current. Without, a sound one stands in for a damaged one."""
+    """With a `version`, that build stays, whichever is current.
 
-    def __init__(self, store: Store, version: int | None = None) -> None:
-        self._store, self._version = store, version
+    A sound version stands in for a damaged current one, and with `fall_back` for a damaged `version` too.
+    """
+
+    def __init__(self, store: Store, version: int | None = None, *, fall_back: bool = False) -> None:
+        self._store, self._version, self._fall_back = store, version, fall_back or version is None
         self._lock = threading.Lock()
         self._build: _Build | None = None
         self._opened: Opened | None = None
@@ -115,7 +118,7 @@ class LiveModel:
 
             return Model(head, train(Dataset.from_tables(store.snapshot().tables), "popularity"), store)
         if not self._build or not self._opened or self._opened.wanted != head.model or self._opened.disturbed():
-            opened = store.versions.open(head.model, fall_back=self._version is None)
+            opened = store.versions.open(head.model, fall_back=self._fall_back)
             if opened.manifest["format"] > FORMAT:
                 raise StudypathError("The model was built by a newer release of studypath. Run `studypath build`.")
             self._opened, self._build = opened, _Build(opened.version, opened.arrays, opened.manifest)
@@ -125,5 +128,6 @@ class LiveModel:
             changes = store.changes(revision)
             resources = [with_text(one, list(readable(one, store.segments(one.id)))) for one in changes.resources]
             recommender = recommender.updated(resources, changes.links, changes.closed)
-        graph_changed = store.graph_changed(revision, self._build.manifest.get("edits", 0))
+        manifest = self._build.manifest
+        graph_changed = store.graph_changed(manifest.get("built_revision", revision), manifest.get("edits", 0))
         return Model(head._replace(model=self._build.version), recommender, store, self._build, graph_changed)

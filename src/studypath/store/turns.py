@@ -1,5 +1,6 @@
 """Locks for long work, such as a build. The system frees one when its holder dies, however it dies."""
 
+import threading
 import time
 import zlib
 from contextlib import suppress
@@ -11,7 +12,7 @@ from filelock import FileLock, Timeout
 from studypath.errors import StudypathError
 from studypath.store.database import Connection, Database
 
-_SECONDS_BETWEEN_TRIES = 0.05
+_SECONDS_BETWEEN_TRIES, _SECONDS_BETWEEN_LOOKS = 0.05, 0.5
 _TRY = "SELECT pg_try_advisory_lock(?)"
 
 
@@ -26,11 +27,15 @@ class Turn:
         self._file = FileLock(folder / name, thread_local=False)
         self._connection: Connection | None = None
         self._locked = False
+        self._ended, self._keeper = threading.Event(), threading.Thread(target=self._keep, daemon=True)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        if self._keeper.is_alive():
+            self._keeper.join()
         if self._connection:
             # Closing alone frees it a moment later, when the next in line may have tried already.
             with suppress(self._database.driver_error):
@@ -39,13 +44,21 @@ class Turn:
         self._file.release()
 
     def take(self, seconds: float = 0) -> bool:
-        """False if another holds it for longer. Taking it again restores what a restart of the database has freed."""
+        """False if another holds it for longer."""
         deadline = time.monotonic() + seconds
         while not (self._lock_file() and self._lock_database()):
             if time.monotonic() >= deadline:
                 return False
             time.sleep(_SECONDS_BETWEEN_TRIES)
+        if self._database.shared:
+            self._keeper.start()
         return True
+
+    def _keep(self) -> None:
+        """A restart of the database frees its locks."""
+        while not self._ended.wait(_SECONDS_BETWEEN_LOOKS):
+            with suppress(StudypathError):
+                self._lock_database()
 
     def _lock_file(self) -> bool:
         try:
