@@ -9,10 +9,12 @@ from rapidfuzz.distance import OSA
 from studypath.data.records import Resource
 from studypath.data.segments import SCREEN, SPEECH, TEXT, TITLE, Segment
 from studypath.data.withholding import readable
+from studypath.search.fingerprints import fingerprints, places_of
+from studypath.search.lookups import top
 from studypath.search.text.clues import Reading
 from studypath.search.text.documents import resource_document
 from studypath.search.text.index import Index
-from studypath.search.text.ranking import Ranking, top
+from studypath.search.text.ranking import Ranking
 from studypath.search.text.texts import Texts
 
 WORDS = st.sampled_from(["heap", "tree", "sort", "graph", "熵", "树"])
@@ -41,9 +43,11 @@ def test_a_phrase_is_found_wherever_a_scan_finds_it(bodies, phrase):
 @given(BODIES, BODIES)
 def test_updated_texts_equal_those_cut_afresh(old, new):
     before, after = (documents(*map(" ".join, bodies)) for bodies in (old, new))
-    updated = Texts.of(before).updated(after, [document.id for document in after])
-    assert sorted(updated.ids) == [document.id for document in after]
-    fresh = Texts.of([after[int(id)] for id in updated.ids])
+    changed = Texts.of(before).differing(after)
+    assert changed == [document for document in after if document not in before]
+    kept = np.array([document in after for document in before], bool)
+    updated = Texts.of(before).joined(kept, Texts.of(changed))
+    fresh = Texts.of([after[place] for place in places_of(updated.ids, fingerprints([one.id for one in after]))])
     for field in fields(Texts):
         np.testing.assert_array_equal(getattr(updated, field.name), getattr(fresh, field.name))
 

@@ -6,6 +6,7 @@ import typer
 
 from studypath.cli.common import Folder, Json, opened
 from studypath.cli.output import print_json, say
+from studypath.data.segments import clock
 
 
 def listen(
@@ -33,7 +34,7 @@ def _show_sound(sound: dict[str, Any]) -> None:
     say(f"Key: {sound['key']['name']}")
     say(f"Loudness: {sound['loudness']['level']} dB, with a range of {sound['loudness']['range']} dB")
     say(f"Timbre: {sound['timbre']['colour']}")
-    say("Sections: " + ", ".join(f"{one['label']} {_clock(one['start'])}" for one in sound["sections"]))
+    say("Sections: " + ", ".join(f"{one['label']} {clock(one['start'])}" for one in sound["sections"]))
     for doubt in sound["doubts"]:
         say(doubt)
 
@@ -48,8 +49,4 @@ def _show_lyrics(lyrics: dict[str, Any]) -> None:
         say()
         say(stanza["role"].capitalize())
         for line in stanza["lines"]:
-            say(f"{_clock(line['start']):>6}  {line['text']}")
-
-
-def _clock(seconds: float | None) -> str:
-    return "" if seconds is None else f"{seconds // 60:.0f}:{int(seconds % 60):02}"
+            say(f"{'' if line['start'] is None else clock(line['start']):>6}  {line['text']}")

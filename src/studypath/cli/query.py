@@ -8,6 +8,7 @@ import typer
 
 from studypath.cli.common import Count, Folder, Json, opened
 from studypath.cli.output import print_json, say, showing_progress
+from studypath.data.segments import clock
 
 if TYPE_CHECKING:
     from studypath.search.results import Answer, Hit
@@ -50,8 +51,6 @@ def _print_answer(answer: "Answer") -> None:
 
 
 def _heading(hit: "Hit") -> str:
-    from studypath.paths.wording import clock
-
     identity = hit.concept or hit.resource
     parts = [
         f"{hit.title} ({hit.kind}{f' {identity}' * (identity != hit.title)})",

@@ -10,6 +10,7 @@ from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
 from studypath.explanations.subjects import Subjects
 from studypath.explanations.wording import Wording
+from studypath.paths.options import Options
 
 _DEEPEST_RANK = 480
 _MOST_NAMED = 5
@@ -55,7 +56,7 @@ def why_not(standing: Standing, resource: str, query: Query, language: str = "en
         rule = "distant" if rank is None else "listed" if rank <= query.k else "outranked"
     name, kind = wording.quoted(catalogue.name(number)), wording.quoted(catalogue.kinds[number])
     text = wording.say(f"absent.{rule}", name=name, kind=kind, rank=f"{rank or deepest:,}")
-    missing = () if touched else _missing(Subjects(standing), number)
+    missing = () if touched else _missing(standing, number)
     if missing:
         names = wording.say("list").join(wording.quoted(one.name) for one in missing[:_MOST_NAMED])
         if len(missing) > _MOST_NAMED:
@@ -98,18 +99,14 @@ def _rank(standing: Standing, resource: int, query: Query) -> int | None:
     return int(places[0]) + 1 if len(places) else None
 
 
-def _missing(subjects: Subjects, resource: int) -> tuple[Missing, ...]:
-    """What it, its parts, their concepts and its wholes ask for. One prerequisite of a group stands for them all."""
-    catalogue, visible = subjects.standing.catalogue, subjects.standing.visible
-    inside = [resource, *(part for part in catalogue.parts.row(resource) if visible[part])]
-    own = dict.fromkeys(node for one in inside for node in (subjects.node(one), *subjects.taught(one)))
-    askers = [*own, *map(subjects.node, catalogue.wholes.row(resource))]
-    needs = {
-        need: need.needed in own or subjects.mastered(need.needed) for n in askers for need in subjects.asked_by(n)
-    }
-    closed = {(need.by, need.group) for need, met in needs.items() if met and need.group >= 0}
-    lacking = (need.needed for need, met in needs.items() if not met and (need.by, need.group) not in closed)
-    ids = catalogue.ids
+def _missing(standing: Standing, resource: int) -> tuple[Missing, ...]:
+    """What it, its parts, their concepts and its wholes ask for, by the rules of a path."""
+    subjects, options = Subjects(standing), Options(standing, inferred=True)
+    layout, node = options.layout, subjects.node(resource)
+    inside = [node, *(part for part in layout.parts[node] if options.visible[part])]
+    own = dict.fromkeys(one for part in inside for one in (part, *layout.concepts_of(part)))
+    lacking = (one for asker in (*own, *layout.wholes[node]) for entry in options.unmet(asker, own) for one in entry)
+    ids = standing.catalogue.ids
     return tuple(
         Missing(subjects.id(node), subjects.name(node), next((ids[one] for one in subjects.teachers(node)), None))
         for node in dict.fromkeys(lacking)

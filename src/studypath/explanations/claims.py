@@ -15,7 +15,7 @@ from studypath.engine.followers import FEWEST_LEARNERS
 from studypath.engine.stages import Stages
 from studypath.engine.standing import Standing
 from studypath.explanations.causes import READINESS, cause_of
-from studypath.explanations.lookups import common_links
+from studypath.explanations.commonness import common_links
 from studypath.explanations.results import Fact
 from studypath.explanations.subjects import Need, Subjects
 from studypath.explanations.wording import Wording

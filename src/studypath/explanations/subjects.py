@@ -9,10 +9,11 @@ import numpy as np
 
 from studypath.data.curriculum import Curriculum
 from studypath.engine.standing import Standing
-from studypath.explanations.lookups import Lookups, lookups_of
+from studypath.explanations.commonness import too_common
 from studypath.explanations.results import Fact
 from studypath.learner.state import MASTERED
-from studypath.search.names import id_of, name_of
+from studypath.search.lookups import Lookups, lookups_of
+from studypath.search.names import id_of, name_of, nameable
 
 
 class Need(NamedTuple):
@@ -21,7 +22,6 @@ class Need(NamedTuple):
     needed: int
     by: int
     """The resource's own node, or a concept that it teaches."""
-    group: int
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,12 @@ class Subjects:
 
     def nameable(self, node: int) -> bool:
         """Not a hidden resource, nor a concept that only hidden ones teach."""
-        if not self.is_concept(node):
-            return bool(self.standing.visible[node - self.node(0)])
-        return not len(self._lookups.taught_by[node]) or bool(self.teachers(node))
+        return nameable(self.standing, node)
 
     def telling(self, node: int) -> bool:
         """Nameable, and not something that nearly everything shares."""
-        return not self._lookups.common[node] and self.nameable(node)
+        teachers = len(self._lookups.taught_by.unsorted(node))
+        return not too_common(teachers, self.curriculum.resource_count) and self.nameable(node)
 
     def mastered(self, node: int) -> bool:
         return bool(self.standing.mastery[node] >= MASTERED)
@@ -79,14 +78,11 @@ class Subjects:
         ends = self.id(ties.source[tie]), "teaches", self.id(ties.target[tie])
         return Fact(*ends, start=start, page=int(ties.page[tie]) or None, bar=self.curriculum.bar(tie))
 
-    def asked_by(self, node: int) -> Iterator[Need]:
-        ties = self.curriculum.prerequisites
-        return (Need(int(ties.source[tie]), node, int(ties.group[tie])) for tie in self._lookups.needing[node].tolist())
-
     def needs(self, resource: int) -> Iterator[Need]:
         """Its own prerequisites, then those of its concepts, less what it teaches itself."""
         own = dict.fromkeys([self.node(resource), *self.taught(resource)])
-        return (need for node in own for need in self.asked_by(node) if need.needed not in own)
+        sources, needing = self.curriculum.prerequisites.source, self._lookups.needing
+        return (Need(needed, node) for node in own for needed in sources[needing[node]].tolist() if needed not in own)
 
     def needing(self, need: Need) -> Fact:
         return Fact(self.id(need.needed), "prerequisite_of", self.id(need.by))

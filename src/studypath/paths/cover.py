@@ -47,9 +47,12 @@ def _search(problem: _Problem, cost: Floats, steps: int) -> Flags:
     while branches and steps > 0:
         own, paid, prices = branches.pop()
         prices, allowance = prices.copy(), min(allowance, steps)
-        option = _relax(*problem, cost, own, paid, dearest_first, prices, best, allowance)
+        reduced, share, direction = np.empty(len(cost)), np.zeros(len(cost)), np.zeros(len(prices))
+        scratch = reduced, share, np.empty(len(cost), bool), np.empty(len(prices), np.int64), direction
+        hopeful = _relax(*problem, cost, own, paid, dearest_first, prices, best, allowance, *scratch)
+        doubt = share * (1 - share) * own * (own <= cost)
         steps, allowance = steps - allowance, _STEPS_IN_BRANCH
-        if option >= 0:
+        if hopeful and doubt[option := doubt.argmax()] > 0:
             without, taken = own.copy(), own.copy()
             without[option], taken[option] = barred, 0
             branches += (without, paid, prices), (taken, paid + cost[option], prices)
@@ -60,43 +63,56 @@ def _search(problem: _Problem, cost: Floats, steps: int) -> Flags:
 def _relax(
     starts: Ints, options: Ints, option_starts: Ints, met: Ints, cost: Floats, own: Floats, paid: float,
     dearest_first: Ints, prices: Floats, best: Flags, steps: int,
-) -> int:  # fmt: skip
-    """Improves `prices` and `best` in place. Gives the option to branch on, or -1 if nothing better lies here."""
-    count = len(prices)
-    reduced, share = np.empty(len(cost)), np.zeros(len(cost))
-    taken, covers, direction = np.empty(len(cost), np.bool_), np.empty(count, np.int64), np.zeros(count)
-    least, highest, pace, stalled = (cost * best).sum(), -np.inf, 1.0, 0
+    reduced: Floats, share: Floats, taken: Flags, covers: Ints, direction: Floats,
+) -> bool:  # fmt: skip
+    """Improves `prices` and `best` in place, and adds to `share` how often the prices pay for each option.
+
+    False if nothing better lies here. It is all plain loops, since array expressions take seconds to compile.
+    """
+    count, least, highest, pace, stalled = len(prices), _total(cost, best), -np.inf, 1.0, 0
     for _ in range(steps):
-        bound = paid + prices.sum()
-        covers[:] = 0
+        bound, length = paid, 0.0
+        for need in range(count):
+            bound += prices[need]
+            covers[need] = 0
         for option in range(len(cost)):
-            reduced[option] = own[option]
+            left = own[option]
             for entry in range(option_starts[option], option_starts[option + 1]):
-                reduced[option] -= prices[met[entry]]
-            taken[option] = reduced[option] <= 0
+                left -= prices[met[entry]]
+            reduced[option], taken[option] = left, left <= 0
             if taken[option]:
-                bound += reduced[option]
+                bound += left
                 share[option] += 1 / steps
-                _count(option_starts, met, option, covers, 1)
+                for entry in range(option_starts[option], option_starts[option + 1]):
+                    covers[met[entry]] += 1
         for need in range(count):
             slope = 1 - covers[need]
             direction[need] = 0 if slope < 0 and prices[need] == 0 else slope + 0.5 * direction[need]
+            length += direction[need] * direction[need]
         _complete(starts, options, option_starts, met, own, reduced, prices, dearest_first, taken, covers)
-        total = (cost * taken).sum()
+        total = _total(cost, taken)
         if total < least:
             least = total
-            best[:] = taken
-        stalled = 0 if bound > highest else stalled + 1
-        highest = max(highest, bound)
+            for option in range(len(cost)):
+                best[option] = taken[option]
+        stalled, highest = (0, bound) if bound > highest else (stalled + 1, highest)
         if highest >= least * (1 - _CLOSE_ENOUGH):
-            return -1
+            return False
         if stalled % 8 == 7:
             pace *= 0.6
-        stride = pace * (least - bound) / max((direction * direction).sum(), 1.0)
+        stride = pace * (least - bound) / (length if length > 1 else 1.0)
         for need in range(count):
-            prices[need] = max(prices[need] + stride * direction[need], 0.0)
-    doubt = share * (1 - share) * own * (own <= cost)
-    return int(doubt.argmax()) if doubt.max() > 0 else -1
+            price = prices[need] + stride * direction[need]
+            prices[need] = price if price > 0 else 0.0
+    return True
+
+
+@kernel
+def _total(cost: Floats, taken: Flags) -> float:
+    total = 0.0
+    for option in range(len(cost)):
+        total += cost[option] if taken[option] else 0.0
+    return total
 
 
 @kernel
@@ -121,17 +137,13 @@ def _complete(
             if score < lowest:
                 choice, lowest = option, score
         taken[choice] = True
-        _count(option_starts, met, choice, covers, 1)
+        for entry in range(option_starts[choice], option_starts[choice + 1]):
+            covers[met[entry]] += 1
     for option in dearest_first:
         if taken[option]:
             taken[option] = False
             for entry in range(option_starts[option], option_starts[option + 1]):
                 taken[option] |= covers[met[entry]] == 1
             if not taken[option]:
-                _count(option_starts, met, option, covers, -1)
-
-
-@kernel
-def _count(option_starts: Ints, met: Ints, option: int, covers: Ints, change: int) -> None:
-    for entry in range(option_starts[option], option_starts[option + 1]):
-        covers[met[entry]] += change
+                for entry in range(option_starts[option], option_starts[option + 1]):
+                    covers[met[entry]] -= 1

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,6 +14,7 @@ from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.curriculum import Curriculum
 from studypath.data.teaching_order import syllabuses_of
+from studypath.search.lookups import grouped
 
 TASK_KINDS = ("exercise", "assignment", "problem", "lab", "project", "homework", "practice")
 CHECK_KINDS = ("quiz", "test", "exam", "assessment")
@@ -24,10 +26,11 @@ _USUAL_SECONDS = 900.0
 class Lists:
     """Columns of facts, grouped by one end. Slicing a memory view is several times quicker than slicing an array."""
 
-    def __init__(self, owners: Ints, count: int, *columns: NDArray[Any]) -> None:
-        order = np.argsort(owners, kind="stable")
-        self._starts = np.append(0, np.bincount(owners, minlength=count).cumsum()).data
-        self._columns = [np.asarray(column)[order].data for column in columns]
+    def __init__(self, owners: Ints, count: int, *columns: NDArray[Any], kept: Flags | None = None) -> None:
+        # What is not kept goes to an owner past the last.
+        starts, order = grouped(owners if kept is None else np.where(kept, owners, count), count + 1)
+        self._starts = starts.data
+        self._columns = [column.take(order[: starts[count]]).data for column in columns]
 
     def __getitem__(self, owner: int) -> list[int]:
         """The first column."""
@@ -36,6 +39,21 @@ class Lists:
     def rows(self, owner: int) -> Iterator[tuple[Any, ...]]:
         own = slice(self._starts[owner], self._starts[owner + 1])
         return zip(*[column[own] for column in self._columns], strict=True)
+
+
+class Syllabus(NamedTuple):
+    leaves: Ints
+    """Every course's leaves in teaching order, one course after another."""
+    places: Ints
+    """Each resource's first place among them, or -1."""
+
+
+def syllabus_of(catalogue: Catalogue) -> Syllabus:
+    if __name__ not in catalogue.derived:
+        leaves, places = np.fromiter(chain.from_iterable(syllabuses_of(catalogue)), int), np.full(len(catalogue), -1)
+        places[leaves[::-1]] = np.arange(len(leaves))[::-1]
+        catalogue.derived[__name__] = Syllabus(leaves, places)
+    return catalogue.derived[__name__]
 
 
 @dataclass(frozen=True)
@@ -95,14 +113,16 @@ class Layout:
         totals = np.bincount(parts.rows, (seconds * leaf * catalogue.visible)[parts.columns], len(seconds))
         return self._for_nodes(np.where(known | leaf, seconds, totals))
 
-    @cached_property
-    def syllabus_place(self) -> dict[int, int]:
-        return {leaf: place for place, leaf in reversed(list(enumerate(self.syllabus)))}
+    def syllabus_place(self, node: int) -> int:
+        """What is in no syllabus has its own number."""
+        places, resource = syllabus_of(self.catalogue).places, node - self.concept_count
+        return int(places[resource]) if 0 <= resource < len(places) and places[resource] >= 0 else node
 
-    @cached_property
-    def syllabus(self) -> list[int]:
-        """Every course's leaves in teaching order, one course after another."""
-        return [self.concept_count + leaf for syllabus in syllabuses_of(self.catalogue) for leaf in syllabus]
+    def after(self, lesson: int) -> Iterator[int]:
+        """What follows it in its course, and then the later courses."""
+        syllabus = syllabus_of(self.catalogue)
+        place = syllabus.places[lesson - self.concept_count]
+        return (self.concept_count + leaf for leaf in (syllabus.leaves[place + 1 :].data if place >= 0 else ()))
 
     def concepts_of(self, resource: int) -> list[int]:
         """What its authors say that it teaches, or failing that what was inferred."""
@@ -125,19 +145,18 @@ def layout_of(curriculum: Curriculum, catalogue: Catalogue, inferred: bool) -> L
 
 def _laid_out(curriculum: Curriculum, catalogue: Catalogue, inferred: bool) -> Layout:
     teaches, before, broader = curriculum.teaches, curriculum.prerequisites, curriculum.broader
-    rows = np.flatnonzero(~teaches.inferred | (inferred and _trusted_teaching(curriculum, catalogue)))
-    teaches = teaches.where(rows)
-    before = before.where(~before.inferred | (inferred and _trusted_prerequisites(curriculum, catalogue)))
-    broader = broader.where(~broader.inferred | inferred)
+    taught = ~teaches.inferred | (inferred and _trusted_teaching(curriculum, catalogue))
+    needed = ~before.inferred | (inferred and _trusted_prerequisites(curriculum, catalogue))
+    rows, strength = np.arange(len(teaches), dtype=np.int32), np.where(teaches.inferred, teaches.confidence, 2)
     size, clips = curriculum.size, curriculum.clips
     timed = np.flatnonzero(clips[:, 1] > clips[:, 0]).tolist() if inferred and clips is not None else []
     return Layout(
         catalogue,
         len(curriculum.concepts),
-        Lists(before.target, size, before.source, before.group, before.inferred),
-        Lists(teaches.target, size, teaches.source, rows, np.where(teaches.inferred, teaches.confidence, 2)),
-        Lists(teaches.source, size, teaches.target, teaches.inferred),
-        Lists(broader.source, size, broader.target, broader.inferred),
+        Lists(before.target, size, before.source, before.group, before.inferred, kept=needed),
+        Lists(teaches.target, size, teaches.source, rows, strength, kept=taught),
+        Lists(teaches.source, size, teaches.target, teaches.inferred, kept=taught),
+        Lists(broader.source, size, broader.target, broader.inferred, kept=~broader.inferred | inferred),
         {} if clips is None else {row: (float(clips[row, 0]), float(clips[row, 1])) for row in timed},
     )
 

@@ -78,7 +78,7 @@ def _following(options: Options, lesson: int) -> Iterator[int]:
     """The exercises that come straight after a lesson in its course."""
     layout = options.layout
     if wholes := set(layout.wholes[lesson]):
-        for place in range(layout.syllabus_place.get(lesson, len(layout.syllabus)) + 1, len(layout.syllabus)):
-            if not layout.is_practice[task := layout.syllabus[place]] or wholes.isdisjoint(layout.wholes[task]):
+        for task in layout.after(lesson):
+            if not layout.is_practice[task] or wholes.isdisjoint(layout.wholes[task]):
                 return
             yield task

@@ -1,6 +1,6 @@
 """The curriculum as one learner meets it: what they know, what may teach them the rest, and at what cost."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -97,6 +97,12 @@ class Options:
             if with_inferred or not inferred:
                 (needed if group < 0 else groups.setdefault(group, [])).append(source)
         return needed, groups.values()
+
+    def unmet(self, node: int, covered: Container[int] = ()) -> list[list[int]]:
+        """What a path would put directly before it: each entry is a prerequisite, or a group of which one will do."""
+        needed, groups = self.prerequisites(node)
+        entries = [*([one] for one in needed), *groups]
+        return [entry for entry in entries if not any(one in covered or self.is_mastered(one) for one in entry)]
 
     def ancestors(self, node: int) -> Iterator[int]:
         """The nearest first, leaving out alternatives."""

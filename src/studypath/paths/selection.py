@@ -107,10 +107,7 @@ class Selection:
         """A course stands for its parts, in their order, after the course's own prerequisites."""
         layout, options = self.layout, self.options
         parts = [part for part in layout.parts[whole] if options.visible[part]]
-        leaves = sorted(
-            (part for part in parts if not layout.is_whole[part]),
-            key=lambda leaf: layout.syllabus_place.get(leaf, leaf),
-        )
+        leaves = sorted((part for part in parts if not layout.is_whole[part]), key=layout.syllabus_place)
         left = [leaf for leaf in leaves if not options.is_done(leaf)]
         if (leaves and not left) or (whole not in self.goals and options.is_done(whole)):
             self.known.append(whole)
@@ -176,7 +173,7 @@ class Selection:
         ]  # fmt: skip
         fit = lessons or [option for option in options.teachers(concept) if option in taken]
         if len(fit) > 1:
-            fit.sort(key=lambda one: (len(options.assumes(options.resource(one))), layout.syllabus_place.get(one, one)))
+            fit.sort(key=lambda one: (len(options.assumes(options.resource(one))), layout.syllabus_place(one)))
         return fit[0] if fit else None
 
     def _likely_prerequisites(self, node: int) -> list[int]:

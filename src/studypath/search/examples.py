@@ -18,8 +18,8 @@ from studypath.progress import Progress
 from studypath.readers.captions import CAPTION_SUFFIXES, read_captions
 from studypath.readers.documents import DOCUMENT_SUFFIXES, read_document
 from studypath.search.finding import Finder
+from studypath.search.lookups import top
 from studypath.search.results import Answer
-from studypath.search.text.ranking import top
 
 LARGEST_EXAMPLE = 100_000_000
 """In bytes."""

@@ -11,10 +11,11 @@ from studypath.data.arrays import Flags, Floats
 from studypath.data.segments import Segment
 from studypath.engine.standing import Standing
 from studypath.search.library import Library
+from studypath.search.lookups import top
 from studypath.search.results import Hit
 from studypath.search.text.clues import MOST_WORDS, Alias, Reading
 from studypath.search.text.documents import INITIALS, INITIALS_MARK, NAME, TAGS
-from studypath.search.text.ranking import Ranking, top
+from studypath.search.text.ranking import Ranking
 from studypath.search.text.words import initials, stems_of, words_in
 
 _CONCEPTS = 12
@@ -50,7 +51,7 @@ class Finder:
             return self.find_like(text)
         certain: set[str] = set()
         concepts, resources = (
-            Reading(shelf.index, visible[shelf.numbers], certain)
+            Reading(shelf.index, shelf.shown(visible), certain)
             for shelf, visible in zip(shelves, (self.nameable, self.standing.visible), strict=True)
         )
         certain.update(word for word in words if resources.holds(word) or concepts.holds(word))
@@ -66,7 +67,7 @@ class Finder:
 
     def find_like(self, text: str) -> Found:
         shelf = self.library.resources
-        ranking = Ranking.of(Reading(shelf.index, self.standing.visible[shelf.numbers]).add_example(text))
+        ranking = Ranking.of(Reading(shelf.index, shelf.shown(self.standing.visible)).add_example(text))
         return Found(ranking.scores[shelf.documents], ranking)
 
     def place(self, resource: int, found: Found) -> Segment | None:
@@ -97,9 +98,9 @@ class Finder:
     def speaking_of(self, text: str) -> Flags:
         """The resources that hold these very words, or teach the concept that they name."""
         shelf, concept = self.library.resources, self.concept_named(text)
-        found = np.zeros(len(shelf.numbers), bool) if concept is None else self.linked_to(concept)
+        found = np.zeros(len(shelf.documents), bool) if concept is None else self.linked_to(concept)
         if stems := stems_of(words_in(text)):
-            found[shelf.numbers[shelf.index.document_of[shelf.index.piece_of[shelf.index.phrase(stems)]]]] = True
+            found[shelf.holding(stems)] = True
         return found
 
     def abbreviated(self, letters: str) -> list[int]:
@@ -108,9 +109,7 @@ class Finder:
 
     def _concepts_spelt(self, stems: list[str], modality: str) -> list[int]:
         shelf = self.library.concepts
-        pieces, texts = shelf.index.piece_of[shelf.index.phrase(stems)], shelf.index.texts
-        whole = texts.token_bounds[pieces + 1] - texts.token_bounds[pieces] == len(stems)
-        concepts = shelf.numbers[shelf.index.document_of[pieces[whole & (texts.modality[pieces] == modality.encode())]]]
+        concepts = shelf.numbered(shelf.index.spelt(stems, modality))
         return np.sort(concepts[self.nameable[concepts]]).tolist()
 
     def _aliases(self, concept: int, stems: list[str]) -> Iterator[Alias]:

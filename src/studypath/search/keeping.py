@@ -5,40 +5,29 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from studypath.data.arrays import Ints
 from studypath.data.packing import pack, unpack
-from studypath.search.text.index import Index
-from studypath.search.text.texts import Texts
-from studypath.search.text.topics import Topics
 from studypath.store.model_folder import read_model, write_model
 
 FOLDER = "search"
-VERSION = 2
+VERSION = 3
 """Raise it when the same workspace would give another index or view."""
 
 _KEPT_VIEWS = 8
 _ABANDONED_AFTER_SECONDS = 3600
 
 
-@dataclass(frozen=True)
-class Kept:
-    index: Index
-    revision: int
-    stamp: Ints
-    """Whatever else tells its keeper whether it is up to date."""
-
-
-def load_index(root: Path, name: str) -> Kept | None:
+def load(root: Path, name: str, *classes: type) -> Any:
+    """What was last saved under the name, mapped into memory, or None."""
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
         arrays, manifest = read_model(max(root.glob(f"{name}-{VERSION}-*")))
-        return unpack(arrays, manifest["layout"], (Kept, Index, Texts, Topics))
+        return unpack(arrays, manifest["layout"], classes)
     return None
 
 
-def save_index(root: Path, name: str, kept: Kept) -> None:
+def save(root: Path, name: str, kept: object) -> None:
     def write(folder: Path) -> None:
         folder.mkdir()
         arrays, layout = pack(kept)

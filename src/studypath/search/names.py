@@ -8,7 +8,8 @@ import numpy as np
 
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
-from studypath.search.spellings import ALIAS, LESSON, folded, key_of, normal_words, spellings_of
+from studypath.search.lookups import lookups_of, top
+from studypath.search.spellings import ALIAS, LESSON, folded, key_of, normal_words, spellings_of, worded
 from studypath.search.wishes import Word, subject_of, words_of
 
 EXACT, RESPELT, STATED, MISTYPED, WITHIN = 1.0, 0.98, 0.95, 0.9, 0.7
@@ -55,8 +56,7 @@ def nameable(standing: Standing, node: int) -> bool:
     curriculum = standing.curriculum
     if node >= len(curriculum.concepts):
         return bool(standing.visible[node - len(curriculum.concepts)])
-    teachers = curriculum.teachers
-    own = teachers.columns[teachers.starts[node] : teachers.starts[node + 1]]
+    own = curriculum.teaches.source[lookups_of(curriculum).taught_by.unsorted(node)] - len(curriculum.concepts)
     return not len(own) or bool(standing.visible[own].any())
 
 
@@ -170,21 +170,22 @@ def _lookalikes(
     spellings, key = spellings_of(standing), key_of(subject)
     if not key or not spellings.texts:
         return
-    likeness = (
-        process.cdist([key], spellings.keys, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS, dtype=np.float64)[0] / 100
-    )
+    entries = spellings.near(key, terms, standing.nameable[spellings.nodes])
+    texts = [spellings.texts[entry] for entry in entries.tolist()]
+    spaced = list(map(worded, texts))
+    keys = [words.replace(" ", "") for words in spaced]
+    likeness = process.cdist([key], keys, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS, dtype=np.float64)[0] / 100
     held = np.zeros(len(likeness))
     for term in (f" {term} " for term in terms):
-        held += np.fromiter((term in words for words in spellings.worded), bool, len(held))
+        held += np.fromiter((term in words for words in spaced), bool, len(held))
     held /= max(len(terms), 1)
     scores = np.where(held == 1, WITHIN + 0.15 * likeness, np.maximum(0.69 * likeness, 0.45 * held + 0.24 * likeness))
-    for entry in np.flatnonzero(likeness >= 0.75).tolist() if slipped else ():
-        if _is_slip(subject, spellings.texts[entry]):
-            scores[entry] = MISTYPED + 0.04 * likeness[entry]
-    entries = np.flatnonzero((scores > 0) & standing.nameable[spellings.nodes])
+    for place in np.flatnonzero(likeness >= 0.75).tolist() if slipped else ():
+        if _is_slip(subject, texts[place]):
+            scores[place] = MISTYPED + 0.04 * likeness[place]
     # A node may have several spellings among the best.
-    for entry in entries[np.argsort(-scores[entries], kind="stable")[: 8 * count]].tolist():
-        yield int(spellings.nodes[entry]), (float(scores[entry]), int(spellings.roles[entry]))
+    for place in top(scores, 8 * count):
+        yield int(spellings.nodes[entries[place]]), (float(scores[place]), int(spellings.roles[entries[place]]))
 
 
 def _is_slip(typed: str, name: str) -> bool:

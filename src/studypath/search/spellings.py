@@ -1,19 +1,29 @@
-"""Every name, alias and title of a curriculum, indexed three ways. Each index is made when first needed."""
+"""Every name, alias and title of a curriculum, as numbers by which it is looked up and its like are shortlisted."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from studypath.data.arrays import Ints
+from studypath.data.arrays import Flags, Ints
+from studypath.data.catalogue import Catalogue
 from studypath.engine.standing import Standing
+from studypath.search import keeping
+from studypath.search.fingerprints import Prints, fingerprints, places_of, signatures
 
 NAME, ALIAS, COURSE, LESSON = range(4)
 """What a spelling is to its node. Where several nodes share a spelling, the earlier of these wins."""
+
+_SHORTLIST = 400
+_MOST_UNSAVED = 1000
+_SOURCE, _TEXT, _KEY, _LETTERS, _PAIRS, _WORDS = range(6)
+"""The rows of marks: fingerprints of a spelling as it is, folded and as a key; and its signatures."""
 
 _WORD = re.compile(
     r"[\u3400-\u9fff\uf900-\ufaff]|(?:[^\W_\u3400-\u9fff\uf900-\ufaff]|[\u0900-\u0963])+(?:['’]s\b|[+#*]+)?"
@@ -43,22 +53,23 @@ def _normal(word: str) -> str:
     return normal_form(word)
 
 
+@lru_cache(1 << 12)
+def worded(text: str) -> str:
+    """With a space on both sides of every word, so that a search for whole words is one for a substring."""
+    return f" {' '.join(normal_words(text))} "
+
+
 class _Table:
-    """From a text to the spellings that have it, in order. Most texts have one, so the rest are chained."""
+    """From a text to the spellings that have it, in order. A filter spares most absent texts the scan."""
 
-    def __init__(self, texts: list[str]) -> None:
-        self._first: dict[str, int] = {}
-        self._next = np.full(len(texts), -1, np.int32)
-        for entry in reversed(range(len(texts))):
-            if (later := self._first.get(texts[entry])) is not None:
-                self._next[entry] = later
-            self._first[texts[entry]] = entry
+    def __init__(self, prints: Prints) -> None:
+        self._prints, self._mask = prints, np.uint64((8 << len(prints).bit_length()) - 1)
+        self._possible = np.zeros(int(self._mask) + 1, bool)
+        self._possible[(prints & self._mask).view(np.int64)] = True
 
-    def __getitem__(self, text: str) -> Iterable[int]:
-        entry = self._first.get(text, -1) if text else -1
-        while entry >= 0:
-            yield entry
-            entry = int(self._next[entry])
+    def __getitem__(self, text: str) -> list[int]:
+        own = fingerprints([text])[0]
+        return np.flatnonzero(self._prints == own).tolist() if text and self._possible[own & self._mask] else []
 
 
 @dataclass(frozen=True)
@@ -68,26 +79,49 @@ class Spellings:
     texts: list[str]
     nodes: Ints
     roles: Ints
+    marks: Prints
 
     @cached_property
     def by_text(self) -> _Table:
-        return _Table(list(map(folded, self.texts)))
+        return _Table(self.marks[_TEXT])
 
     @cached_property
     def by_key(self) -> _Table:
-        return _Table(self.keys)
+        return _Table(self.marks[_KEY])
 
-    @cached_property
-    def worded(self) -> list[str]:
-        """With a space on both sides of every word, so that a search for whole words is one for a substring."""
-        return [f" {' '.join(normal_words(text))} " for text in self.texts]
+    def near(self, key: str, terms: Sequence[str] = (), allowed: Flags | bool = True) -> Ints:
+        """A few hundred entries, in order: those most like the key, and those that may hold most of the terms."""
+        marks, (letters, pairs, words) = self.marks, signatures([key, *terms])
+        distance = np.bitwise_count(marks[_LETTERS] ^ letters[0]) + np.bitwise_count(marks[_PAIRS] ^ pairs[0])
+        lacking = distance.astype(np.int16)
+        for own_pairs, own_words in zip(pairs[1:], words[1:], strict=True):
+            holders = np.flatnonzero(marks[_WORDS] & own_words == own_words)
+            lacking[holders[marks[_PAIRS, holders] & own_pairs == own_pairs]] -= 256
+        return np.union1d(_least(distance, allowed), _least(lacking, allowed))
+
+    def keys_near(self, key: str) -> list[str]:
+        return [worded(self.texts[entry]).replace(" ", "") for entry in self.near(key).tolist()]
 
     @cached_property
     def keys(self) -> list[str]:
-        return [words.replace(" ", "") for words in self.worded]
+        return list(map(key_of, self.texts))
+
+
+def _least(values: Ints, allowed: Flags | bool) -> Ints:
+    """The places of the lowest allowed values, the earlier first among equals."""
+    worst = np.int16(1000)
+    values = np.where(allowed, values, worst)
+    limit = np.partition(values, _SHORTLIST)[_SHORTLIST] if len(values) > _SHORTLIST else worst
+    found = np.flatnonzero(values <= min(limit, worst - 1))
+    return found[np.argsort(values[found], kind="stable")[:_SHORTLIST]]
 
 
 _CACHE: "WeakKeyDictionary[object, Spellings]" = WeakKeyDictionary()
+
+
+def keep_spellings(catalogue: Catalogue, workspace: Path) -> None:
+    """Without a workspace to keep them in, each process works out the marks anew."""
+    catalogue.derived[__name__] = workspace
 
 
 def spellings_of(standing: Standing) -> Spellings:
@@ -97,11 +131,35 @@ def spellings_of(standing: Standing) -> Spellings:
         courses, lessons = np.flatnonzero(catalogue.courses), np.flatnonzero(~catalogue.courses)
         aliased = np.arange(count).repeat(np.fromiter(map(len, curriculum.aliases), int, count))
         nodes = np.arange(count), aliased, count + courses, count + lessons
+        titles = [title or id for title, id in zip(catalogue.titles, catalogue.ids, strict=True)]
         texts = [
             *curriculum.names,
-            *(alias for aliases in curriculum.aliases for alias in aliases),
-            *map(catalogue.name, [*courses.tolist(), *lessons.tolist()]),
+            *chain.from_iterable(curriculum.aliases),
+            *map(titles.__getitem__, [*courses.tolist(), *lessons.tolist()]),
         ]
         roles = np.arange(len(nodes), dtype=np.int8).repeat([len(part) for part in nodes])
-        known = _CACHE[curriculum] = Spellings(texts, np.concatenate(nodes), roles)
+        workspace = catalogue.derived.get(__name__)
+        marks = _kept_marks(texts, workspace / keeping.FOLDER) if workspace else _marks(texts)
+        known = _CACHE[curriculum] = Spellings(texts, np.concatenate(nodes), roles, marks)
     return known
+
+
+def _kept_marks(texts: list[str], folder: Path) -> Prints:
+    """Normal forms are slow to find, so they are found only for texts that have no marks on disk."""
+    if (kept := keeping.load(folder, "names")) is None or not kept.size:
+        keeping.save(folder, "names", marks := _marks(texts))
+        return marks
+    if np.array_equal(prints := fingerprints(texts), kept[_SOURCE]):
+        return kept
+    places = places_of(prints, kept[_SOURCE])
+    marks, new = kept.take(places, axis=1), np.flatnonzero(places < 0)
+    marks[:, new] = _marks([texts[entry] for entry in new.tolist()])
+    if len(new) > min(_MOST_UNSAVED, len(texts) // 10):
+        keeping.save(folder, "names", marks)
+    return marks
+
+
+def _marks(texts: list[str]) -> Prints:
+    words = [" ".join(normal_words(text)) for text in texts]
+    forms = texts, list(map(folded, texts)), [own.replace(" ", "") for own in words]
+    return np.vstack([*map(fingerprints, forms), signatures(words)])

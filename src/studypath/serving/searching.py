@@ -9,7 +9,7 @@ import numpy as np
 from studypath.engine.query import Query
 from studypath.engine.standing import Standing
 from studypath.errors import StudypathError
-from studypath.progress import Progress, silent
+from studypath.progress import Progress
 from studypath.search import questions
 from studypath.search.finding import Finder
 from studypath.search.keeping import view_file
@@ -50,12 +50,15 @@ class Searcher:
         text = checked(_as_text(text)).strip()
         return questions.answer(self.finder(model, standing, progress), text, k)
 
-    def finder(self, model: Model, standing: Standing, progress: Progress = silent) -> Finder:
+    def finder(self, model: Model, standing: Standing, progress: Progress | None = None) -> Finder:
+        """With `progress` the indexes are opened now, and else when they are first needed."""
         with self._lock:
             if self._library is None or self._library.head != model.head:
                 self._library = Library(self._store, model.head, standing.catalogue, model.curriculum)
             library = self._library
-        return Finder(library.opened(progress), standing)
+        if progress:
+            library.open(progress)
+        return Finder(library, standing)
 
     def _sparql(self, query: str, finder: Finder, progress: Progress) -> Solutions:
         """Callers who see the same resources share a view."""

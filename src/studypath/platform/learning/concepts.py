@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.arrays import Floats, Ints
 from studypath.learner.state import MASTERED
 from studypath.platform.errors import NotFound
 from studypath.platform.learning.outlook import Listing, Outlook, State, Topic, known, state_of, surest_first
@@ -66,16 +66,17 @@ def knowledge_map(outlook: Outlook, course: str | None = None, everything: bool 
     levels = outlook.standing.mastery[:count]
     begun = _begun(outlook)
     chosen = begun if course is None else np.array([outlook.number(course)])
-    inside = np.zeros(len(catalogue), bool)
-    inside[chosen] = inside[catalogue.parts.take(chosen).columns] = True
-    wanted = levels > 0 if course is None else np.zeros(count, bool)
-    wanted[outlook.teaches.target[inside[outlook.teaches.source - count]]] = True
-    if course is None and (everything or not wanted.any()):
-        wanted[:] = True
-    wanted &= outlook.nameable[:count]
-
-    homes = _homes(outlook, inside) if course is None else np.full(count, -1)
-    drawn = _most_telling(outlook, np.flatnonzero(wanted), homes)
+    inside = np.append(chosen, catalogue.parts.take(chosen).columns)
+    taught = np.unique(outlook.teaches(outlook.lookups.teaching.of_all(count + inside)).target)
+    wanted = np.union1d(np.flatnonzero(levels > 0), taught) if course is None else taught
+    homes = np.full(count, -1, np.int32)
+    if course is None:
+        own = outlook.lookups.taught_by.of_all(wanted)
+        if everything or not len(wanted):
+            wanted, homes = np.flatnonzero(outlook.nameable[:count]), _usual_homes(outlook).copy()
+        _settle(homes, outlook, own, inside)
+    wanted = wanted[outlook.nameable[wanted]]
+    drawn = _most_telling(wanted, levels[wanted], homes[wanted] + 1)
     ids, names = outlook.standing.curriculum.concepts, outlook.standing.curriculum.names
     nodes = [
         MapNode(ids[node], names[node], round(level, 4), state_of(level), catalogue.name(home) if home >= 0 else None)
@@ -91,11 +92,12 @@ def mastery_counts(levels: Floats) -> dict[State, int]:
 
 
 def concept_detail(outlook: Outlook, concept: str) -> ConceptDetail:
-    standing, links = outlook.standing, surest_first(outlook.prerequisites)
+    standing, lookups = outlook.standing, outlook.lookups
     node = standing.curriculum.index.get(concept)
     if node is None or not outlook.nameable[node]:
         raise NotFound(f"There is no concept with the id {concept!r}.")
-    ties = surest_first(outlook.teaches.where(outlook.teaches.target == node))
+    ties = surest_first(outlook.teaches(lookups.taught_by.unsorted(node)))
+    onward = surest_first(outlook.prerequisites(lookups.needed_by.unsorted(node)))
     places = [
         Place(**vars(outlook.listing(int(source) - outlook.first_resource)), start=known(start), page=int(page) or None)
         for source, start, page in zip(ties.source[:_MOST_TEACHERS], ties.start, ties.page, strict=False)
@@ -107,8 +109,8 @@ def concept_detail(outlook: Outlook, concept: str) -> ConceptDetail:
         description=described[0][0] if described else None,
         evidence=evidence_for(standing, node),
         taught_in=places,
-        needs=outlook.topics(links.source[links.target == node][:_MOST_LINKED]),
-        leads_to=outlook.topics(links.target[links.source == node][:_MOST_LINKED]),
+        needs=outlook.topics(outlook.needs(node)[:_MOST_LINKED]),
+        leads_to=outlook.topics(onward.target[:_MOST_LINKED]),
     )
 
 
@@ -119,29 +121,45 @@ def _begun(outlook: Outlook) -> Ints:
     return reached[catalogue.courses[reached] & outlook.visible[reached]]
 
 
-def _most_telling(outlook: Outlook, nodes: Ints, homes: Ints) -> Ints:
-    """Course by course, since a few concepts of each of thousands of courses would show nothing."""
-    levels, courses = outlook.standing.mastery[nodes], homes[nodes] + 1
-    begun, size = np.bincount(courses, levels)[courses] > 0, np.bincount(courses)[courses] * (courses > 0)
-    return nodes[np.lexsort((courses, -size, ~begun, -levels))[:MOST_CONCEPTS]]
+def _most_telling(nodes: Ints, levels: Floats, courses: Ints) -> Ints:
+    """Course by course, since a few concepts of each of thousands of courses would show nothing. Course 0 is none."""
+    size = np.bincount(courses)
+    present, touched = np.flatnonzero(size), levels > 0
+    order = present[np.lexsort((-size[present] * (present > 0), ~np.isin(present, courses[touched])))]
+    rank = np.zeros(len(size), np.int32)
+    rank[order] = np.arange(len(order))
+    near = np.flatnonzero(touched | (rank[courses] <= size[order].cumsum().searchsorted(MOST_CONCEPTS)))
+    return nodes[near[np.lexsort((rank[courses[near]], -levels[near]))[:MOST_CONCEPTS]]]
 
 
-def _homes(outlook: Outlook, preferred: Flags) -> Ints:
-    """For each concept, the course of its surest teacher, or -1."""
-    catalogue, ties = outlook.standing.catalogue, outlook.teaches
+def _usual_homes(outlook: Outlook) -> Ints:
+    """Of every concept, for a learner who has begun no course."""
+    derived = outlook.library.sight(outlook.visible).derived
+    if __name__ not in derived:
+        homes = np.full(outlook.first_resource, -1, np.int32)
+        _settle(homes, outlook, np.arange(len(outlook.library.curriculum.teaches)), homes[:0])
+        derived[__name__] = homes
+    return derived[__name__]
+
+
+def _settle(homes: Ints, outlook: Outlook, rows: Ints, preferred: Ints) -> None:
+    """Sets the home of each concept in these rows of `teaches`: the course of its surest teacher, or -1."""
+    catalogue, ties = outlook.standing.catalogue, outlook.teaches(rows)
     courses, wholes = catalogue.courses & outlook.visible, catalogue.wholes
-    course_of = np.where(courses, np.arange(len(catalogue)), -1)
-    held = courses[wholes.columns]
-    course_of[wholes.rows[held]] = wholes.columns[held]
     teachers = ties.source - outlook.first_resource
-    best_last = np.lexsort((ties.confidence, preferred[teachers], ~ties.inferred, course_of[teachers] >= 0))
-    homes = np.full(outlook.first_resource, -1)
-    homes[ties.target[best_last]] = course_of[teachers[best_last]]
-    return homes
+    course = np.where(courses[teachers], teachers, -1)
+    tie, entry = wholes.entries(teachers)
+    held = courses[wholes.columns[entry]]
+    course[tie[held]] = wholes.columns[entry[held]]
+    merit = 8.0 * (course >= 0) + 4 * ~ties.inferred + 2 * np.isin(teachers, preferred) + ties.confidence
+    best = np.zeros(len(homes))
+    np.maximum.at(best, ties.target, merit)
+    surest = merit == best[ties.target]
+    homes[ties.target[surest]] = course[surest]
 
 
 def _edges(outlook: Outlook, drawn: Ints) -> list[MapEdge]:
-    ids, links = outlook.standing.curriculum.concepts, outlook.prerequisites
-    links = links.where(np.isin(links.source, drawn) & np.isin(links.target, drawn))
+    ids, links = outlook.standing.curriculum.concepts, outlook.prerequisites(outlook.lookups.needing.of_all(drawn))
+    links = links.where(np.isin(links.source, drawn))
     rows = zip(links.source.tolist(), links.target.tolist(), links.inferred.tolist(), strict=True)
     return [MapEdge(ids[source], ids[target], inferred) for source, target, inferred in rows]

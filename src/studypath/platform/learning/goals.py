@@ -13,11 +13,13 @@ from studypath.paths.results import LearningPath
 def share_behind(standing: Standing, path: LearningPath, goal: str | None, inferred: bool = True) -> float:
     """The study time that this learner's path spares them, as a share of a newcomer's in the same courses."""
     catalogue = standing.catalogue
-    entered = np.unique(catalogue.wholes.columns[standing.visible[catalogue.wholes.rows]])
+    closed = np.flatnonzero(catalogue.closed)
+    course, entry = catalogue.parts.entries(closed)
+    entered = np.unique(closed[course[standing.visible[catalogue.parts.columns[entry]]]])
     newcomer = replace(
         standing,
         events=(),
-        memberships=[Member("", catalogue.ids[course]) for course in entered[catalogue.closed[entered]].tolist()],
+        memberships=[Member("", catalogue.ids[course]) for course in entered.tolist()],
         statements=[said for said in standing.statements if said.stance in (GOAL, DROPS)],
     )
     whole = path_to(newcomer, goal, inferred).seconds

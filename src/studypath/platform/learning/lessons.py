@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studypath.data.arrays import Ints
-from studypath.data.catalogue import Catalogue
 from studypath.data.segments import Segment
-from studypath.data.teaching_order import syllabuses_of
 from studypath.data.withholding import public_description
+from studypath.paths.layout import syllabus_of
 from studypath.platform.learning.contents import Contents, Form, by_page
 from studypath.platform.learning.dismissals import dismissed
 from studypath.platform.learning.outlook import Listing, Outlook, Topic, known, surest_first
@@ -67,7 +65,7 @@ class Lesson(Listing):
 def lesson_of(outlook: Outlook, id: str) -> Lesson:
     standing, store, number = outlook.standing, outlook.library.store, outlook.number(id)
     contents, catalogue = Contents.of(outlook, id), standing.catalogue
-    resource, links = contents.resource, surest_first(outlook.prerequisites)
+    resource = contents.resource
     wholes = [whole for whole in catalogue.wholes.row(number) if outlook.visible[whole]]
     wholes.sort(key=lambda whole: len(catalogue.wholes.row(whole)))
     row = _parts(outlook, wholes[0]) if wholes else []
@@ -88,7 +86,7 @@ def lesson_of(outlook: Outlook, id: str) -> Lesson:
         transcript=_passages(contents.spoken or contents.passages) if timed else [],
         pages=[] if timed else _pages(contents),
         teaches=_taught(outlook, number),
-        needs=outlook.topics(links.source[links.target == outlook.first_resource + number][:_MOST_CONCEPTS]),
+        needs=outlook.topics(outlook.needs(outlook.first_resource + number)[:_MOST_CONCEPTS]),
         wholes=[outlook.listing(whole) for whole in wholes],
         parts=[outlook.listing(part) for part in _parts(outlook, number)],
         previous=outlook.listing(before[-1]) if before else None,
@@ -109,7 +107,7 @@ def _pages(contents: Contents) -> list[Page]:
 
 def _taught(outlook: Outlook, resource: int) -> list[Taught]:
     """The surest, in the order in which they come."""
-    ties = surest_first(outlook.teaches.where(outlook.teaches.source == outlook.first_resource + resource))
+    ties = surest_first(outlook.teaches(outlook.lookups.teaching.unsorted(outlook.first_resource + resource)))
     rows = zip(ties.target[:_MOST_CONCEPTS].tolist(), ties.start.tolist(), ties.page.tolist(), strict=False)
     taught = [Taught(**vars(outlook.topic(node)), start=known(start), page=page or None) for node, start, page in rows]
     return sorted(taught, key=lambda one: (one.start or 0, one.page or 0))
@@ -120,13 +118,4 @@ def _parts(outlook: Outlook, whole: int) -> list[int]:
     catalogue = outlook.standing.catalogue
     parts = catalogue.parts.take(np.array([whole])).columns
     parts = parts[outlook.visible[parts] & (catalogue.parts.lengths[parts] == 0)]
-    return parts[np.argsort(_syllabus_places(catalogue)[parts], kind="stable")].tolist() if len(parts) else []
-
-
-def _syllabus_places(catalogue: Catalogue) -> Ints:
-    if "syllabus places" not in catalogue.derived:
-        places = np.zeros(len(catalogue), np.int32)
-        for syllabus in syllabuses_of(catalogue):
-            places[syllabus] = np.arange(len(syllabus))
-        catalogue.derived["syllabus places"] = places
-    return catalogue.derived["syllabus places"]
+    return parts[np.argsort(syllabus_of(catalogue).places[parts], kind="stable")].tolist() if len(parts) else []

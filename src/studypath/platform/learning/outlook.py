@@ -7,13 +7,14 @@ from typing import Literal
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats
+from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.curriculum import Ties
 from studypath.data.rollup import done_share
 from studypath.engine.standing import Standing
 from studypath.learner.state import MASTERED
 from studypath.platform.errors import NotFound
 from studypath.search.library import Library
+from studypath.search.lookups import Lookups, lookups_of
 from studypath.search.names import id_of, name_of
 
 State = Literal["mastered", "learning", "new"]
@@ -64,19 +65,26 @@ class Outlook:
         return len(self.standing.curriculum.concepts)
 
     @cached_property
-    def teaches(self) -> Ties:
-        """A start is that of the section which teaches the concept, where one is marked."""
-        curriculum = self.standing.curriculum
-        kept = ~self.library.unspoken & self.nameable[curriculum.teaches.source]
-        ties = curriculum.teaches.where(kept)
+    def lookups(self) -> Lookups:
+        """They give the rows that `teaches` and `prerequisites` take."""
+        return lookups_of(self.library.curriculum)
+
+    def teaches(self, rows: Ints) -> Ties:
+        """Those that may be shown. A start is that of the section which teaches the concept, where one is marked."""
+        curriculum = self.library.curriculum
+        rows = rows[self.nameable[curriculum.teaches.source[rows]]]
+        ties = curriculum.teaches.where(rows)
         if curriculum.clips is not None:
-            np.copyto(ties.start, sections := curriculum.clips[kept, 0], where=~np.isnan(sections))
+            np.copyto(ties.start, sections := curriculum.clips[rows, 0], where=~np.isnan(sections))
         return ties
 
-    @cached_property
-    def prerequisites(self) -> Ties:
-        ties = self.standing.curriculum.prerequisites
+    def prerequisites(self, rows: Ints) -> Ties:
+        ties = self.library.curriculum.prerequisites.where(rows)
         return ties.where(self.nameable[ties.source] & self.nameable[ties.target])
+
+    def needs(self, node: int) -> Ints:
+        """The surest first."""
+        return surest_first(self.prerequisites(self.lookups.needing.unsorted(node))).source
 
     @cached_property
     def progress(self) -> Floats:
@@ -85,7 +93,8 @@ class Outlook:
         progress = np.zeros(len(self.visible), np.float32)
         reached = np.where(np.isnan(steps.progress), steps.studied == 1, done_share(steps.progress))
         np.maximum.at(progress, steps.resource, reached)
-        of_parts = np.bincount(wholes.columns, wholes.values * progress[wholes.rows], len(progress))
+        part, entry = wholes.entries(begun := np.flatnonzero(progress))
+        of_parts = np.bincount(wholes.columns[entry], wholes.values[entry] * progress[begun[part]], len(progress))
         return np.maximum(progress, of_parts).clip(0, 1)
 
     def shows(self, resource: str) -> bool:

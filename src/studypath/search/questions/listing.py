@@ -2,9 +2,9 @@
 
 from studypath.data.arrays import Floats
 from studypath.search.finding import Finder, Found
+from studypath.search.lookups import top
 from studypath.search.questions.wording import Wording
 from studypath.search.results import Answer, Hit
-from studypath.search.text.ranking import top
 
 _NEAR_BEST = 1 / 3
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from studypath.data.arrays import Ints
 from studypath.search.finding import Finder
+from studypath.search.lookups import top
 from studypath.search.names import WITHIN, id_of, name_of, nearest
 from studypath.search.questions.wording import Wording
 from studypath.search.results import Answer, Hit
 from studypath.search.spellings import normal_words
-from studypath.search.text.ranking import top
 
 _CALLED_A_COURSE = re.compile(r"^(?:the )?(?:course|lesson) | (?:course|lesson)$|课程$", re.IGNORECASE)
 _OF_RESOURCES = ("covers", "maker")
@@ -40,7 +40,6 @@ def related(finder: Finder, form: str, subject: str, k: int, wording: Wording) -
 
 
 def _subject(finder: Finder, text: str, form: str) -> int | None:
-    # The index answers at once, while `nearest` first reads every name.
     if form not in _OF_RESOURCES and (concept := finder.concept_named(text)) is not None:
         return concept
     count = len(finder.library.curriculum.concepts)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
+from studypath.search.text.amended import Amended
 from studypath.search.text.documents import INITIALS_MARK
 from studypath.search.text.index import Index
 from studypath.search.text.words import STOP_WORDS, is_character, stems_of, words_in
@@ -45,7 +46,7 @@ class Alias(NamedTuple):
 class Reading:
     """One query against one index. Documents that are not `visible` play no part, even in corrections."""
 
-    index: Index
+    index: Index | Amended
     visible: Flags
     certain: Container[str] = ()
     """Words that are never corrected, since they are found elsewhere."""
@@ -83,7 +84,7 @@ class Reading:
         index, worth = self.index, {}
         for stem, count in counts.items():
             if size := len(index.places(term := index.term(stem))):
-                worth[term] = np.log1p(count) * np.log1p(len(index.positions) / size / 100), np.log1p(count)
+                worth[term] = np.log1p(count) * np.log1p(len(index.piece_of) / size / 100), np.log1p(count)
         for term in sorted(worth, key=worth.__getitem__, reverse=True)[:MOST_WORDS]:
             self.clues.append(_merged(worth[term][1], [(self._places(term), 1)], term))
         return self

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from studypath.data.arrays import Floats, Ints
-from studypath.data.segments import REQUIREMENTS, TITLE
+from studypath.data.segments import REQUIREMENTS, TITLE, Segment
+from studypath.search.lookups import grouped
 from studypath.search.text.documents import INITIALS, NAME, TAGS
 from studypath.search.text.texts import Strings, Texts
 from studypath.search.text.topics import Topics
@@ -39,39 +40,33 @@ class Index:
     """For each piece that is a name, the share of it that one word makes."""
     first_passages: Ints
     topics: Topics
+    usual_length: float
+    """Of a document's body, in words."""
 
     @staticmethod
-    def of(texts: Texts, topics: bool = True) -> "Index":
-        from scipy.sparse import csr_array
-
+    def of(texts: Texts, topics: bool = True, usual_length: float | None = None) -> "Index":
         stems = stems_of([word.decode() for word in texts.words.tolist()])
         terms, term_of_word = np.unique(np.array(list(map(encoded, stems)), texts.words.dtype), return_inverse=True)
         stream = term_of_word.astype(np.int32)[texts.tokens]
-        # Transposing a sparse matrix is a counting sort.
-        by_term = csr_array((np.ones(len(stream), bool), stream, np.arange(len(stream) + 1)), (len(stream), len(terms)))
-        by_term = by_term.tocsc()
         lengths, count = np.diff(texts.token_bounds), len(texts.ids)
         document_of = np.arange(count, dtype=np.int32).repeat(np.diff(texts.piece_bounds))
         passage_of = _passages(texts, document_of)
-        counts = csr_array(
-            (np.ones(len(stream), np.float32), stream, texts.token_bounds[texts.piece_bounds]), (count, len(terms))
-        )
-        counts.sum_duplicates()
+        worth, usual_length = _worth(texts, document_of, usual_length)
         return Index(
             texts,
             terms,
             term_of_word,
             _letters(texts.words),
             np.strings.str_len(texts.words).astype(np.int8),
-            by_term.indptr,
-            by_term.indices.astype(np.int32),
+            *grouped(stream, len(terms)),
             np.arange(len(lengths), dtype=np.int32).repeat(lengths),
             document_of,
             passage_of,
-            _worth(texts, document_of),
+            worth,
             ((texts.modality == NAME.encode()) / np.maximum(lengths, 1)).astype(np.float32),
             passage_of[texts.piece_bounds[:-1]],
-            Topics.of(counts) if topics else Topics.none(count),
+            Topics.of(stream, texts.token_bounds[texts.piece_bounds], len(terms)) if topics else Topics.none(count),
+            usual_length,
         )
 
     def __len__(self) -> int:
@@ -96,6 +91,23 @@ class Index:
         for offset, term in enumerate(terms):
             found = found[self.term_of_word[self.texts.tokens[found + offset]] == term]
         return found[self.piece_of[found] == self.piece_of[found + len(terms) - 1]]
+
+    def spelt(self, stems: Sequence[str], modality: str) -> Ints:
+        """The documents that have these stems, and no more, as a piece of that modality."""
+        pieces, texts = self.piece_of[self.phrase(stems)], self.texts
+        whole = texts.token_bounds[pieces + 1] - texts.token_bounds[pieces] == len(stems)
+        return self.document_of[pieces[whole & (texts.modality[pieces] == modality.encode())]]
+
+    def likeness(self, terms: Ints, weights: Floats) -> Floats:
+        """Each document's cosine with these terms, among the topics."""
+        return self.topics.document_vectors @ self.topics.vector(terms, weights)
+
+    def best_piece(self, first: int, merits: Floats) -> Segment:
+        """Of the pieces from `first` on. Timed or paged ones are favoured, and names are a last resort."""
+        texts, own = self.texts, slice(first, first + len(merits))
+        placed = (texts.page[own] > 0) | ~np.isnan(texts.start[own])
+        named = (texts.modality[own] == NAME.encode()) | (texts.modality[own] == TAGS.encode())
+        return texts.piece(first + int((merits * (1 + placed - 0.9 * named)).argmax()))
 
     def extensions(self, stem: str) -> list[int]:
         """The commonest terms that begin with this one, as "eigenvalu" does with "eigen"."""
@@ -130,12 +142,12 @@ def _passages(texts: Texts, document_of: Ints) -> Ints:
     return (np.diff(marks, prepend=-1).any(0).cumsum() - 1).astype(np.int32)
 
 
-def _worth(texts: Texts, document_of: Ints) -> Floats:
+def _worth(texts: Texts, document_of: Ints, usual: float | None) -> tuple[Floats, float]:
     """BM25F: words count for less in a long body, and a name's count the same however long the body is."""
     named = np.isin(texts.modality, [NAME.encode(), INITIALS.encode(), TAGS.encode()])
     body = np.bincount(document_of, np.diff(texts.token_bounds) * ~named, len(texts.ids))
-    usual = body[body > 0].mean() if body.any() else 1
+    usual = usual or (float(body[body > 0].mean()) if body.any() else 1)
     worth = np.where(named, 1, 1 / (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * body / usual)[document_of])
     for modality, factor in _WORTH.items():
         worth[texts.modality == modality.encode()] *= factor
-    return worth.astype(np.float32)
+    return worth.astype(np.float32), usual

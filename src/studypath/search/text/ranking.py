@@ -7,7 +7,6 @@ import numpy as np
 from studypath.data.arrays import Floats, Ints
 from studypath.data.segments import Segment
 from studypath.search.text.clues import Clue, Reading
-from studypath.search.text.documents import NAME, TAGS
 
 _SATURATION = 1.0
 _PASSAGE, _NAME, _TOPIC = 0.7, 0.2, 0.15
@@ -51,33 +50,21 @@ class Ranking:
         return Ranking(reading, scores, found, passages)
 
     def place(self, document: int) -> Segment | None:
-        """The piece with most of the query in it and around it. Timed or paged ones come first, and names last."""
-        index, texts = self.reading.index, self.reading.index.texts
-        first, stop = texts.piece_bounds[document : document + 2]
-        limits, held = texts.token_bounds[[first, stop]].astype(np.int32), np.zeros(stop - first)
+        """The piece with most of the query in it and around it."""
+        index = self.reading.index
+        first, stop = pieces = index.document_of.searchsorted(np.int32([document, document + 1])).astype(np.int32)
+        limits, held = index.piece_of.searchsorted(pieces).astype(np.int32), np.zeros(stop - first)
         for clue, weight in self._clues:
             inside = slice(*clue.positions.searchsorted(limits))
             held[index.piece_of[clue.positions[inside]] - first] += weight * clue.strength[inside]
         if not held.any():
             return None
-        own = slice(first, stop)
-        placed = (texts.page[own] > 0) | ~np.isnan(texts.start[own])
-        named = (texts.modality[own] == NAME.encode()) | (texts.modality[own] == TAGS.encode())
-        merit = (held + 0.5 * self._passages[index.passage_of[own]]) * (held > 0) * (1 + placed - 0.9 * named)
-        return texts.piece(first + int(merit.argmax()))
-
-
-def top(scores: Floats, count: int) -> list[int]:
-    """The places of the highest scores above zero, the earlier first among equals."""
-    found = np.flatnonzero(scores > 0)
-    if len(found) > count:
-        found = found[scores[found] >= np.partition(scores[found], -count)[-count]]
-    return found[np.argsort(-scores[found], kind="stable")[:count]].tolist()
+        return index.best_piece(first, (held + 0.5 * self._passages[index.passage_of[first:stop]]) * (held > 0))
 
 
 def _topical(reading: Reading, words: list[Clue], scores: Floats) -> Floats:
     terms, weights = np.array([clue.term for clue in words], int), np.array([clue.weight for clue in words])
-    likeness = reading.index.topics.likeness(terms, weights)
+    likeness = reading.index.likeness(terms, weights)
     return np.maximum(likeness, 0) * ((scores > 0) | ((likeness > _ALIKE) & reading.visible))
 
 

@@ -3,7 +3,7 @@
 import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.segments import Segment
 from studypath.progress import Progress, silent
+from studypath.search.fingerprints import Prints, fingerprints, places_of
 from studypath.search.text.documents import Document
 from studypath.search.text.words import WORD_BYTES, encoded, words_in
 
@@ -24,7 +25,8 @@ Strings = NDArray[np.bytes_]
 class Texts:
     """Each `*_bounds` has one entry more than what it divides: document `d` has pieces `piece_bounds[d:d + 2]`."""
 
-    ids: list[str]
+    ids: Prints
+    """The fingerprints of the documents' ids."""
     checksums: Ints
     withheld: Flags
     piece_bounds: Ints
@@ -52,7 +54,7 @@ class Texts:
         words, places = np.unique(np.array(list(map(encoded, numbers)), f"S{WORD_BYTES}"), return_inverse=True)
         content = [piece.text.encode(errors="ignore") for piece in pieces]
         return Texts(
-            [document.id for document in documents],
+            fingerprints([document.id for document in documents]),
             np.array(list(map(_checksum, documents)), np.int64),
             np.array([document.withheld for document in documents], bool),
             _bounds([len(document.pieces) for document in documents]),
@@ -71,15 +73,16 @@ class Texts:
         start = None if np.isnan(self.start[number]) else float(self.start[number])
         return Segment(self.modality[number].decode(), text, start, None, int(self.page[number]) or None)
 
-    def updated(self, documents: Iterable[Document], ids: Iterable[str], progress: Progress = silent) -> "Texts":
-        """With these documents added or replaced, and no others than `ids`. It is `self` if nothing differs."""
-        known = dict(zip(self.ids, self.checksums.tolist(), strict=True))
-        changed = [document for document in documents if known.get(document.id) != _checksum(document)]
-        staying = set(ids).difference(document.id for document in changed)
-        kept = np.array([id in staying for id in self.ids], bool)
-        return self._joined(kept, Texts.of(changed, progress)) if changed or not kept.all() else self
+    def differing(self, documents: Sequence[Document]) -> list[Document]:
+        """Those that are not here, or not as they now are."""
+        places = places_of(fingerprints([document.id for document in documents]), self.ids).tolist()
+        pairs = zip(documents, places, strict=True)
+        return [document for document, place in pairs if place < 0 or self.checksums[place] != _checksum(document)]
 
-    def _joined(self, kept: Flags, new: "Texts") -> "Texts":
+    def joined(self, kept: Flags, new: "Texts") -> "Texts":
+        """The documents that are `kept`, and then the new ones."""
+        if not kept.any():
+            return new
         pieces = kept.repeat(np.diff(self.piece_bounds))
         tokens = self.tokens[pieces.repeat(np.diff(self.token_bounds))]
         words = np.union1d(self.words[np.bincount(tokens, minlength=len(self.words)) > 0], new.words)
@@ -92,7 +95,7 @@ class Texts:
 
         renumbered = (words.searchsorted(part.words).astype(np.int32) for part in (self, new))
         return Texts(
-            [id for id, stays in zip(self.ids, kept.tolist(), strict=True) if stays] + new.ids,
+            joined("ids", kept),
             joined("checksums", kept),
             joined("withheld", kept),
             bounds("piece_bounds", kept),

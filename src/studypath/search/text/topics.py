@@ -24,9 +24,13 @@ class Topics:
         return Topics(np.zeros(0, int), np.zeros((0, 0), np.float32), np.zeros((documents, 0), np.float32))
 
     @staticmethod
-    def of(counts: Any) -> "Topics":
-        """From a sparse matrix of documents by terms."""
-        documents = counts.shape[0]
+    def of(stream: Ints, bounds: Ints, term_count: int) -> "Topics":
+        """From the terms of all documents, and where each document begins."""
+        from scipy.sparse import csr_array
+
+        documents = len(bounds) - 1
+        counts = csr_array((np.ones(len(stream), np.float32), stream, bounds), (documents, term_count), copy=True)
+        counts.sum_duplicates()
         spread = np.bincount(counts.indices, minlength=counts.shape[1])
         usable = np.flatnonzero((spread > 1) & (spread < 0.3 * documents))
         terms = np.sort(usable[np.argsort(-spread[usable], kind="stable")[:_MOST_TERMS]])
@@ -40,10 +44,12 @@ class Topics:
         axes = _main_axes(weights[:: -(-documents // _MOST_DOCUMENTS)], width)
         return Topics(terms, axes * rarity[:, None], _unit(weights @ axes))
 
-    def likeness(self, terms: Ints, weights: Floats) -> Floats:
-        """Each document's cosine with these terms."""
-        _, own, given = np.intersect1d(self.terms, terms, return_indices=True)
-        return self.document_vectors @ _unit(weights[given].astype(np.float32) @ self.term_vectors[own])
+    def vector(self, terms: Ints, weights: Floats) -> Floats:
+        """The direction of a text with these terms."""
+        terms, first = np.unique(terms, return_index=True)
+        own = self.terms.searchsorted(terms)
+        found = own < self.terms.searchsorted(terms, "right")
+        return _unit(weights[first[found]].astype(np.float32) @ self.term_vectors[own[found]])
 
 
 def _main_axes(matrix: Any, width: int) -> Floats:
