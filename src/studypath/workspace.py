@@ -145,6 +145,13 @@ class Workspace:
         later = Path(erasures_from).expanduser() if erasures_from else None
         return restore(Path(file).expanduser(), workspace_folder(folder), database_url(database), later, progress)
 
+    def update(self, *, scheduler: str | None = None, progress: Progress = silent) -> BuildReport:
+        """Let the model in use learn from the latest events, in a fraction of a build's time; or build, if due."""
+        from studypath.serving.updating import update
+
+        with connected(scheduler_address(scheduler), self.folder):
+            return update(self._store, progress)
+
     def graph(self) -> KnowledgeGraph:
         """The knowledge graph as it stands now: what the last build found, the tables, and every edit."""
         from studypath.graph import stored

@@ -32,6 +32,7 @@ for command in (
     demo.demo,
     pipeline.ingest,
     pipeline.build,
+    pipeline.update,
     models.models,
     lists.recommend,
     lists.similar,

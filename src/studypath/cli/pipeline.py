@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from studypath.engine.trials import Trial
     from studypath.ingest import IngestReport
     from studypath.ingest.report import Matching
+    from studypath.serving.build_report import BuildReport
 
 _COUNTS = ("read", "accepted", "duplicate", "ignored", "rejected")
 _REJECTIONS_SHOWN = 20
@@ -122,6 +123,27 @@ def build(
     if as_json:
         print_json(asdict(report))
         return
+    _print_build(report)
+    if effort == "high":
+        _print_trials(report.networks)
+
+
+def update(scheduler: Scheduler = None, workspace: Folder = None, as_json: Json = False) -> None:
+    """Learn from the latest events, in a fraction of a build's time. It builds when a build is due."""
+    with opened(workspace) as school, showing_progress() as progress:
+        report = school.update(scheduler=scheduler, progress=progress)
+    if as_json:
+        print_json(asdict(report))
+    elif report.why_built:
+        say(f"A whole build was due, because {report.why_built}.")
+        _print_build(report)
+    elif report.new_events:
+        say(f"Model {report.version} has learned from {report.new_events:,} new events, in {report.seconds:.1f} s.")
+    else:
+        say(f"Model {report.version} is up to date.")
+
+
+def _print_build(report: "BuildReport") -> None:
     say(
         f"Built model {report.version} in {report.seconds:.1f} s, from {report.resources:,} resources "
         f"and {report.steps:,} steps by {report.learners:,} learners."
@@ -140,8 +162,6 @@ def build(
             f"{checked.model.hit_rate.value:.1%} of the time, against {checked.popularity.hit_rate.value:.1%} "
             "for popularity."
         )
-    if effort == "high":
-        _print_trials(report.networks)
 
 
 def _print_trials(trials: "list[Trial]") -> None:

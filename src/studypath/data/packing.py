@@ -5,12 +5,17 @@ dictionaries of any of these. Only classes that the caller allows are ever rebui
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from studypath.data.stored_lists import StoredList, encoded
+
+LONG_LIST = 20_000
+"""From this length a list is read an item at a time."""
 
 
 def pack(root: object, prefix: str = "") -> tuple[dict[str, NDArray[Any]], Any]:
@@ -27,8 +32,10 @@ def pack(root: object, prefix: str = "") -> tuple[dict[str, NDArray[Any]], Any]:
     def describe(value: object) -> Any:
         if isinstance(value, np.ndarray):
             return {"array": store(value)}
-        if isinstance(value, list):
-            return {"list": store(np.frombuffer(json.dumps(value).encode(), np.uint8))}
+        if isinstance(value, list | StoredList):
+            if len(value) >= LONG_LIST:
+                return {part: store(array) for part, array in encoded(value).items()}
+            return {"list": store(np.frombuffer(json.dumps(list(value)).encode(), np.uint8))}
         if isinstance(value, dict):
             return {"dict": {key: describe(item) for key, item in value.items()}}
         if is_dataclass(value):
@@ -46,6 +53,8 @@ def unpack(arrays: Mapping[str, NDArray[Any]], layout: Any, allowed: Iterable[ty
         match part:
             case {"array": name}:
                 return arrays[name]
+            case {"list": name, "ends": ends}:
+                return StoredList(arrays[name], arrays[ends], arrays.get(part.get("places")))
             case {"list": name}:
                 return json.loads(arrays[name].tobytes())
             case {"dict": items}:
@@ -55,3 +64,12 @@ def unpack(arrays: Mapping[str, NDArray[Any]], layout: Any, allowed: Iterable[ty
         return part
 
     return rebuild(layout)
+
+
+def array_names(layout: Any) -> Iterator[str]:
+    match layout:
+        case {"array": _} | {"list": _}:
+            yield from layout.values()
+        case {"dict": parts} | {"fields": parts}:
+            for part in parts.values():
+                yield from array_names(part)

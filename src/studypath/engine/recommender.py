@@ -30,7 +30,8 @@ from studypath.models import NEURAL_SCORERS, SCORERS, Edits, Scorer
 from studypath.models.counts import News
 from studypath.models.popularity import PopularityScorer
 
-SMALL_CATALOGUE = 16_384
+LARGE_CATALOGUE = 20_000
+"""Beyond this many resources, lists for many learners and edits no longer pass over all of them."""
 _LIKENESS = {"text": 0.35, "graph": 0.25, "neighbours": 0.4, "popularity": 1e-6}
 
 
@@ -58,29 +59,40 @@ class Recommender:
     def eligibility(self) -> Eligibility:
         return Eligibility(self.catalogue)
 
-    def updated(self, resources: Sequence[Resource], links: Sequence[Link], closed: Sequence[str]) -> "Recommender":
-        """The recommender for a catalogue with these new or edited resources and links, with no training."""
-        catalogue = self.catalogue.updated(resources, links, closed)
+    def updated(
+        self, resources: Sequence[Resource], links: Sequence[Link], closed: Sequence[str], thorough: bool = False
+    ) -> "Recommender":
+        """The recommender for a catalogue with these new or edited resources and links, with no training.
+
+        Unless `thorough`, the scorers of a large catalogue are only patched.
+        """
+        old, catalogue = self.catalogue, self.catalogue.updated(resources, links, closed)
         relinked = np.unique(catalogue.numbers(end for link in links for end in (link.source, link.target)))
-        reworded = padded(self.catalogue.wording, len(catalogue), -1) != catalogue.wording
+        reworded = padded(old.wording, len(catalogue), -1) != catalogue.wording
         numbered = {catalogue.index[resource.id]: resource for resource in resources}
-        edits = Edits(catalogue, {number: one for number, one in numbered.items() if reworded[number]}, relinked)
-        shared: dict[str, Scorer] = {}
+        same = catalogue.kinds is old.kinds and catalogue.position is old.position
+        rearranged = not same or any(link.relation == "part_of" for link in links)
+        edits = Edits(catalogue, {n: one for n, one in numbered.items() if reworded[n]}, relinked, rearranged)
+        thorough = thorough or len(old) <= LARGE_CATALOGUE
+        own = self.main.blend.scorers
+        scorers = {name: one.updated(edits) if thorough else one.patched(edits) for name, one in own.items()}
+        if (alike := self.main.blend.lookalikes) is not None:
+            alike = alike.resized(len(catalogue), len(catalogue))
+            if thorough and len(changed := edits.changed):
+                alike = alike.where(~np.isin(alike.rows, changed)) + lookalikes(scorers, changed)
 
-        def follow(stages: Stages) -> Stages:
-            scorers = {name: shared.get(name) or old.updated(edits) for name, old in stages.blend.scorers.items()}
-            shared.update({name: scorer for name, scorer in scorers.items() if not scorer.uses_activity})
-            return replace(stages, blend=replace(stages.blend, scorers=scorers, first_added=len(self.catalogue)))
+        def follow(stages: Stages, scorers: dict[str, Scorer]) -> Stages:
+            return replace(stages, blend=Blend(scorers, stages.blend.weights, alike, len(old)))
 
-        main, courses = follow(self.main), self.courses and follow(self.courses)
-        if (alike := main.blend.lookalikes) is not None and len(changed := edits.changed):
-            kept = alike.where(~np.isin(alike.rows, changed)).resized(len(catalogue), len(catalogue))
-            alike = kept + lookalikes(shared, changed)
-            main = replace(main, blend=replace(main.blend, lookalikes=alike))
-            courses = courses and replace(courses, blend=replace(courses.blend, lookalikes=alike))
+        main, courses = follow(self.main, scorers), self.courses
+        if courses:
+            own = courses.blend.scorers
+            courses = follow(
+                courses, {n: one.updated(edits) if one.uses_activity else scorers[n] for n, one in own.items()}
+            )
         # A resource of a usual kind that is listed or relabelled takes its new kind along.
-        pairs = zip(self.catalogue.kinds, catalogue.kinds, strict=False)
-        kinds = sorted({*self.usual_kinds, *(new for old, new in pairs if old in self.usual_kinds)})
+        pairs = ((old.kinds[number], one.kind) for number, one in numbered.items() if number < len(old))
+        kinds = sorted({*self.usual_kinds, *(new for earlier, new in pairs if earlier in self.usual_kinds)})
         return replace(self, catalogue=catalogue, main=main, courses=courses, usual_kinds=kinds)
 
     def informed(self, before: Histories, now: Histories) -> "Recommender":
@@ -146,7 +158,7 @@ class Recommender:
     def _ranks_sparsely(self) -> bool:
         """Passing over every resource is the faster way for a small catalogue."""
         blends = [stages.blend for stages in (self.main, self.courses) if stages]
-        return len(self.catalogue) > SMALL_CATALOGUE and all(blend.is_sparse for blend in blends)
+        return len(self.catalogue) > LARGE_CATALOGUE and all(blend.is_sparse for blend in blends)
 
 
 def _ranked(shared: tuple[Recommender, Flags, Query], histories: Histories, batch: slice) -> tuple[slice, Ints, Floats]:

@@ -39,6 +39,13 @@ class Coverage(NamedTuple):
         covers = both.with_values(np.where(both.values == 1, DIRECT, THROUGH_PARTS))
         return Coverage(nodes.astype(np.int32), resources, covers, shares)
 
+    def resized(self, nodes: Ints, size: int) -> "Coverage":
+        """With more resources and nodes, which cover only themselves."""
+        resources, known = np.full(size, -1, np.int32), len(self.covers)
+        resources[nodes] = np.arange(len(nodes))
+        covers = Sparse.stack([self.covers, Sparse.one_per_row(np.arange(known, size), DIRECT, size)])
+        return Coverage(nodes.astype(np.int32), resources, covers, self.wholes.resized(size, size))
+
     def direct(self) -> Sparse:
         """Nodes by nodes: each node itself, and the concepts that it teaches and no part of it does."""
         return self.covers.where(self.covers.values == DIRECT)

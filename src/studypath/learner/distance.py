@@ -65,6 +65,15 @@ class ResourceGraphs(NamedTuple):
         edges = Sparse.from_entries(resource[inner], link[inner], 1, (len(catalogue), len(before.columns)))
         return ResourceGraphs(content, edges, before, before.rows.astype(np.int32), asks, needs, meets)
 
+    def resized(self, resources: int, nodes: int) -> "ResourceGraphs":
+        """With more resources and nodes, which have no links."""
+        requirements = nodes + self.meets.width - len(self.meets)
+        return ResourceGraphs(
+            self.content.resized(resources, nodes), self.edges.resized(resources, self.edges.width),
+            self.before.resized(nodes, nodes), self.after, self.asks.resized(nodes, requirements),
+            self.needs.resized(resources, requirements), self.meets.resized(nodes, requirements),
+        )  # fmt: skip
+
 
 class Distances(NamedTuple):
     """Counts, with one row of candidates for each history."""

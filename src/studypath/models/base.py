@@ -26,6 +26,8 @@ class Edits:
     """The resources that are new, or whose text or tags were edited, by number."""
     relinked: Ints
     """The resources at either end of a new or edited link."""
+    rearranged: bool = True
+    """Whether kinds, positions or the parts of wholes have changed."""
 
     @property
     def changed(self) -> Ints:
@@ -65,6 +67,10 @@ class Scorer(ABC):
     @abstractmethod
     def updated(self, edits: Edits) -> Self:
         """The scorer for the edited catalogue, with no training."""
+
+    def patched(self, edits: Edits) -> Self:
+        """As `updated`, for a catalogue so large that a request cannot wait for all of it to be read again."""
+        return self.updated(edits)
 
     def informed(self, news: News) -> Self:
         """The scorer after more activity, in time that follows the news. By default it waits for the next build."""
@@ -137,6 +143,9 @@ class StructureScorer(TableScorer):
 
     def updated(self, edits: Edits) -> Self:
         return self.from_catalogue(edits.catalogue)
+
+    def patched(self, edits: Edits) -> Self:
+        return self.updated(edits) if edits.rearranged else self
 
 
 def for_newcomers(histories: Histories, scores: Floats) -> list[Term]:

@@ -8,7 +8,7 @@ import numpy as np
 from studypath.data.arrays import Floats, Ints, padded
 from studypath.data.histories import LAST, RECENT, Histories
 from studypath.data.sparse import Sparse
-from studypath.models.base import TableScorer
+from studypath.models.base import Edits, TableScorer
 from studypath.models.counts import neighbours_kept
 
 _POSTINGS = 400
@@ -33,6 +33,12 @@ class ContentScorer(TableScorer):
             for name, vectors in self.views.items()
             for span, recency in (("recent", RECENT), ("last", LAST))
         }
+
+    def patched(self, edits: Edits) -> Self:
+        """New resources resemble nothing yet."""
+        size = len(edits.catalogue)
+        views = {name: view.resized(size, view.width) for name, view in self.views.items()}
+        return replace(self, table=self.table.resized(size, size), totals=padded(self.totals, size), views=views)
 
     def cosines(self) -> Sparse:
         """Of each resource with its nearest neighbours."""

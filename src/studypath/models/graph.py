@@ -1,6 +1,6 @@
 """Resources that share links with the history's: concepts, teachers, fields, tags, or a link between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -37,9 +37,20 @@ class GraphScorer(ContentScorer):
         return cls(nothing, totals, {}, relations)._linking(catalogue, np.arange(len(catalogue)))
 
     def updated(self, edits: Edits) -> Self:
+        return self._linking(edits.catalogue, edits.changed) if self._outdated_by(edits) else self
+
+    def _outdated_by(self, edits: Edits) -> bool:
         # Tags are numbered after the nodes, so a new node moves them even where no resource has changed.
-        moved = self.views["tags"].width != len(edits.catalogue.graph.nodes) + len(edits.catalogue.tagged)
-        return self._linking(edits.catalogue, edits.changed) if len(edits.changed) or moved else self
+        width = len(edits.catalogue.graph.nodes) + len(edits.catalogue.tagged)
+        return len(edits.changed) > 0 or self.views["tags"].width != width
+
+    def patched(self, edits: Edits) -> Self:
+        scorer = super().patched(edits)
+        return (
+            replace(scorer, views=scorer.views | {"tags": _tags(edits.catalogue)})
+            if self._outdated_by(edits)
+            else scorer
+        )
 
     def _linking(self, catalogue: Catalogue, changed: Ints) -> Self:
         graph, size = catalogue.graph, len(catalogue)
@@ -56,11 +67,9 @@ class GraphScorer(ContentScorer):
                 reached += itself
             return reached.resized(size, width)
 
-        rows = [resource for resources in catalogue.tagged.values() for resource in resources]
-        columns = np.arange(len(graph.nodes), width).repeat(np.array([len(r) for r in catalogue.tagged.values()], int))
         rest = linked(*(name for name in graph.relations if name not in self.relations))
         views = {f"by.{name}": tf_idf(linked(name)) for name in self.relations}
-        views |= {"tags": tf_idf(Sparse.from_entries(rows, columns, 1, (size, width))), "other": tf_idf(rest)}
+        views |= {"tags": _tags(catalogue), "other": tf_idf(rest)}
 
         direct = sum(views.values(), Sparse.from_entries([], [], 0, (size, width)))
         links = graph.matrix(*graph.relations)
@@ -80,3 +89,10 @@ class GraphScorer(ContentScorer):
             other = view.row(second)
             weights |= {column: value * other[column] for column, value in view.row(first).items() if column in other}
         return sorted(weights, key=lambda column: -weights[column])
+
+
+def _tags(catalogue: Catalogue) -> Sparse:
+    first, tagged = len(catalogue.graph.nodes), catalogue.tagged.values()
+    rows = [resource for resources in tagged for resource in resources]
+    columns = np.arange(first, first + len(tagged)).repeat(np.array([len(resources) for resources in tagged], int))
+    return tf_idf(Sparse.from_entries(rows, columns, 1, (len(catalogue), first + len(tagged))))

@@ -1,7 +1,7 @@
 """The shared part of scorers that compare what a learner has mastered with what resources need and teach."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -52,6 +52,21 @@ class MasteryScorer(Scorer):
 
     def updated(self, edits: Edits) -> Self:
         return self.from_catalogue(edits.catalogue)
+
+    def patched(self, edits: Edits) -> Self:
+        """New resources teach and need nothing yet."""
+        catalogue = edits.catalogue
+        size, nodes = len(catalogue), len(catalogue.graph.nodes)
+        if (size, nodes) == (len(self.inside), len(self.teachers)):
+            return self
+        return replace(
+            self,
+            packed_coverage=self.coverage.resized(catalogue.nodes, nodes)._asdict(),
+            packed_graphs=self.graphs.resized(size, nodes)._asdict(),
+            teachers=self.teachers.resized(nodes, size),
+            inside=catalogue.parts,
+            stated=self.stated and self.stated.resized(size, nodes),
+        )
 
     @cached_property
     def coverage(self) -> Coverage:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints
+from studypath.data.arrays import Floats, Ints, slices
 from studypath.data.dataset import Dataset
 from studypath.data.histories import Histories, Recency
 from studypath.data.sparse import Sparse
@@ -17,7 +17,7 @@ _NEWER, _OLDER = np.triu_indices(_WINDOW, 1)
 _PAIR_WEIGHTS = (((1.0 + _NEWER) * _OLDER) ** -0.5).astype(np.float32)
 _SHRINK = 2.0
 _FOLLOWERS = 30
-_STEPS_AT_ONCE = 20_000
+_STEPS_AT_ONCE, _RANGES = 20_000, 16
 _MOST_STEPS = 1_500_000
 """Each step makes up to 21 pairs, so beyond this only the latest steps are counted."""
 
@@ -36,22 +36,17 @@ class PairScorer(TableScorer):
         steps = NextSteps.of(dataset.histories)
         if len(steps) > _MOST_STEPS:
             steps = steps.take(latest(steps.time, _MOST_STEPS))
-
-        def occurring(batch: Ints) -> tuple[Ints, Ints, Floats]:
+        size = len(dataset.catalogue)
+        # Sorting a range of keys at a time needs half the memory, and stays in the processor's cache.
+        ranges: list[list[tuple[Ints, Ints, Floats]]] = [[] for _ in range(_RANGES)]
+        for batch in slices(max(len(steps), 1), _STEPS_AT_ONCE):
             step, key, weight = cls._pairs(steps.before.take(batch))
-            return key, steps.resource[batch][step], weight * steps.weight[batch][step]
-
-        batches = map(occurring, np.array_split(np.arange(len(steps)), len(steps) // _STEPS_AT_ONCE + 1))
-        key, follower, weight = map(np.concatenate, zip(*batches, strict=True))
-        order = np.argsort(key)
-        key.sort()
-        starts = np.flatnonzero(np.concatenate([[True], key[1:] != key[:-1], [len(key) > 0]]))
-        occurrences = Sparse(starts, follower[order], weight[order], len(dataset.catalogue))
-        del order, follower, weight
-        # A pair that occurred once describes one learner, and such pairs are most of all pairs.
-        repeated = np.flatnonzero(occurrences.lengths > 1)
-        table = occurrences.take(repeated).shares(_SHRINK).pruned(_FOLLOWERS)
-        return cls(table, np.append(key[starts[repeated]], np.iinfo(np.int64).max))
+            place = ((key >> 32) * _RANGES // size).astype(np.uint8)
+            order = np.argsort(place, kind="stable")
+            for found, own in zip(ranges, np.split(order, place[order].searchsorted(range(1, _RANGES))), strict=True):
+                found.append((key[own], steps.resource[batch][step[own]], weight[own] * steps.weight[batch][step[own]]))
+        tables, keys = zip(*(_followers(ranges.pop(0), size) for _ in range(_RANGES)), strict=True)
+        return cls(Sparse.stack(tables), np.concatenate([*keys, [np.iinfo(np.int64).max]]))
 
     @classmethod
     def _pairs(cls, histories: Histories) -> tuple[Ints, Ints, Floats]:
@@ -79,3 +74,15 @@ class PairScorer(TableScorer):
             for member in divmod(int(self.keys[row]), 1 << 32):
                 given[member] = given.get(member, 0.0) + value / 2
         return given
+
+
+def _followers(found: list[tuple[Ints, Ints, Floats]], size: int) -> tuple[Sparse, Ints]:
+    """The rows of the table and their keys, from each occurrence's key, follower and weight."""
+    key, follower, weight = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(key)
+    key = key[order]
+    starts = np.append(np.flatnonzero(np.diff(key, prepend=-1)), len(key))
+    occurrences = Sparse(starts, follower[order], weight[order], size)
+    # A pair that occurred once describes one learner, and such pairs are most of all pairs.
+    repeated = np.flatnonzero(occurrences.lengths > 1)
+    return occurrences.take(repeated).shares(_SHRINK).pruned(_FOLLOWERS), key[starts[repeated]]

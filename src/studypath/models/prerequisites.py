@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from studypath.data.catalogue import Catalogue
-from studypath.models.base import StructureScorer
+from studypath.models.base import Edits, StructureScorer, TableScorer
 from studypath.models.counts import NEIGHBOURS
 
 
@@ -20,3 +20,6 @@ class PrerequisiteScorer(StructureScorer):
         unlocked = offered.times(catalogue.graph.matrix("prerequisite_of"), NEIGHBOURS)
         providers = offered.transposed().shares().pruned(NEIGHBOURS)
         return cls(unlocked.times(providers, NEIGHBOURS).without_diagonal().shares(0.1))
+
+    def patched(self, edits: Edits) -> Self:
+        return TableScorer.updated(self, edits)

@@ -1,18 +1,17 @@
 """A build: the graph, then the models, then both made current."""
 
+import math
 import time
-from contextlib import AbstractContextManager
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from studypath.advisor.learned import ADVISOR
 from studypath.advisor.training import train_advisor
 from studypath.data.dataset import Dataset
 from studypath.engine.effort import check_effort
 from studypath.engine.training import reads_graph, train
-from studypath.errors import StudypathError
 from studypath.graph import stored
 from studypath.graph.building import NeuralPass, enriched, infer
 from studypath.graph.curriculum import curriculum_of
@@ -23,6 +22,7 @@ from studypath.serving.build_report import BuildReport
 from studypath.serving.live import CURRICULUM
 from studypath.serving.publishing import publish, report_of
 from studypath.store import Store
+from studypath.store.turns import Turn
 from studypath.training.checkpoints import resumable
 
 _DEFAULTS: dict[str, Any] = {"model": None, "effort": "normal", "neural": False, "encoder": None}
@@ -43,16 +43,14 @@ def build(
         return build_in_turn(store, model, effort, neural, encoder, progress)
 
 
-def turn(store: Store, progress: Progress) -> AbstractContextManager[object]:
+@contextmanager
+def turn(store: Store, progress: Progress) -> Iterator[None]:
     """Builds take turns: two at once could leave one's graph beside the other's model."""
-    lock = FileLock(store.folder / "build.lock")
-    try:
-        return lock.acquire(blocking=False)
-    except Timeout:
-        progress("Waiting for another build to end", 0)
-        return lock.acquire()
-    except OSError as error:
-        raise StudypathError(f"Cannot write in {store.folder}: {error.strerror}.") from None
+    with Turn(store.database, store.folder, "build.lock") as own:
+        if not own.take():
+            progress("Waiting for another build to end", 0)
+            own.take(math.inf)
+        yield
 
 
 def options_in_use(store: Store) -> dict[str, Any]:
@@ -70,6 +68,7 @@ def build_in_turn(
     edits = store.edits()
     tables, revision, last_event = store.snapshot(lean=True)
     dataset, sources, graph = Dataset.from_tables(tables), None, None
+    tables = replace(tables, events=tables.events.clear())
     share = 0.7 if second_pass else 0.05 if effort == "high" else 0.2
     if with_graph:
         earlier = stored.inferred_concepts(store.inferred_concepts())

@@ -15,12 +15,13 @@ from studypath.store.forgetting import NOBODY
 
 def all_lists(store: Store, live: LiveModel, query: Query, now: float, progress: Progress) -> pl.DataFrame:
     progress("Reading the workspace", 0)
-    tables = store.snapshot(everyone=True).tables
+    tables = store.snapshot(everyone=True, lean=True).tables
     model = live.current()
     if not model.built:
         raise StudypathError("No model has been built yet. Run `studypath build` first.")
     recommender = model.recommender
     activity = Activity.from_tables(tables, recommender.catalogue, recommender.top_rating)
+    del tables
     rows = np.flatnonzero(~activity.staff & np.array([name != NOBODY for name in activity.learners], bool))
     learners = [activity.learners[row] for row in rows]
     return list_table(recommender, learners, activity.histories.take(rows), query, now, progress)

@@ -74,6 +74,13 @@ class Model:
         return curriculum_of(stored.current(self._store), catalogue)
 
 
+def overlaid(store: Store, recommender: Recommender, revision: int, thorough: bool = False) -> Recommender:
+    """With all changes to the catalogue after a revision."""
+    changes = store.changes(revision)
+    resources = [with_text(one, list(readable(one, store.segments(one.id)))) for one in changes.resources]
+    return recommender.updated(resources, changes.links, changes.closed, thorough)
+
+
 class LiveModel:
     """With a `version`, that build stays, whichever is current.
 
@@ -122,12 +129,9 @@ class LiveModel:
             if opened.manifest["format"] > FORMAT:
                 raise StudypathError("The model was built by a newer release of studypath. Run `studypath build`.")
             self._opened, self._build = opened, _Build(opened.version, opened.arrays, opened.manifest)
-        recommender, revision = self._build.recommender, self._build.manifest["revision"]
-        if head.revision != revision:
+        recommender, manifest = self._build.recommender, self._build.manifest
+        if head.revision != (revision := manifest["revision"]):
             # Always from the build, never from the last overlay, so that every process arrives at the same model.
-            changes = store.changes(revision)
-            resources = [with_text(one, list(readable(one, store.segments(one.id)))) for one in changes.resources]
-            recommender = recommender.updated(resources, changes.links, changes.closed)
-        manifest = self._build.manifest
+            recommender = overlaid(store, recommender, revision)
         graph_changed = store.graph_changed(manifest.get("built_revision", revision), manifest.get("edits", 0))
         return Model(head._replace(model=self._build.version), recommender, store, self._build, graph_changed)

@@ -1,10 +1,10 @@
 """A recommender and its companions, stored as the model in use."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from studypath.data.packing import pack
+from studypath.data.packing import array_names, pack
 from studypath.engine.recommender import Recommender
 from studypath.serving.build_report import BuildReport
 from studypath.serving.live import FORMAT
@@ -21,17 +21,8 @@ def publish(
     if earlier:
         stored, kept = store.open_model(earlier)
         layouts["dict"] = kept["companions"]
-        arrays |= {name: stored[name] for name in _array_names(kept["companions"])}
+        arrays |= {name: stored[name] for name in array_names(layouts)}
     return store.publish_model(arrays, manifest | {"format": FORMAT, "layout": layout, "companions": layouts["dict"]})
-
-
-def _array_names(layout: Any) -> Iterator[str]:
-    match layout:
-        case {"array": str(name)} | {"list": str(name)}:
-            yield name
-        case dict():
-            for part in layout.values():
-                yield from _array_names(part)
 
 
 def report_of(

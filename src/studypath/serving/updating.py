@@ -13,7 +13,7 @@ from studypath.errors import StudypathError
 from studypath.progress import Progress
 from studypath.serving.build_report import BuildReport
 from studypath.serving.building import build_in_turn, options_in_use, turn
-from studypath.serving.live import LiveModel
+from studypath.serving.live import FORMAT, overlaid
 from studypath.serving.publishing import publish, report_of
 from studypath.store import Store
 from studypath.store.store import Latest
@@ -23,57 +23,59 @@ MOST_DAYS = 7
 MOST_GROWTH = 0.25
 
 
+class _BuildIsDue(Exception):
+    """Its text says why."""
+
+
 def update(store: Store, progress: Progress) -> BuildReport:
     with turn(store, progress):
-        started = time.perf_counter()
-        manifest = store.versions.manifest(store.head().model)
-        if not (reason := _why_build(manifest)):
-            try:
-                return _update(store, manifest, started, progress)
-            except _BuildInstead as due:
-                reason = str(due)
+        try:
+            return _update(store, progress)
+        except _BuildIsDue as due:
+            reason = str(due)
         return replace(build_in_turn(store, progress=progress, **options_in_use(store)), why_built=reason)
 
 
-class _BuildInstead(Exception):
-    pass
-
-
-def _why_build(manifest: dict[str, Any]) -> str | None:
-    if "last_event" not in manifest:
-        return "there was no model that can be updated"
-    if time.time() - manifest["built"] > MOST_DAYS * 86_400:
-        return f"the last build was over {MOST_DAYS} days ago"
-    return None
-
-
-def _update(store: Store, manifest: dict[str, Any], started: float, progress: Progress) -> BuildReport:
+def _update(store: Store, progress: Progress) -> BuildReport:
+    started = time.perf_counter()
     progress("Reading the latest events", 0)
+    version, recommender, manifest = _model_in_use(store)
     latest = store.latest(manifest["last_event"])
-    try:
-        # After the events, so that its catalogue has every resource that they name.
-        model = LiveModel(store, store.head().model).current()
-    except StudypathError:
-        raise _BuildInstead("the model in use could not be opened") from None
-    before, now = _histories(latest, model.recommender)
+    if edited := latest.revision != manifest["revision"]:
+        progress("Reading the changes to the catalogue", 0.1)
+        recommender = overlaid(store, recommender, manifest["revision"], thorough=True)
+    before, now = _histories(latest, recommender)
     steps = manifest["steps"] + int(now.lengths.sum() - before.lengths.sum())
     if steps > (1 + MOST_GROWTH) * manifest["built_steps"]:
-        raise _BuildInstead(f"activity has grown by over {MOST_GROWTH:.0%} since the last build")
-    version, recommender = model.head.model or 0, model.recommender
-    if len(now):
-        progress("Updating the scorers", 0.2)
+        raise _BuildIsDue(f"activity has grown by over {MOST_GROWTH:.0%} since the last build")
+    if len(now) or edited:
+        progress("Updating the scorers", 0.3)
         recommender = recommender.informed(before, now)
         progress("Saving the model", 0.7)
-        manifest = manifest | {
-            "revision": model.head.revision,
+        manifest |= {
+            "revision": latest.revision,
             "last_event": latest.last_event,
             "resources": len(recommender.catalogue),
-            "learners": manifest["learners"] + int((before.lengths == 0).sum()),
+            "learners": manifest["learners"] + int(((before.lengths == 0) & (now.lengths > 0)).sum()),
             "steps": steps,
         }
         version = publish(store, recommender, manifest, earlier=version)
     events = latest.now.events.height - latest.before.events.height
     return replace(report_of(version, recommender, manifest, None, started), new_events=events)
+
+
+def _model_in_use(store: Store) -> tuple[int, Recommender, dict[str, Any]]:
+    if (version := store.head().model) is None:
+        raise _BuildIsDue("there was no model yet")
+    try:
+        arrays, manifest = store.open_model(version)
+    except StudypathError:
+        raise _BuildIsDue("the model in use is damaged") from None
+    if manifest["format"] != FORMAT:
+        raise _BuildIsDue("the model was built by another release")
+    if time.time() - manifest["built"] > MOST_DAYS * 86_400:
+        raise _BuildIsDue(f"the last build was over {MOST_DAYS} days ago")
+    return version, Recommender.unpacked(arrays, manifest["layout"]), manifest
 
 
 def _histories(latest: Latest, recommender: Recommender) -> tuple[Histories, Histories]:
