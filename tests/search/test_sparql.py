@@ -2,9 +2,15 @@ import socket
 import sys
 
 import pytest
+from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from studypath.errors import StudypathError
+from studypath.graph.rdf import term
+from studypath.graph.terms import PREFIXES
+from studypath.search.sparql import sections
 from studypath.search.sparql.endpoint import Endpoint, Limits
+from studypath.search.sparql.preparing import matchable
+from studypath.search.sparql.sections import Sections, write_sections
 
 EVERYTHING = "SELECT * { ?s ?p ?o }"
 HUGE = "{ ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
@@ -17,7 +23,7 @@ def column(school, query, **options):
 @pytest.fixture
 def limited(tmp_path):
     graph = tmp_path / "graph.ttl"
-    graph.write_text("".join(f"<urn:{number}> <urn:p> {number} .\n" for number in range(500)))
+    write_sections((Triple(NamedNode(f"urn:{n}"), NamedNode("urn:p"), Literal(n)) for n in range(500)), graph)
     endpoints = []
 
     def make(**limits):
@@ -127,3 +133,40 @@ def test_a_large_result_is_cut_and_says_so(limited):
     assert (len(whole := run(EVERYTHING)), whole.truncated) == (500, False)
     assert (len(long := run(f"SELECT ?a {HUGE}")), long.truncated) == (500, True)
     assert len(wide := run(f"SELECT * {HUGE}")) < 500 and wide.truncated
+
+
+@pytest.mark.parametrize(
+    ("query", "partly"),
+    [
+        ("SELECT * { ?s schema:name ?name FILTER(?name != 'x') }", True),
+        ("SELECT (COUNT(*) AS ?n) { ?s a ?kind OPTIONAL { ?s sp:evidence ?e } FILTER(!bound(?e)) }", True),
+        ("SELECT ?page { id:a sp:evidence/sp:page ?page }", True),
+        ("SELECT * { ?s sp:evidence [ ^sp:evidence ?t ] }", True),
+        ("PREFIX s: <https://schema.org/> SELECT * { ?s s:name ?o }", True),
+        ("BASE <https://schema.org/x> SELECT * { ?s <name> ?o }", True),
+        ("PREFIX s: <https://schema.org/na> SELECT * { ?s s:me ?o }", False),
+        ("SELECT * { ?s <https://schema.org/n\\u0061me> ?o }", False),
+        ("SELECT ?p (COUNT(*) AS ?n) { ?s ?p ?o } GROUP BY ?p", False),
+        ("SELECT * { ?s schema:name ?n;$p·q?o }", False),
+        ("ASK { ?s ?p +7 }", False),
+        ("SELECT * { ?s !sp:page ?o }", False),
+        ("SELECT * { ?s sp:select* ?o }", False),
+        ("SELECT * { id:b sp:page? ?o }", False),
+        ("CONSTRUCT WHERE { ?s ?p ?o }", False),
+        ("DESCRIBE id:a", False),
+    ],
+)
+def test_the_sections_that_a_query_loads_answer_as_the_whole_graph_does(tmp_path, monkeypatch, query, partly):
+    monkeypatch.setattr(sections, "_TRIPLES_IN_A_SECTION", 2)
+    proof = BlankNode("proof")
+    triples = [Triple(term(f"id:{id}"), term("schema:name"), Literal(id)) for id in "abc"]
+    triples += Triple(term("id:a"), term("sp:evidence"), proof), Triple(proof, term("sp:page"), Literal(7))
+    triples += Triple(term("id:c"), term("rdf:type"), term("skos:Concept")), Triple(proof, term("sp:bar"), Literal(1))
+    write_sections(triples, tmp_path / "graph.ttl")
+    some, whole = Sections(tmp_path / "graph.ttl"), Sections(tmp_path / "graph.ttl")
+    some.load(matchable(query))
+    whole.load(lambda _: True)
+    results = (one.store.query(query, prefixes=PREFIXES) for one in (some, whole))
+    found = [sorted(map(str, result)) if hasattr(result, "__iter__") else bool(result) for result in results]
+    assert found[0] and found[0] == found[1]
+    assert len(whole.store) == len(triples) and (len(some.store) < len(triples)) == partly

@@ -1,10 +1,10 @@
 """A curriculum laid out for walking from one node to the next. It is the same for every learner, and made once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.curriculum import Curriculum
-from studypath.data.teaching_order import syllabuses_of
+from studypath.data.teaching_order import syllabus_of
 from studypath.search.lookups import grouped
 
 TASK_KINDS = ("exercise", "assignment", "problem", "lab", "project", "homework", "practice")
@@ -41,21 +41,6 @@ class Lists:
         return zip(*[column[own] for column in self._columns], strict=True)
 
 
-class Syllabus(NamedTuple):
-    leaves: Ints
-    """Every course's leaves in teaching order, one course after another."""
-    places: Ints
-    """Each resource's first place among them, or -1."""
-
-
-def syllabus_of(catalogue: Catalogue) -> Syllabus:
-    if __name__ not in catalogue.derived:
-        leaves, places = np.fromiter(chain.from_iterable(syllabuses_of(catalogue)), int), np.full(len(catalogue), -1)
-        places[leaves[::-1]] = np.arange(len(leaves))[::-1]
-        catalogue.derived[__name__] = Syllabus(leaves, places)
-    return catalogue.derived[__name__]
-
-
 @dataclass(frozen=True)
 class Layout:
     """Everything is numbered as nodes of the curriculum."""
@@ -73,6 +58,7 @@ class Layout:
     """By concept: the narrower one, and whether that is inferred."""
     clips: dict[int, tuple[float, float]]
     """By row of `Curriculum.teaches`."""
+    _syllabuses: dict[int, dict[int, int]] = field(default_factory=dict, init=False)
 
     @cached_property
     def parts(self) -> Lists:
@@ -113,16 +99,27 @@ class Layout:
         totals = np.bincount(parts.rows, (seconds * leaf * catalogue.visible)[parts.columns], len(seconds))
         return self._for_nodes(np.where(known | leaf, seconds, totals))
 
-    def syllabus_place(self, node: int) -> int:
-        """What is in no syllabus has its own number."""
-        places, resource = syllabus_of(self.catalogue).places, node - self.concept_count
-        return int(places[resource]) if 0 <= resource < len(places) and places[resource] >= 0 else node
+    def syllabus_place(self, node: int) -> tuple[int, float, int]:
+        """It sorts the lessons of one course in teaching order, and those of none by their positions."""
+        if (course := self._outermost(node)) is not None:
+            return course, self._syllabus(course).get(node, np.inf), node
+        position = self.catalogue.position[node - self.concept_count] if node < len(self.is_whole) else np.nan
+        return len(self.is_whole), np.inf if np.isnan(position) else position, node
 
     def after(self, lesson: int) -> Iterator[int]:
-        """What follows it in its course, and then the later courses."""
-        syllabus = syllabus_of(self.catalogue)
-        place = syllabus.places[lesson - self.concept_count]
-        return (self.concept_count + leaf for leaf in (syllabus.leaves[place + 1 :].data if place >= 0 else ()))
+        """What follows it in its course."""
+        syllabus = {} if (course := self._outermost(lesson)) is None else self._syllabus(course)
+        return islice(syllabus, syllabus.get(lesson, len(syllabus)) + 1, None)
+
+    def _outermost(self, node: int) -> int | None:
+        wholes = self.wholes[node] if node < len(self.is_whole) else []
+        return min(wholes, key=lambda whole: (len(self.wholes[whole]), whole), default=None)
+
+    def _syllabus(self, course: int) -> dict[int, int]:
+        if course not in self._syllabuses:
+            leaves = syllabus_of(self.catalogue, course - self.concept_count)
+            self._syllabuses[course] = {self.concept_count + leaf: place for place, leaf in enumerate(leaves)}
+        return self._syllabuses[course]
 
     def concepts_of(self, resource: int) -> list[int]:
         """What its authors say that it teaches, or failing that what was inferred."""

@@ -3,8 +3,8 @@
 from functools import partial
 from itertools import groupby
 
+from studypath.data.collector import collector_paused
 from studypath.engine.standing import Standing
-from studypath.paths.collector import collector_paused
 from studypath.paths.goals import understood, with_narrower
 from studypath.paths.materials import alternatives, described, first_bar, practice
 from studypath.paths.options import Options

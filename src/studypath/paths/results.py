@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from studypath.paths.collector import collector_paused
+from studypath.data.collector import collector_paused
 
 if TYPE_CHECKING:
     from studypath.paths.schedule import Schedule

@@ -8,6 +8,7 @@ import numpy as np
 
 from studypath.data.arrays import Flags, Ints
 from studypath.data.catalogue import Catalogue
+from studypath.data.collector import collector_paused
 from studypath.data.curriculum import Curriculum
 from studypath.progress import Progress
 from studypath.search import keeping
@@ -65,6 +66,7 @@ class _Source(NamedTuple):
     """At least the documents that changed after a revision, and those with the given numbers."""
 
 
+@collector_paused()
 def resource_shelf(store: Store, revision: int, catalogue: Catalogue, progress: Progress) -> Shelf:
     def read(since: int, stale: Ints) -> list[Document]:
         contents = store.contents(since)
@@ -76,6 +78,7 @@ def resource_shelf(store: Store, revision: int, catalogue: Catalogue, progress: 
     return _shelf(store, revision, source, progress)
 
 
+@collector_paused()
 def concept_shelf(store: Store, revision: int, curriculum: Curriculum, progress: Progress) -> Shelf:
     ids, names, aliases = curriculum.concepts, curriculum.names, curriculum.aliases
 

@@ -13,6 +13,8 @@ import numpy as np
 
 from studypath.data.arrays import Flags, Ints
 from studypath.data.catalogue import Catalogue
+from studypath.data.collector import collector_paused
+from studypath.data.curriculum import Curriculum
 from studypath.engine.standing import Standing
 from studypath.search import keeping
 from studypath.search.fingerprints import Prints, fingerprints, places_of, signatures
@@ -125,23 +127,26 @@ def keep_spellings(catalogue: Catalogue, workspace: Path) -> None:
 
 
 def spellings_of(standing: Standing) -> Spellings:
-    curriculum, catalogue = standing.curriculum, standing.catalogue
-    if (known := _CACHE.get(curriculum)) is None:
-        count = len(curriculum.concepts)
-        courses, lessons = np.flatnonzero(catalogue.courses), np.flatnonzero(~catalogue.courses)
-        aliased = np.arange(count).repeat(np.fromiter(map(len, curriculum.aliases), int, count))
-        nodes = np.arange(count), aliased, count + courses, count + lessons
-        titles = [title or id for title, id in zip(catalogue.titles, catalogue.ids, strict=True)]
-        texts = [
-            *curriculum.names,
-            *chain.from_iterable(curriculum.aliases),
-            *map(titles.__getitem__, [*courses.tolist(), *lessons.tolist()]),
-        ]
-        roles = np.arange(len(nodes), dtype=np.int8).repeat([len(part) for part in nodes])
-        workspace = catalogue.derived.get(__name__)
-        marks = _kept_marks(texts, workspace / keeping.FOLDER) if workspace else _marks(texts)
-        known = _CACHE[curriculum] = Spellings(texts, np.concatenate(nodes), roles, marks)
-    return known
+    curriculum = standing.curriculum
+    return _CACHE.get(curriculum) or _CACHE.setdefault(curriculum, _gathered(curriculum, standing.catalogue))
+
+
+@collector_paused()
+def _gathered(curriculum: Curriculum, catalogue: Catalogue) -> Spellings:
+    count = len(curriculum.concepts)
+    courses, lessons = np.flatnonzero(catalogue.courses), np.flatnonzero(~catalogue.courses)
+    aliased = np.arange(count).repeat(np.fromiter(map(len, curriculum.aliases), int, count))
+    nodes = np.arange(count), aliased, count + courses, count + lessons
+    titles = [title or id for title, id in zip(catalogue.titles, catalogue.ids, strict=True)]
+    texts = [
+        *curriculum.names,
+        *chain.from_iterable(curriculum.aliases),
+        *map(titles.__getitem__, [*courses.tolist(), *lessons.tolist()]),
+    ]
+    roles = np.arange(len(nodes), dtype=np.int8).repeat([len(part) for part in nodes])
+    workspace = catalogue.derived.get(__name__)
+    marks = _kept_marks(texts, workspace / keeping.FOLDER) if workspace else _marks(texts)
+    return Spellings(texts, np.concatenate(nodes), roles, marks)
 
 
 def _kept_marks(texts: list[str], folder: Path) -> Prints:

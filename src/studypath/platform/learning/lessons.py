@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from studypath.data.segments import Segment
+from studypath.data.teaching_order import syllabus_of
 from studypath.data.withholding import public_description
-from studypath.paths.layout import syllabus_of
 from studypath.platform.learning.contents import Contents, Form, by_page
 from studypath.platform.learning.dismissals import dismissed
 from studypath.platform.learning.outlook import Listing, Outlook, Topic, known, surest_first
@@ -116,6 +114,5 @@ def _taught(outlook: Outlook, resource: int) -> list[Taught]:
 def _parts(outlook: Outlook, whole: int) -> list[int]:
     """Its lessons at any depth, in teaching order."""
     catalogue = outlook.standing.catalogue
-    parts = catalogue.parts.take(np.array([whole])).columns
-    parts = parts[outlook.visible[parts] & (catalogue.parts.lengths[parts] == 0)]
-    return parts[np.argsort(syllabus_of(catalogue).places[parts], kind="stable")].tolist() if len(parts) else []
+    leaves = syllabus_of(catalogue, whole) if catalogue.parts.row(whole) else []
+    return [leaf for leaf in leaves if outlook.visible[leaf]]

@@ -32,7 +32,7 @@ class Endpoint:
         self._lock, self._turns = threading.Lock(), threading.Semaphore(_MOST_WORKERS)
 
     def run(self, query: str, key: str, graph: Callable[[], Path]) -> Solutions:
-        """`graph` gives the Turtle file that `key` stands for. It is called only if no worker holds that."""
+        """`graph` gives the file of sections that `key` stands for. It is called only if no worker holds that."""
         if len(query) > LONGEST_QUERY:
             raise StudypathError(f"The query has {len(query):,} characters, and the limit is {LONGEST_QUERY:,}.")
         with self._turns:

@@ -1,6 +1,7 @@
 """From the text of a query to one that is safe to run and has its transitive terms spelt as paths."""
 
 import re
+from collections.abc import Callable
 from difflib import get_close_matches
 from string import ascii_lowercase
 
@@ -20,6 +21,14 @@ _SERVICE = re.compile("(?<=ser)v(?=ice)", re.IGNORECASE)
 _DECLARED = re.compile(r"PREFIX\s*([\w.-]*):\s*<([^>]*)>", re.IGNORECASE)
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 _UPDATES = frozenset({"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy"})
+_VARIABLE = re.compile(r"[?$][\w\x80-\U0010ffff]+")
+_HARMLESS = re.compile(r"(?:^|(?<=[\s{]))(?:select|distinct|reduced)\s*\*|\(\s*\*\s*\)|!=|!bound\s*\(", re.IGNORECASE)
+_OPEN_ENDED = re.compile(r"[*!\\]|\?(?![\w\x80-\U0010ffff])|describe|construct(?!\s*\{)", re.IGNORECASE)
+"""Paths of no length match any node of the graph; a negated path, DESCRIBE and CONSTRUCT WHERE any predicate."""
+_DECLARING = re.compile(r"prefix(\s*[\w.-]*:\s*<[^>]*[/:#]>)?", re.IGNORECASE)
+"""A prefix that ends within a word would hide that word."""
+_KEYWORD_A = re.compile(r"(?<![?$a-z])a(?![a-z])")
+_MOST_VARIABLES = 200
 _KEYWORDS = frozenset(
     """
     a all as asc ask base bind by construct desc describe distinct exists false filter from graph group having in limit
@@ -42,6 +51,25 @@ def prepared(query: str) -> str:
             spelt = query[: token.start()] + _PATHS[iri] + query[token.end() :]
             query = query if _fault(spelt) else spelt
     return query
+
+
+def matchable(query: str) -> Callable[[str], bool]:
+    """Whether a prepared query may match triples of a predicate. In any doubt it may, so the text is not even lexed."""
+    variables = list(_VARIABLE.finditer(query))
+    plain = _HARMLESS.sub(" ", query)
+    declared = _DECLARING.findall(plain)
+    if _OPEN_ENDED.search(plain) or not all(declared) or len(variables) > _MOST_VARIABLES:
+        return lambda _: True
+    # Only a predicate can be followed by an object, a semicolon and a path.
+    if any(not _fault(f"{query[: one.end()]} 1 ; (<urn:a>+) {query[one.end() :]}") for one in variables):
+        return lambda _: True
+    typed = bool(_KEYWORD_A.search(query))
+
+    def named(predicate: str) -> bool:
+        word = re.split("[/:#]", predicate)[-1]
+        return any(mark + word in query for mark in "/:#<") or (typed and predicate == iri_of("rdf:type"))
+
+    return named
 
 
 def _fault(query: str) -> str | None:

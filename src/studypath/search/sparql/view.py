@@ -6,19 +6,22 @@ from pathlib import Path
 
 from pyoxigraph import Triple
 
+from studypath.data.collector import collector_paused
 from studypath.data.segments import TEXT
 from studypath.data.withholding import is_deck, public_description
 from studypath.graph.facts import AUTHORED, INFERRED, TEACHES, Concept, Evidence, Fact
 from studypath.graph.knowledge import KnowledgeGraph
-from studypath.graph.rdf import term, triples, write_turtle
+from studypath.graph.rdf import term, triples
 from studypath.graph.terms import INVERSES, predicate_of
+from studypath.search.sparql.sections import write_sections
 
 
+@collector_paused()
 def write_view(graph: KnowledgeGraph, shown: Container[str], unspoken: Container[tuple[str, str]], path: Path) -> None:
     """`shown` holds the ids of resources and concepts. `unspoken` pairs a resource with what only its notes teach."""
     seen = _restricted(graph, shown, unspoken)
     stated = (fact for fact in seen.facts if fact.origin != AUTHORED or fact.evidence)
-    write_turtle(chain(triples(seen, stated), _inverses(seen)), path)
+    write_sections(chain(triples(seen, stated), _inverses(seen)), path)
 
 
 def _restricted(graph: KnowledgeGraph, shown: Container[str], unspoken: Container[tuple[str, str]]) -> KnowledgeGraph:

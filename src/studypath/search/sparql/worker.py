@@ -3,51 +3,72 @@
 import faulthandler
 import json
 import mmap
+import os
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, RdfFormat, Store
+from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
 
 from studypath.errors import StudypathError
 from studypath.graph.terms import PREFIXES, iri_of
-from studypath.search.sparql.preparing import prepared
+from studypath.search.sparql.preparing import matchable, prepared
+from studypath.search.sparql.sections import Sections
+
+_SIZES = Path("/proc/self/statm")
 
 
 def serve(graph: str, spare_bytes: int) -> None:
-    store = Store()
-    store.load(path=graph, format=RdfFormat.TURTLE, lenient=True)
-    _confine(spare_bytes)
+    sections = Sections(Path(graph))
+    sizes = os.open(_SIZES, os.O_RDONLY) if _SIZES.exists() else None
+    _limit("RLIMIT_CORE", 0, 0)
+    _limit("RLIMIT_NOFILE", 0, 0)
     for line in sys.stdin:
         query, seconds, rows, characters = json.loads(line)
-        # This watchdog is a native thread. It ends the process wherever the engine is, even if the caller has gone.
-        faulthandler.dump_traceback_later(seconds, exit=True)
         try:
-            reply = _answer(store, query, rows, characters)
+            with _confined(seconds, spare_bytes, sizes):
+                needed = matchable(query := prepared(query))
+            sections.load(needed)
+            with _confined(seconds, spare_bytes, sizes):
+                reply = _answer(sections.store, query, rows, characters)
         except StudypathError as error:
             reply = {"error": str(error)}
         except (OSError, RuntimeError, SyntaxError, ValueError) as error:
             reply = {"error": f"The query cannot be run: {error}"}
-        faulthandler.cancel_dump_traceback_later()
         print(json.dumps(reply), flush=True)
 
 
-def _confine(spare_bytes: int) -> None:
-    """No new file or socket, and only so much more memory, where the system can enforce that."""
+@contextmanager
+def _confined(seconds: float, spare_bytes: int, sizes: int | None) -> Iterator[None]:
+    """Only so much time, and so much more memory where the system can enforce that."""
+    before = None
+    if sizes is not None:
+        before = _limit("RLIMIT_AS", int(os.pread(sizes, 100, 0).split()[0]) * mmap.PAGESIZE + spare_bytes)
+    # This watchdog is a native thread. It ends the process wherever the engine is, even if the caller has gone.
+    faulthandler.dump_traceback_later(seconds, exit=True)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+        if before is not None:
+            _limit("RLIMIT_AS", before)
+
+
+def _limit(name: str, soft: int, hard: int | None = None) -> int | None:
+    """Gives the soft limit that held before, or None where the system has no such limit."""
     with suppress(ImportError, OSError, ValueError):
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        if (sizes := Path("/proc/self/statm")).exists():
-            limit = int(sizes.read_text().split()[0]) * mmap.PAGESIZE + spare_bytes
-            resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
-        resource.setrlimit(resource.RLIMIT_NOFILE, (0, 0))
+        before, ceiling = resource.getrlimit(kind := getattr(resource, name))
+        resource.setrlimit(kind, (soft, ceiling if hard is None else hard))
+        return before
+    return None
 
 
 def _answer(store: Store, query: str, rows: int, characters: int) -> dict[str, Any]:
-    result = store.query(prepared(query), prefixes=PREFIXES)
+    result = store.query(query, prefixes=PREFIXES)
     if isinstance(result, QueryBoolean):
         return {"form": "ask", "columns": [], "terms": [], "boolean": bool(result)}
     if isinstance(result, QuerySolutions):
