@@ -22,6 +22,8 @@ from studypath.store.aliases import Joined
 from studypath.store.merge import Added
 
 _CLOCK_SLACK = 3600
+_CHUNKS_COUNTED_AT_ONCE = 20
+"""Chunks name the same resources, and each distinct one costs a step in Python."""
 _TAKEN = "the alias stands for another already, or both learners have an account"
 
 
@@ -35,6 +37,7 @@ class Loader:
         """The file that each row of a resources table names."""
         self.events: Counter[str] = Counter()
         """How many events named each resource."""
+        self._uncounted: list[pl.Series] = []
 
     def load(self, readings: Iterable[Reading | Skipped], progress: Progress, format: str | None = None) -> None:
         for reading in readings:
@@ -75,10 +78,11 @@ class Loader:
                 sound = rows.filter(pl.col(PROBLEM).is_null()).drop(LINE, PROBLEM)
                 if batch.table == "events":
                     sound = sound.with_columns(repeats.number(sound))
-                    future += int((sound["time"] > soon).sum()) if "time" in sound else 0
+                    future += int((sound["time"] > soon).sum())
                 added = Added(0, 0, 0) if sound.is_empty() else self._store(batch, sound)
             _count(report, batch, rows.select(LINE, PROBLEM).drop_nulls(PROBLEM), added)
             progress(f"Reading {reading.name}", batch.done)
+        self._count_events()
         remarks = reading.remarks
         report.columns, report.unknown_columns = remarks.columns, remarks.unknown_columns
         report.notes = remarks.notes + report.notes
@@ -96,13 +100,20 @@ class Loader:
         if batch.table == "resources" and batch.derived:
             return self._writer.describe_unlisted(rows)
         if batch.table == "events":
-            self.events.update(dict(rows["resource"].drop_nulls().value_counts().iter_rows()))
+            self._uncounted.append(rows["resource"].drop_nulls())
+            if len(self._uncounted) >= _CHUNKS_COUNTED_AT_ONCE:
+                self._count_events()
         elif "file" in rows:
             files = dict(rows.select("id", "file").iter_rows())
             forget_former_files(self._writer, files)
             self.files |= {id: file for id, file in files.items() if file}
         self.link_ends.see(batch.table, rows)
         return self._writer.add(batch.table, rows)
+
+    def _count_events(self) -> None:
+        if self._uncounted:
+            self.events.update(dict(pl.concat(self._uncounted).value_counts().iter_rows()))
+            self._uncounted.clear()
 
     def _join(self, batch: Batch) -> tuple[pl.DataFrame, Added]:
         owner = batch.table.removesuffix("_aliases")

@@ -14,21 +14,31 @@ class RepeatCounter:
 
     def __init__(self) -> None:
         self._runs: list[NDArray[np.uint64]] = []
+        self._latest = -np.inf
 
     def number(self, events: pl.DataFrame) -> pl.Series:
         """For each event, how many identical ones came before it. An event with an id has no repeats."""
         hashes = events.hash_rows().to_numpy()
-        order = np.argsort(hashes, kind="stable")
-        ranked = hashes[order]
-        earlier = np.arange(len(ranked)) - np.searchsorted(ranked, ranked)
-        for run in self._runs:
-            first = np.searchsorted(run, ranked)
-            seen = run.take(first, mode="clip") == ranked
-            earlier[seen] += np.searchsorted(run, ranked[seen], side="right") - first[seen]
+        ranked = np.sort(hashes)
+        repeats = np.zeros(len(hashes), np.int64)
+        if (ranked[1:] == ranked[:-1]).any():
+            repeats[np.argsort(hashes, kind="stable")] = np.arange(len(ranked)) - ranked.searchsorted(ranked)
+        # An event that is later than all of earlier chunks repeats none, so a log in time order is hardly searched.
+        time = events["time"].to_numpy()
+        doubtful = np.flatnonzero(~(time > self._latest))
+        doubtful = doubtful[np.argsort(hashes[doubtful])]
+        repeats[doubtful] += self._count(hashes[doubtful])
+        self._latest = np.fmax.reduce(time, initial=self._latest)
         self._remember(ranked)
-        repeats = np.empty_like(earlier)
-        repeats[order] = earlier
-        return pl.Series("repeat", repeats, pl.Int64) * events["id"].is_null()
+        return pl.Series("repeat", repeats) * events["id"].is_null()
+
+    def _count(self, ranked: NDArray[np.uint64]) -> NDArray[np.int64]:
+        counts = np.zeros(len(ranked), np.int64)
+        for run in self._runs:
+            first = run.searchsorted(ranked)
+            seen = run.take(first, mode="clip") == ranked
+            counts[seen] += run.searchsorted(ranked[seen], side="right") - first[seen]
+        return counts
 
     def _remember(self, run: NDArray[np.uint64]) -> None:
         # Merging runs of like size keeps them few, at a logarithmic cost for each hash.
