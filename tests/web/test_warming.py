@@ -68,10 +68,21 @@ def test_a_model_that_was_replaced_is_freed(web, warmer):
     assert [part() for part in old] == [None] * 4
 
 
+def test_the_catalogue_that_an_edit_replaced_is_freed(web, warmer):
+    client, catalogues = web.client("learner"), []
+    for tag in "first", "second":
+        web.workspace.edit("chess1", tags=[tag])
+        assert client.get("/search", params={"q": "videos about algebra"}).status_code == 200
+        catalogues.append(weakref.ref(web.site.current().recommender.catalogue))
+    warmer.release()
+    assert [catalogue() is None for catalogue in catalogues] == [True, False]
+
+
 def test_a_model_that_cannot_be_opened_is_tried_again_while_the_last_one_answers(web, warmer, monkeypatch, caplog):
     monkeypatch.setattr(warming, "_SECONDS_BETWEEN_TRIES", 0)
     before = served(web)
-    folder = web.workspace.folder / "models" / str(web.workspace.build(model="popularity").version)
+    web.workspace.build(model="popularity")
+    folder = web.workspace.folder / "models"
     away = folder.rename(web.workspace.folder / "away")
     warmer.follow()
     warmer.follow()

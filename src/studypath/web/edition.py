@@ -16,7 +16,7 @@ class Edition(Workspace):
     def __init__(self, whole: Workspace, version: int | None = None) -> None:
         vars(self).update(vars(whole))
         self.version, self.store = version, self._store
-        self.live = self._live = LiveModel(self.store, version)
+        self.live = self._live = LiveModel(self.store, version, fall_back=True)
         self.searcher = self._searcher = Searcher(self.store)
         self.parts: dict[object, Any] = {}
 

@@ -17,7 +17,7 @@ class Metrics:
         )
         self.events = Counter("studypath_events", "New events stored through /api/v1/events.", registry=registry)
         model = Gauge("studypath_model_version", "The model in use; 0 before the first build.", registry=registry)
-        model.set_function(lambda: site.workspace.version or site.store.head().model or 0)
+        model.set_function(lambda: site.live.fallback or site.workspace.version or site.store.head().model or 0)
 
     def answered(self, route: str, status: int, seconds: float) -> None:
         self._requests.labels(route, status).inc()

@@ -1,6 +1,5 @@
 """Loads what requests will need before they ask for it: at the start, and after each build or rollback."""
 
-import gc
 import logging
 import threading
 import time
@@ -17,6 +16,7 @@ from studypath.platform.learning.outlook import Outlook
 from studypath.search import questions
 from studypath.search.names import nearest
 from studypath.serving import answers
+from studypath.web import memory
 from studypath.web.edition import Edition
 from studypath.web.jobs import repeating
 from studypath.web.rendering import templates
@@ -25,11 +25,9 @@ from studypath.web.teacher import desk
 
 MANY_RESOURCES = 2000
 """A smaller model opens in a moment, so the next request uses it. From here on, the old one answers meanwhile."""
-_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_TRIES = 0.5, 5
+_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_TRIES, _SECONDS_BETWEEN_RELEASES = 0.5, 5, 10
 _LONGEST_WAIT = 15
 """The first search index of a large catalogue takes longer, and is then finished while the server answers."""
-_YOUNG_OBJECTS = 10_000
-"""Fewer than the command line lets gather between collections, since requests wait for each."""
 
 
 class Warmer:
@@ -38,6 +36,7 @@ class Warmer:
         self._version: int | None = -1
         self._failed: tuple[int | None, float] = -1, 0
         """The version that last could not be opened, and when to try it again."""
+        self._revision = -1
         self.ready = threading.Event()
 
     def follow(self) -> None:
@@ -47,9 +46,15 @@ class Warmer:
                 version = self._site.store.head().model
                 if version != self._version and (version != self._failed[0] or time.monotonic() >= self._failed[1]):
                     self._take_up(version)
-                    _spare_from_collection()
+                    memory.settle()
         finally:
             self.ready.set()
+
+    def release(self) -> None:
+        with suppress(StudypathError):
+            before, self._revision = self._revision, self._site.store.head().revision
+            if self._revision != before:
+                memory.release()
 
     def _take_up(self, version: int | None) -> None:
         site, old, behind = self._site, self._site.workspace, copy(self._site)
@@ -84,9 +89,9 @@ class Warmer:
 def kept_warm(site: Site) -> Iterator[None]:
     for name in templates.list_templates():
         templates.get_template(name)
-    gc.set_threshold(_YOUNG_OBJECTS)
+    memory.tune()
     warmer = Warmer(site)
-    with repeating(warmer.follow, _SECONDS_BETWEEN_LOOKS):
+    with repeating(warmer.follow, _SECONDS_BETWEEN_LOOKS), repeating(warmer.release, _SECONDS_BETWEEN_RELEASES):
         warmer.ready.wait(_LONGEST_WAIT)
         yield
 
@@ -107,12 +112,3 @@ def _rehearse(site: Site) -> None:
         questions.answer(finder, node.label, 3)
         nearest(standing, node.label[:-1])
         path_to(standing, node.id)
-
-
-def _spare_from_collection() -> None:
-    """A full collection over a loaded model holds up requests for a tenth of a second, so it comes once a model."""
-    gc.unfreeze()
-    gc.collect()
-    # Caches that were keyed by the old model let go of its catalogue only during the first pass.
-    gc.collect()
-    gc.freeze()

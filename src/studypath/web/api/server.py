@@ -30,7 +30,7 @@ class PasswordChange(BaseModel):
 
 
 class Health(BaseModel):
-    status: Literal["ok"]
+    status: Literal["ok", "degraded"] = Field(description="`degraded` while a sound model stands in for a damaged one.")
     built: bool = Field(description="False while popularity stands in for a model.")
 
 
@@ -49,7 +49,7 @@ def change_password(request: Request, site: Here, who: Caller, change: PasswordC
 @api.get("/health", Access.PUBLIC)
 async def health(site: Here) -> Health:
     """200 while the database answers, and otherwise 503."""
-    return Health(status="ok", built=site.store.head().model is not None)
+    return Health(status="degraded" if site.live.fallback else "ok", built=site.store.head().model is not None)
 
 
 @pages.get("/metrics", Access.SERVICE)
