@@ -1,6 +1,7 @@
 """A lean HTTP load generator, so that the cores go to the server. It needs only the standard library."""
 
 import asyncio
+import json
 import re
 import time
 from collections.abc import Sequence
@@ -8,9 +9,11 @@ from contextlib import AsyncExitStack
 from typing import NamedTuple
 
 _LENGTH = re.compile(rb"content-length: (\d+)", re.I)
+_LONGEST_SECONDS = 600
 
 
 class Answer(NamedTuple):
+    request: bytes
     status: int
     seconds: float
     body: bytes
@@ -25,11 +28,12 @@ class Load(NamedTuple):
         return times[min(int(share * len(times)), len(times) - 1)]
 
 
-def request(target: str, credential: str, body: bytes | None = None) -> bytes:
-    """`credential` is a whole header line."""
-    lines = [f"{'GET' if body is None else 'POST'} {target} HTTP/1.1", "Host: 127.0.0.1", credential]
-    lines += [] if body is None else ["Content-Type: application/json", f"Content-Length: {len(body)}"]
-    return "\r\n".join([*lines, "", ""]).encode() + (body or b"")
+def request(target: str, credential: str, body: object = None, method: str = "POST") -> bytes:
+    """`credential` is a whole header line. The `method` is for a request with a body."""
+    content = b"" if body is None else json.dumps(body).encode()
+    lines = [f"{method if content else 'GET'} {target} HTTP/1.1", "Host: 127.0.0.1", credential]
+    lines += ["Content-Type: application/json", f"Content-Length: {len(content)}"] if content else []
+    return "\r\n".join([*lines, "", ""]).encode() + content
 
 
 def send(port: int, requests: Sequence[bytes], connections: int = 1, rate: float | None = None) -> Load:
@@ -37,7 +41,7 @@ def send(port: int, requests: Sequence[bytes], connections: int = 1, rate: float
 
     At a rate, each time counts from when the request was due, so a stall is charged to all that it delays.
     """
-    return asyncio.run(_send(port, requests, connections, rate))
+    return asyncio.run(asyncio.wait_for(_send(port, requests, connections, rate), _LONGEST_SECONDS))
 
 
 async def _send(port: int, requests: Sequence[bytes], connections: int, rate: float | None) -> Load:
@@ -52,7 +56,7 @@ async def _send(port: int, requests: Sequence[bytes], connections: int, rate: fl
             head = await reader.readuntil(b"\r\n\r\n")
             length = _LENGTH.search(head)
             body = await reader.readexactly(int(length[1])) if length else await _chunks(reader, head)
-            answers.append(Answer(int(head[9:12]), time.perf_counter() - due, body))
+            answers.append(Answer(message, int(head[9:12]), time.perf_counter() - due, body))
 
     async with AsyncExitStack() as opened:
         streams = [await asyncio.open_connection("127.0.0.1", port) for _ in range(connections)]
