@@ -7,6 +7,7 @@ import typer
 
 from studypath.cli.common import Folder, Json, command_group, opened
 from studypath.cli.output import print_counts, print_json, say
+from studypath.data.segments import clock
 
 if TYPE_CHECKING:
     from studypath.graph.facts import Evidence, Fact
@@ -34,12 +35,13 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show the facts about one thing, with their evidence; or what each resource teaches."""
-    graph = _read(workspace)
     if name is None:
-        _overview(graph, k, as_json)
+        _overview(_read(workspace), k, as_json)
         return
-    node = graph.find(name)
-    concept, facts = graph.concept(node), graph.about(node)
+    with opened(workspace) as school:
+        reader = school.graph_editor.graph
+        graph = reader.around([node := reader.find(name)])
+    concept, facts = graph.concept(node), graph.facts
     if as_json:
         print_json({"id": node, "concept": concept and concept._asdict(), "facts": list(map(_plain, facts))})
         return
@@ -177,7 +179,7 @@ def _place(evidence: "Evidence") -> str:
         return ""
     where = "" if evidence.page is None else f", page {evidence.page}"
     if evidence.start is not None:
-        where = ", {}:{:02}".format(*divmod(int(evidence.start), 60))
+        where = f", {clock(evidence.start)}"
     if evidence.bar is not None:
         where = f", bar {evidence.bar}"
     return f"{evidence.resource}{where}, {evidence.modality}: "

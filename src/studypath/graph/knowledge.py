@@ -117,6 +117,10 @@ class KnowledgeGraph:
         node = self.find(name)
         return [fact for fact in self.facts if node in (fact.source, fact.target)]
 
+    def knows(self, name: str) -> bool:
+        """Whether a thing has this id, name, alias or title."""
+        return name in self.resources or self.concept(name) is not None or name.casefold() in self._named
+
     def find(self, name: str, resource: bool = False) -> str:
         """The id of the node with this id, or else with this name, alias or title in any letter case.
 

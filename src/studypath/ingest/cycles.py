@@ -5,7 +5,7 @@ search from both ends, between their ranks: the searches meet in a cycle, or the
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -106,6 +106,27 @@ def near_cycles(links: Collection[tuple[str, str]]) -> set[str]:
         left = {node for node, count in waiting.items() if count}
         links = [(target, source) for source, target in links if source in left]
     return left
+
+
+def cycles_reached(
+    sources: Iterable[str], targets: Iterable[str], links_at: Callable[[set[str], bool], list[tuple[str, str]]],
+    settled: Container[str],
+) -> tuple[set[str], set[str]]:  # fmt: skip
+    """The nodes near any cycle through a link from a source to a target, and all the nodes whose cycles that covers.
+
+    `links_at(nodes, up)` gives the links to the nodes, or from them. Such a cycle lies wholly above the sources and
+    wholly below the targets, so the side that runs out first is enough. No such cycle passes through a `settled` node.
+    """
+    edge = {True: set(sources), False: set(targets)}
+    seen = {up: set(nodes) for up, nodes in edge.items()}
+    links: dict[bool, list[tuple[str, str]]] = {True: [], False: []}
+    while True:
+        up = len(seen[True]) <= len(seen[False])
+        links[up] += (found := links_at(edge[up], up))
+        edge[up] = {node for link in found if (node := link[not up]) not in seen[up] and node not in settled}
+        seen[up] |= edge[up]
+        if not edge[up]:
+            return near_cycles(links[up]), seen[up]
 
 
 Describe = Callable[[str, list[str]], str]

@@ -11,7 +11,7 @@ from studypath.store.database import Connection, Database
 if TYPE_CHECKING:
     from alembic.config import Config
 
-LATEST_VERSION = "0013"
+LATEST_VERSION = "0014"
 """The last migration. It is stated here so that opening a current database need not import Alembic."""
 
 VERSION_TABLE = "studypath_version"

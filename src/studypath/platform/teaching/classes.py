@@ -10,6 +10,8 @@ from studypath.data.arrays import Floats, Ints
 from studypath.data.dataset import Activity
 from studypath.data.records import LEARNER_ROLE
 from studypath.data.sparse import Sparse
+from studypath.graph.curriculum import curriculum_of
+from studypath.graph.knowledge import KnowledgeGraph
 from studypath.learner.memory import MASTERED, remembered
 from studypath.learner.state import coverage_of
 from studypath.platform.teaching.atlas import Atlas, Outline
@@ -127,12 +129,13 @@ def _mastery(atlas: Atlas, outline: Outline, roster: dict[str, str], events: lis
         members=pl.DataFrame(listed, SCHEMAS["members"], orient="row"),
         events=pl.DataFrame(rows, SCHEMAS["events"], orient="row"),
     )
-    activity, curriculum = Activity.from_tables(tables, catalogue, atlas.model.recommender.top_rating), atlas.curriculum
-    levels = remembered(coverage_of(curriculum, catalogue), activity.histories, now).levels
-    column = np.full(curriculum.size, -1)
-    column[[curriculum.index[concept] for concept in concepts]] = np.arange(len(concepts))
-    levels = levels.where((column[levels.columns] >= 0) & (levels.values > 0))
+    activity = Activity.from_tables(tables, catalogue, atlas.model.recommender.top_rating)
+    # The concepts are the first nodes of a curriculum that holds only this course's facts.
+    things, taught = atlas.graph.load(concepts), [fact for facts in outline.concepts.values() for fact in facts]
+    own = KnowledgeGraph(things.resources, {id: things.concepts[id] for id in concepts}, taught)
+    levels = remembered(coverage_of(curriculum_of(own, catalogue), catalogue), activity.histories, now).levels
+    levels = levels.where((levels.columns < len(concepts)) & (levels.values > 0))
     shape = len(activity.learners), len(concepts)
     return ClassMastery(
-        activity.learners, concepts, Sparse.from_entries(levels.rows, column[levels.columns], levels.values, shape)
+        activity.learners, concepts, Sparse.from_entries(levels.rows, levels.columns, levels.values, shape)
     )

@@ -84,6 +84,12 @@ def facts_matching(scope: Scope, relation: str | None, words: str) -> list[Fact]
     ]
 
 
+def course_concepts(scope: Scope, ids: list[str]) -> list[CourseConcept]:
+    scope.atlas.facts.load(ids)
+    scope.atlas.load_teachers(ids)
+    return [course_concept(scope, id) for id in ids]
+
+
 def course_concept(scope: Scope, id: str) -> CourseConcept:
     concept = scope.atlas.graph.concepts.get(id)
     if concept is None or not scope.nameable(id):
@@ -97,21 +103,17 @@ def course_concept(scope: Scope, id: str) -> CourseConcept:
 
 def concept_links(scope: Scope, id: str) -> ConceptLinks:
     concept = course_concept(scope, id)
-    facts = sorted(
-        filter(scope.shows, scope.atlas.facts.get(id, ())), key=lambda f: (f.relation != TEACHES, f.target != id)
-    )
+    facts = sorted(filter(scope.shows, scope.atlas.facts[id]), key=lambda f: (f.relation != TEACHES, f.target != id))
     links = with_evidence(scope, facts[:_MOST_LINKS])
     return ConceptLinks(**vars(concept), links=links, more=len(facts) - len(links))
 
 
 def one_link(scope: Scope, source: str, relation: str, target: str) -> Link:
     """In the graph or in the review queue."""
-    triple = Verdicts().spelt(source, relation, target)
-    facts = (*scope.atlas.facts.get(source, ()), *scope.atlas.review.get(source, ()))
-    found = [fact for fact in facts if fact.triple == triple and scope.shows(fact)]
-    if not found:
+    fact = scope.atlas.graph.fact(Verdicts().spelt(source, relation, target))
+    if not fact or not scope.shows(fact):
         raise NotFound("This course has no such link. Somebody may have changed it since the page was opened.")
-    return with_evidence(scope, found)[0]
+    return with_evidence(scope, [fact])[0]
 
 
 def _matches(scope: Scope, node: str, words: str) -> bool:

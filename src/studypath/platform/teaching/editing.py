@@ -35,7 +35,7 @@ def correct(scope: Scope, editor: Editor, wish: Correction) -> str | None:
 def _on_concept(scope: Scope, editor: Editor, wish: Correction) -> str | None:
     if wish.action == "add":
         lesson = _own(scope, scope.find(wish.target or scope.course, concept=False))
-        known = scope.atlas.named.get(" ".join(wish.source.split()).casefold(), ())
+        known = scope.atlas.named(" ".join(wish.source.split()))
         if any(node in scope.atlas.graph.concepts and scope.nameable(node) for node in known):
             editor.add(lesson, TEACHES, concept := scope.find(wish.source, concept=True))
             return concept

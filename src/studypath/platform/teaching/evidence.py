@@ -62,7 +62,7 @@ def _may_show(scope: Scope, fact: Fact, one: Evidence) -> bool:
         return True
     if one.modality not in _COUNTED or scope.visible.all():
         return scope.sees(one.resource)
-    names = (scope.atlas.named.get(name.casefold(), ()) for name in re.findall("“(.*?)”", one.text, re.DOTALL))
+    names = (scope.atlas.named(name) for name in re.findall("“(.*?)”", one.text, re.DOTALL))
     known = (any(scope.sees(node) or node in (fact.source, fact.target) for node in nodes) for nodes in names)
     return scope.sees(one.resource) and all(known)
 

@@ -121,7 +121,7 @@ def communities(scope: Scope) -> list[list[Thing]]:
 
 def similar_courses(scope: Scope) -> list[Compared]:
     """The course and its nine closest, by what they teach and build on. Only what the teacher may see counts."""
-    catalogue, curriculum = scope.atlas.catalogue, scope.atlas.curriculum
+    catalogue, curriculum = scope.atlas.catalogue, scope.atlas.model.curriculum()
     own = scope.outline.resources[scope.course]
     courses = np.array([own, *(one for one in np.flatnonzero(catalogue.courses & scope.visible) if one != own)])
     profiles = analytics.course_profiles(catalogue, _covered(curriculum, scope.visible), courses)

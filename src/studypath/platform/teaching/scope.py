@@ -6,11 +6,11 @@ from functools import cached_property
 
 from studypath.data.arrays import Flags
 from studypath.errors import StudypathError
-from studypath.graph.facts import INFERRED, SAME_AS, TEACHES, Fact
+from studypath.graph.facts import INFERRED, SAME_AS, Fact
 from studypath.platform.errors import NotFound
 from studypath.platform.identity import Identity
 from studypath.platform.permissions import Permissions
-from studypath.platform.teaching.atlas import RELATIONS, Atlas, Outline
+from studypath.platform.teaching.atlas import RELATIONS, Atlas, ByNode, Outline
 from studypath.serving.standings import standing_of
 
 
@@ -57,6 +57,8 @@ class Scope:
 
     def nameable(self, node: str) -> bool:
         """Not a hidden resource of another course, nor a concept that only such resources teach."""
+        if any(self.sees(fact.source) for fact in self.outline.concepts.get(node, ())):
+            return True
         if node not in self._nameable:
             concept = self.atlas.graph.concept(node)
             untaught = concept is not None and not any(self.atlas.teachers(node))
@@ -65,25 +67,30 @@ class Scope:
 
     def shared(self, concept: str) -> bool:
         """Whether somebody else's course teaches it, or has been said to rest on it."""
-        for fact in self.atlas.facts.get(concept, ()):
-            other = fact.source if fact.target == concept else fact.target
-            relies = fact.relation == TEACHES or (fact.origin != INFERRED and fact.source == concept)
-            holders = [other] if other in self.atlas.graph.resources else self.atlas.teachers(other)
-            if relies and not all(map(self.teaches, holders)):
-                return True
-        return False
+        atlas = self.atlas
+        if concept in atlas.graph.proposed:
+            return False
+        if not all(map(self.teaches, atlas.teachers(concept))):
+            return True
+        resting = [fact.target for fact in atlas.facts[concept] if fact.origin != INFERRED and fact.source == concept]
+        atlas.load_teachers(resting)
+        holders = ([other] if other in atlas.graph.resources else atlas.teachers(other) for other in resting)
+        return not all(self.teaches(holder) for listed in holders for holder in listed)
 
     def shows(self, fact: Fact) -> bool:
         return self.outline.concerns(fact) and self.nameable(fact.source) and self.nameable(fact.target)
 
     @cached_property
     def facts(self) -> list[Fact]:
-        return sorted(self._among(self.atlas.facts), key=lambda fact: RELATIONS.index(fact.relation))
+        return sorted(
+            self._among(self.atlas.concerning(self.outline)[0]), key=lambda fact: RELATIONS.index(fact.relation)
+        )
 
     @cached_property
     def review(self) -> list[Fact]:
         """Doubtful merges first, then the likeliest."""
-        return sorted(self._among(self.atlas.review), key=lambda fact: (fact.relation != SAME_AS, -fact.confidence))
+        waiting = self._among(self.atlas.concerning(self.outline)[1])
+        return sorted(waiting, key=lambda fact: (fact.relation != SAME_AS, -fact.confidence))
 
     def thing(self, node: str) -> Thing:
         graph = self.atlas.graph
@@ -102,7 +109,7 @@ class Scope:
         if fits(name):
             return name
         folded = " ".join(name.split()).casefold()
-        found = sorted(filter(fits, self.atlas.named.get(folded, ())), key=rank)
+        found = sorted(filter(fits, self.atlas.named(folded)), key=rank)
         if not found:
             own = [graph.name(node) for node in (*self.outline.concepts, *self.outline.resources) if fits(node)]
             near = ", ".join(f"“{one}”" for one in difflib.get_close_matches(name, own))
@@ -114,6 +121,6 @@ class Scope:
             )
         return found[0]
 
-    def _among(self, by_node: dict[str, list[Fact]]) -> list[Fact]:
+    def _among(self, by_node: ByNode) -> list[Fact]:
         nodes = (*self.outline.concepts, *self.outline.resources)
         return list({fact[:3]: fact for node in nodes for fact in by_node.get(node, ()) if self.shows(fact)}.values())

@@ -2,7 +2,11 @@
 
 import sqlalchemy as sa
 
+from studypath.store.schema import plain
 from studypath.store.schema.base import metadata, seq
+
+sa.Index("links_by_target", *plain.metadata.tables["links"].c["target", "relation"])
+sa.Index("concepts_by_revision", plain.metadata.tables["concepts"].c.revision)
 
 sa.Table(
     "edits",
@@ -15,7 +19,20 @@ sa.Table(
     sa.Column("name", sa.Text),
 )
 
-# Each build replaces these two.
+# A build's `revision` is null until all its rows are written. The last one that has a revision is in use.
+sa.Table("graph_builds", metadata, seq(), sa.Column("revision", sa.BigInteger))
+
+# What may bear each case-folded name. Build 0 is for the plain tables, up to the revision of the build in use.
+sa.Table(
+    "graph_names",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("node", sa.Text, primary_key=True),
+    sa.Column("build", sa.BigInteger, primary_key=True, autoincrement=False),
+    sqlite_with_rowid=False,
+)
+
+# In these two, the bits of `seq` above the lowest 32 are the number of the build.
 sa.Table(
     "inferred_concepts",
     metadata,
@@ -27,6 +44,7 @@ sa.Table(
     sa.Column("description", sa.Text),
     sa.Column("confidence", sa.Double, nullable=False),
     sa.Column("origin", sa.Text, nullable=False),
+    sa.Index("inferred_concepts_by_id", "id"),
 )
 
 sa.Table(
@@ -39,4 +57,6 @@ sa.Table(
     sa.Column("confidence", sa.Double, nullable=False),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("evidence", sa.Text, nullable=False),  # JSON
+    sa.Index("inferred_facts_by_source", "source", "relation"),
+    sa.Index("inferred_facts_by_target", "target", "relation"),
 )

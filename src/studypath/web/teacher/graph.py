@@ -57,7 +57,7 @@ def course_graph(desk: AtDesk) -> CourseGraph:
 def course_concepts(desk: AtDesk, window: Paging, q: Words = "") -> Paged[CourseConcept]:
     """In the order in which they are first taught."""
     page = window.of(concepts.concepts_matching(desk.scope, q))
-    return Paged(items=[concepts.course_concept(desk.scope, id) for id in page.items], cursor=page.cursor)
+    return Paged(items=concepts.course_concepts(desk.scope, page.items), cursor=page.cursor)
 
 
 @api.get("/teach/concept", Access.COURSE_TEACHER)

@@ -178,6 +178,6 @@ def _save(desk: Desk, design: Design, number: int | None) -> Module:
 def _as_things_stand(desk: Desk, module: Module) -> Module:
     """Less the concepts that have since gone, and what other courses have since hidden."""
     scope, design = desk.scope, module.design
-    concepts = concepts_now(design, scope.atlas.sources.verdicts.merged)
+    concepts = concepts_now(design, scope.atlas.graph.verdicts.merged)
     kept = [concept for concept in concepts if concept in scope.atlas.graph.concepts and scope.nameable(concept)]
     return replace(module, design=replace(design, resources=list(filter(scope.sees, design.resources)), concepts=kept))
