@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.catalogue import Catalogue
+from studypath.data.collector import collector_paused
 from studypath.data.feedback import ON_ROSTER, Logged, interpret, top_rating
 from studypath.data.histories import Histories, Said, event_order
 from studypath.data.records import LEARNER_ROLE, Event, Link, Member, Resource, Statement
@@ -15,6 +16,8 @@ from studypath.data.segments import Segment
 from studypath.data.study import learning_of, with_habits
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from studypath.data.tables import Tables
 
 _SEARCH_LIFE = 5
@@ -72,6 +75,7 @@ class Dataset:
             object.__setattr__(self, "catalogue", catalogue)
 
     @staticmethod
+    @collector_paused()
     def from_tables(tables: "Tables") -> "Dataset":
         import polars as pl
 
@@ -83,7 +87,7 @@ class Dataset:
         records = list(resources.values())
         catalogue = Catalogue().updated(
             records,
-            [Link(*row) for row in tables.links.iter_rows()],
+            list(map(Link._make, zip(*map(_shared_values, tables.links), strict=True))),
             tables.members.filter(role=LEARNER_ROLE)["resource"].unique(),
             dict(tables.concepts.select("id", "name").iter_rows()),
         )
@@ -109,6 +113,12 @@ def history_of(
     logged = Logged(list(actions), np.zeros(len(events), np.int32), resource, time, action, progress, score)
     history = _histories(catalogue, top, logged, 1, queries)
     return replace(history, statements={0: _said(statements, catalogue)}) if statements else history
+
+
+def _shared_values(column: "pl.Series") -> list[Any]:
+    """Equal values are one object, since a million links name the same few relations and ends."""
+    distinct: dict[Any, Any] = {}
+    return [distinct.setdefault(value, value) for value in column]
 
 
 def _said(statements: Iterable[Statement], catalogue: Catalogue) -> Sequence[Said]:

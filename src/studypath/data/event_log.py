@@ -7,59 +7,78 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from studypath.data.arrays import Floats, Ints
 from studypath.data.feedback import ON_ROSTER, Logged
-from studypath.data.tables import Tables
+from studypath.data.tables import Tables, empty
 
 EVENTS_AT_ONCE = 500_000
 _MOST_PARTS = 200
-"""Each part takes a pass over one byte for every event."""
+"""Each part takes a pass over a small number for every event."""
+
+
+class _Table:
+    """Numbers its ids a part at a time, so that no second copy of a whole column is kept."""
+
+    def __init__(self, rows: pl.DataFrame, numberers: Mapping[str, Callable[[Any], int]]) -> None:
+        """A column's numberer is asked once for each distinct id, in order of first appearance."""
+        self.rows = rows.cast({name: pl.Categorical for name in numberers if rows.schema[name] != pl.Enum})
+        self._numbers = {}
+        for name, number_of in numberers.items():
+            distinct = self.rows[name].unique(maintain_order=True)
+            codes = _codes(distinct)
+            self._numbers[name] = np.zeros(codes.max(initial=0) + 2, np.int32)
+            self._numbers[name][codes] = [number_of(id) for id in distinct.to_list()]
+
+    def column(self, rows: pl.DataFrame, name: str) -> Any:
+        return self._numbers[name][_codes(rows[name])] if name in self._numbers else rows[name].to_numpy()
+
+
+def _codes(ids: pl.Series) -> Ints:
+    return ids.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
 
 
 class EventLog:
     """A membership counts as an enrolment that comes before all events. Numbers follow first appearance."""
 
     def __init__(self, tables: Tables, resources: Mapping[str, int]) -> None:
-        self.learners: dict[str, int] = {}
-        self._actions: dict[str, int] = {}
+        learners, actions = dict[str, int](), dict[str, int]()
+        numberers = {
+            "learner": lambda id: learners.setdefault(id, len(learners)),
+            "action": lambda id: actions.setdefault(id, len(actions)),
+            "resource": lambda id: resources.get(id or "", -1),
+        }
         enrolments = tables.members.select("learner", "resource", action=pl.lit(ON_ROSTER))
-        numbered = [
-            rows.with_columns(
-                _numbered(rows["learner"], lambda id: self.learners.setdefault(id, len(self.learners))),
-                _numbered(rows["action"], lambda id: self._actions.setdefault(id, len(self._actions))),
-                _numbered(rows["resource"], lambda id: resources.get(id, -1)),
-            )
-            for rows in (enrolments, tables.events.drop("id", strict=False))
-        ]
-        self._rows = pl.concat(numbered, how="diagonal")
+        enrolments = pl.concat([empty("events"), enrolments], how="diagonal_relaxed")
+        self._tables = [_Table(rows.drop("id", strict=False), numberers) for rows in (enrolments, tables.events)]
+        self.learners, self._actions = learners, list(actions)
 
-    def ratings(self) -> np.ndarray:
-        return self._rows["score"].filter(self._rows["action"] == self._actions.get("rate", -1)).to_numpy()
+    def ratings(self) -> Floats:
+        events = self._tables[-1].rows
+        return events["score"].filter(events["action"] == "rate").to_numpy() if "rate" in self._actions else np.zeros(0)
 
     def as_arrived(self) -> Iterator[Logged]:
-        return map(self._logged, self._rows.iter_slices(EVENTS_AT_ONCE))
+        for table in self._tables:
+            for rows in table.rows.iter_slices(EVENTS_AT_ONCE):
+                yield self._logged([(table, rows)])
 
     def by_learners(self) -> Iterator[tuple[Logged, int, dict[int, str]]]:
         """For each run of learners: their events, with the first learner as 0; their count; the queries by event."""
-        learner = self._rows["learner"].to_numpy()
-        size = max(EVENTS_AT_ONCE, len(learner) // _MOST_PARTS + 1)
-        runs = np.bincount(learner, minlength=len(self.learners)).cumsum() // size
-        bounds = [0, *(np.flatnonzero(np.diff(runs)) + 1).tolist(), len(runs)]
-        part_of = np.arange(len(bounds) - 1, dtype=np.uint8).repeat(np.diff(bounds))[learner]
-        del learner
+        bounds, parts_of = self._runs()
         for part, (first, stop) in enumerate(pairwise(bounds)):
-            rows = self._rows.filter(pl.Series(part_of == part)).with_columns(pl.col("learner") - first)
-            queries = rows.select("query").with_row_index().filter(pl.col("query") != "")
-            yield self._logged(rows), stop - first, dict(queries.iter_rows())
+            chosen = [(table, table.rows.filter(part_of == part)) for table, part_of in parts_of]
+            logged, ((_, enrolments), (_, events)) = self._logged(chosen), chosen
+            queries = events.select("query").with_row_index(offset=enrolments.height).filter(pl.col("query") != "")
+            yield logged._replace(learner=logged.learner - first), stop - first, dict(queries.iter_rows())
 
-    def _logged(self, rows: pl.DataFrame) -> Logged:
-        return Logged(list(self._actions), *(rows[name].to_numpy() for name in Logged._fields[1:]))
+    def _runs(self) -> tuple[list[int], list[tuple[_Table, Ints]]]:
+        """The learners at which runs begin and end, and for each table the run of each row."""
+        learners = [table.column(table.rows, "learner") for table in self._tables]
+        counts = np.add(*(np.bincount(learner, minlength=len(self.learners)) for learner in learners))
+        runs = counts.cumsum() // max(EVENTS_AT_ONCE, counts.sum() // _MOST_PARTS + 1)
+        bounds = [0, *(np.flatnonzero(np.diff(runs)) + 1).tolist(), len(runs)]
+        part_of = np.arange(len(bounds) - 1, dtype=np.int16).repeat(np.diff(bounds))
+        return bounds, [(table, part_of[learner]) for table, learner in zip(self._tables, learners, strict=True)]
 
-
-def _numbered(ids: pl.Series, number_of: Callable[[Any], int]) -> pl.Series:
-    """`number_of` is asked once for each distinct id, in order of first appearance."""
-    ids = ids if ids.dtype == pl.Enum else ids.cast(pl.Categorical)
-    distinct = ids.unique(maintain_order=True)
-    codes, rows = (series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy() for series in (distinct, ids))
-    numbers = np.zeros(codes.max(initial=0) + 2, np.int32)
-    numbers[codes] = [number_of(id) for id in distinct.to_list()]
-    return pl.Series(ids.name, numbers[rows])
+    def _logged(self, parts: list[tuple[_Table, pl.DataFrame]]) -> Logged:
+        columns = (np.concatenate([table.column(rows, name) for table, rows in parts]) for name in Logged._fields[1:])
+        return Logged(self._actions, *columns)

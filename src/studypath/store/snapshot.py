@@ -99,11 +99,15 @@ def _all_events(connection: Connection, ids: Mapping[str, _Ids], left_out: list[
     columns = [name for name in SCHEMAS["events"] if not (lean and name == "id")]
     if lean:
         ids = {name: one.enumerated() for name, one in ids.items()}
-    parts = []
+    parts, nulls = [], dict[str, pl.Series]()
     for where in _ranges(connection, "events"):
         part = read_events(connection, where, [name for name in columns if name in ("query", "id")])
         part = _named(part.remove(pl.col("learner").is_in(left_out)), ids).select(columns)
-        parts.append(part.cast({"query": pl.Categorical}) if lean else part)
+        part = part.cast({"query": pl.Categorical}) if lean else part
+        # A null takes as much room as a value, so parts share the columns that are all null.
+        unused = [column for column in part if not column.count()]
+        nulls |= {column.name: column.clear(ROWS_PER_READ) for column in unused if column.name not in nulls}
+        parts.append(part.with_columns(nulls[column.name].head(part.height) for column in unused))
     return pl.concat(parts)
 
 
