@@ -6,13 +6,13 @@ Needs Linux, two cores, and the cluster and media extras. Everything listens on 
 import argparse
 import hashlib
 import os
-import shutil
+import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 import psutil
@@ -25,11 +25,14 @@ from benchmarks.timing import timed
 from studypath import Workspace
 from studypath.cluster import connected
 from studypath.data.arrays import in_parallel
-from studypath.engine.cases import cases_of
+from studypath.data.dataset import Activity
+from studypath.engine.cases import cases_of, feature_names
+from studypath.engine.holdout import Fold, folds
+from studypath.engine.query import Query
 from studypath.models import linear, transitions
 from studypath.models.counts import co_occurrence, counts_kept, summed
 
-_SCALE, _COPIES, _FOLDS, _VIDEOS = 0.1, 4, 2, 16
+_SCALE, _COUNTED_STEPS, _VIDEOS, _FEW = 0.03, 10_000_000, 16, 100
 
 Work = Callable[[str, bool], object]
 """Does the work at an address, or here for "". With the flag it does a little, to load libraries and kernels."""
@@ -61,42 +64,56 @@ def media(folder: Path, size: float) -> dict[str, Work]:
     return {f"`ingest` of {count} slide videos": ingest}
 
 
-def activity(folder: Path, size: float) -> dict[str, Work]:
+def national(folder: Path, size: float) -> Path:
     national_data.write(folder, _SCALE * size)
-    school = Workspace(folder / "workspace", database="")
-    school.ingest(folder / "export", scheduler="")
-    shutil.rmtree(folder / "export")
-    with patch("studypath.engine.rehearsal.cases_of", wraps=cases_of) as watched:
-        report = school.build(scheduler="")
-    fold, blend, catalogue, offered, names, _ = watched.call_args_list[0].args
-    rows, keep = np.tile(np.arange(len(fold.training)), _COPIES), counts_kept(len(catalogue))
+    with Workspace(folder / "workspace", database="") as school:
+        school.ingest(folder / "export", scheduler="")
+        school.build(scheduler="")
+        return school.folder
+
+
+def activity(school: Workspace) -> dict[str, Work]:
+    """The stages of a build are timed by themselves, since its other stages stay on one machine."""
+    recommender = school._live.current().recommender
+    catalogue, blend = recommender.catalogue, recommender.main.blend
+    everyone = Activity.from_tables(school._store.snapshot().tables, catalogue, recommender.top_rating).histories
+    fold, offered = folds(everyone, np.random.default_rng(0))[0], catalogue.of_kinds(recommender.usual_kinds)
+    names = feature_names(fold, blend, catalogue)
+    copies = max(round(_COUNTED_STEPS / everyone.lengths.sum()), 1)
+    rows, keep = np.tile(np.arange(len(everyone)), copies), counts_kept(len(catalogue))
 
     def counts(address: str, little: bool) -> object:
-        histories = fold.training.take(rows[: len(rows) // _COPIES // 2] if little else rows)
+        histories = everyone.take(rows[:_FEW] if little else rows)
         jobs = lambda: summed(histories, linear._count, keep), lambda: summed(histories, transitions._count)
         with connected(address, school.folder):
             found = list(in_parallel(lambda job: job(), (*jobs, lambda: [co_occurrence(histories)])))
         return [(matrix.starts, matrix.columns, matrix.values) for matrices in found for matrix in matrices]
 
     def features(address: str, little: bool) -> object:
+        own = _first_cases(fold) if little else fold
         with connected(address, school.folder):
-            seeds = range(1 if little else _FOLDS)
-            found = [cases_of(fold, blend, catalogue, offered, names, np.random.default_rng(seed)) for seed in seeds]
-        return [(part.matrix, part.start, part.answer) for parts in found for part in parts]
+            found = cases_of(own, blend, catalogue, offered, names, np.random.default_rng(0))
+        return [(part.matrix, part.start, part.answer) for part in found]
 
     def lists(address: str, little: bool) -> object:
-        return None if little else school.recommend_all(scheduler=address)
+        if not little:
+            return school.recommend_all(scheduler=address).write_csv()
+        with connected(address, school.folder):
+            return list(recommender.rank_all(everyone.take(slice(_FEW)), Query(), time.time()))
 
     return {
-        f"Counts of {fold.training.lengths.sum() * _COPIES / 1e6:.1f} million steps": counts,
-        f"Features of {len(fold.answer) * _FOLDS:,} held-out steps": features,
-        f"`recommend_all` for {report.learners:,} learners": lists,
+        f"Counts of {everyone.lengths.sum() * copies / 1e6:.1f} million steps": counts,
+        f"Features of {len(fold.answer):,} held-out steps": features,
+        f"`recommend_all` for {len(everyone):,} learners": lists,
     }
 
 
+def _first_cases(fold: Fold) -> Fold:
+    few = {name: getattr(fold, name)[:_FEW] for name in ("answer", "learner", "weight")}
+    return replace(fold, before=fold.before.take(slice(_FEW)), **few)
+
+
 def _digest(result: object) -> str:
-    if hasattr(result, "write_csv"):
-        result = result.write_csv()
     digest = hashlib.sha256()
     for part in result if isinstance(result, list) else [result]:
         for one in part if isinstance(part, tuple) else [part]:
@@ -112,18 +129,22 @@ def measured(work: Work, cluster: Loopback | None) -> Cost:
     work(address := cluster.address if cluster else "", True)
     before = cpu_seconds()
     wall, result = timed(work, address, False)
-    return Cost(wall, *cpu_seconds() - before, _digest(result))
+    cost = Cost(wall, *(cpu_seconds() - before).tolist(), _digest(result))
+    print(work.__name__, cost, file=sys.stderr, flush=True)
+    return cost
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=float, default=1.0, help="times the usual inputs")
     parser.add_argument("--only", choices=("media", "activity"))
+    parser.add_argument("--workspace", type=Path, help="a built one, in place of a generated one")
     options = parser.parse_args()
     print_heading("On a cluster", None)
     with TemporaryDirectory(prefix="studypath-") as folder:
-        makers = [make for make in (media, activity) if options.only in (None, make.__name__)]
-        works = {name: work for make in makers for name, work in make(Path(folder), options.size).items()}
+        works = {} if options.only == "activity" else media(Path(folder), options.size)
+        if options.only != "media":
+            works |= activity(Workspace(options.workspace or national(Path(folder), options.size), database=""))
         costs = {name: [measured(work, None)] for name, work in works.items()}
         with loopback(Path(folder, "cluster")) as cluster:
             for core in sorted(os.sched_getaffinity(0))[:2]:
