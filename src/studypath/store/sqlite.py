@@ -31,15 +31,13 @@ _SETTINGS = f"""
     PRAGMA wal_autocheckpoint = {_LOG_PAGES};
     PRAGMA journal_size_limit = 67108864;
 """
-_ALONE = "PRAGMA locking_mode = EXCLUSIVE;"
-"""On a full disk there is no room for the file that readers share. They can still read, one at a time, without it."""
 
 
 class SqliteConnection(Connection):
     driver: sqlite3.Connection
 
-    def __init__(self, driver: sqlite3.Connection, reusable: bool = True) -> None:
-        self.driver, self.reusable = driver, reusable
+    def __init__(self, driver: sqlite3.Connection) -> None:
+        self.driver = driver
 
     @contextmanager
     def bulk_loading(self) -> Iterator[None]:
@@ -91,6 +89,19 @@ class SqliteConnection(Connection):
         return sum(self.driver.execute(start + values, parameters).rowcount for values, parameters in batches)
 
 
+class _LoneReader(SqliteConnection):
+    """On a full disk there is no room for the file that connections share. One at a time can read without it."""
+
+    reusable = False
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        if sql == SqliteDatabase.begin_writing:
+            full = sqlite3.OperationalError()
+            full.sqlite_errorcode = sqlite3.SQLITE_FULL
+            raise full
+        return super().rows(sql, parameters)
+
+
 class SqliteDatabase(Database):
     sqlalchemy_url = "sqlite://"
     shared = False
@@ -108,8 +119,8 @@ class SqliteDatabase(Database):
         while True:
             driver = sqlite3.connect(self._path, timeout=timeout, isolation_level=None, check_same_thread=False)
             try:
-                driver.executescript(_ALONE * alone + _SETTINGS)
-                return SqliteConnection(driver, reusable=not alone)
+                driver.executescript("PRAGMA locking_mode = EXCLUSIVE;" * alone + _SETTINGS)
+                return _LoneReader(driver) if alone else SqliteConnection(driver)
             except sqlite3.Error as fault:
                 driver.close()
                 if getattr(fault, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHMSIZE and not alone:
