@@ -1,10 +1,11 @@
 """The chance that one concept is a prerequisite of another, learned from teachers' links where there are enough."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from studypath.data.arrays import THREADS, Floats, Ints, slices
+from studypath.data.arrays import Floats, Ints, slices
 from studypath.graph.relations.matrices import shares
 from studypath.graph.relations.neighbourhood import Neighbourhood
 from studypath.graph.relations.prior import log_odds
@@ -22,6 +23,8 @@ _ALIKE = 20
 _SUREST = 0.99
 PAIRS_AT_ONCE = 20_000
 _MOST_TREES, _PATIENCE = 300, 30
+_MANY_PAIRS, _SCREENING_TREES, _HOPELESS = 250_000, 30, -3.0
+"""Of more pairs than this, those to which the first trees give such log odds are not shown to the others."""
 _PARAMETERS = {
     "objective": "binary",
     "learning_rate": 0.08,
@@ -58,20 +61,24 @@ class PrerequisiteModel:
         from scipy.special import expit
 
         parts = ((first[part], second[part]) for part in slices(len(first), PAIRS_AT_ONCE))
-        odds = np.hstack([np.zeros((2, 0)), *(self._log_odds(*part) for part in parts)])
+        odds = np.hstack([np.zeros((2, 0)), *(self._log_odds(*part, len(first) > _MANY_PAIRS) for part in parts)])
         chance = expit(odds) + 1e-9
         # Only one direction can hold. Trees score each alone and blur the two, so their split is sharpened.
         split = chance ** (2 if self.trained else 1)
         return np.minimum(chance.sum(0), _SUREST) * split / split.sum(0)
 
-    def _log_odds(self, first: Ints, second: Ints) -> Floats:
+    def _log_odds(self, first: Ints, second: Ints, screen: bool) -> Floats:
         signals = self._signals.of(first, second)
         prior, ends = log_odds(signals), (np.r_[first, second], np.r_[second, first])
         if not self.trained:
             return prior
         text = [values.ravel() for values in (prior, *signals.values())]
         rows = np.array(text + self._traits_of(*ends) + self._graph.of(*ends), np.float32).T
-        return np.reshape(self._booster.predict(rows, raw_score=True, num_threads=THREADS), (2, -1))
+        predict = partial(self._booster.predict, raw_score=True, num_threads=1)
+        odds = np.array(predict(rows, num_iteration=_SCREENING_TREES if screen else None))
+        if screen and (hopeful := np.flatnonzero(odds > _HOPELESS)).size:
+            odds[hopeful] = predict(rows[hopeful])
+        return odds.reshape(2, -1)
 
     def _traits_of(self, source: Ints, target: Ints) -> list[Floats]:
         return [trait[end] for trait in self._traits for end in (source, target)]
