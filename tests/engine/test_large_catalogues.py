@@ -66,7 +66,7 @@ def large(tmp_path, monkeypatch):
 
 def add_lessons(school, folder):
     resources = [Resource("algebra6", "video", "Algebra Fa", position=5, tags=("fresh", "algebra"))]
-    resources += [Resource("openings", "video", "Algebra Aa again", tags=("fresh",))]
+    resources += [Resource("openings", "video", "French Af again")]
     links = [Link("algebra6", "part_of", "algebra"), Link("algebra6", "teaches", "rings")]
     school.ingest(write_tables(folder, resources=resources, links=links, events=[Event("ann", "algebra6")]))
 
@@ -89,6 +89,6 @@ def test_all_lists_equal_single_ones_after_edits_searches_and_statements(large, 
 def test_a_new_lesson_follows_its_syllabus_at_once_and_its_text_after_an_update(large, tmp_path):
     add_lessons(large, tmp_path / "more")
     assert "algebra6" in ids(large.recommend(history=["algebra4", "algebra5"], k=5))
-    assert ids(large.similar("openings", k=1)) != ["algebra1"]
+    assert ids(large.similar("openings", k=1)) != ["french1"]
     assert large.update().why_built is None
-    assert ids(large.similar("openings", k=1)) == ["algebra1"]
+    assert ids(large.similar("openings", k=1)) == ["french1"]
