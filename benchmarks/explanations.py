@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import combinations
 from statistics import mean, median
 
 import numpy as np
@@ -19,6 +20,9 @@ from studypath.engine.standing import Standing
 from studypath.workspace import Workspace
 
 _GROUPS = "every history", "3 or more resources", "5 or more resources", "random among the uncited"
+_CEILING = "the best removal of as many, in place of the cited"
+_TRIED = 8
+"""The best removal is sought among this many of the latest resources, and the cited ones."""
 _DEEPEST = 96
 """A resource that falls further counts as ranked just below this."""
 
@@ -31,7 +35,7 @@ def rank_without(standing: Standing, resource: str, removed: frozenset[str]) -> 
     return [*ranked, standing.catalogue.index[resource]].index(standing.catalogue.index[resource]) + 1
 
 
-def measured(school: Workspace, count: int, seed: int = 0) -> dict[str, str]:
+def measured(school: Workspace, count: int, seed: int = 0, ceiling: bool = False) -> dict[str, str]:
     records, rng = Records(school._store.snapshot().tables, school.graph()), random.Random(seed)
     learners = rng.sample(sorted(records.routes), min(count, len(records.routes)))
     school.recommend(learners[0], K).to_dict()
@@ -50,7 +54,7 @@ def measured(school: Workspace, count: int, seed: int = 0) -> dict[str, str]:
             cited = frozenset(reason.resource for reason in reasons[rank - 1] if reason.resource)
             citing.append(bool(cited))
             if cited:
-                for group, pair in _falls(standing, resource, rank, cited, taken, rng):
+                for group, pair in _falls(standing, resource, rank, cited, taken, rng, ceiling):
                     falls[group].append(pair)
     figures = {
         "Largest relative error of base + values against the score": f"{max(errors):.0e}",
@@ -61,12 +65,15 @@ def measured(school: Workspace, count: int, seed: int = 0) -> dict[str, str]:
         f"CPU time of reasons for {K} items, median": milliseconds(median(times)),
         "The same, 95th percentile": milliseconds(float(np.percentile(times, 95))),
     }
-    return figures | {f"Places lost, cited / random: {group}": _compared(falls[group]) for group in _GROUPS}
+    return figures | {
+        f"Places lost, cited / random: {group}": _compared(falls[group]) for group in (*_GROUPS, _CEILING)
+    }
 
 
 def _falls(
-    standing: Standing, resource: str, rank: int, cited: frozenset[str], taken: list[str], rng: random.Random
-) -> Iterator[tuple[str, tuple[int, int]]]:
+    standing: Standing, resource: str, rank: int, cited: frozenset[str], taken: list[str], rng: random.Random,
+    ceiling: bool,
+) -> Iterator[tuple[str, tuple[int, int]]]:  # fmt: skip
     """The places lost without the cited resources and without as many random ones, for each group that applies."""
 
     def fall(removed: Iterable[str]) -> int:
@@ -75,6 +82,9 @@ def _falls(
     everyone, three, five, uncited = _GROUPS
     pair = fall(cited), fall(rng.sample(taken, len(cited)))
     yield from ((group, pair) for group, least in ((everyone, 1), (three, 3), (five, 5)) if len(taken) >= least)
+    if ceiling:
+        rivals = combinations(dict.fromkeys([*cited, *taken[-_TRIED:]]), len(cited))
+        yield _CEILING, (max(map(fall, rivals)), pair[1])
     if len(others := [one for one in taken if one not in cited]) >= len(cited):
         yield uncited, (pair[0], fall(rng.sample(others, len(cited))))
 
@@ -90,6 +100,7 @@ def main() -> None:
     parser = command_line(__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", default=["videos", "tutorials"], help="(%(default)s)")
     parser.add_argument("--learners", type=int, default=600, help="how many are sampled (%(default)s)")
+    parser.add_argument("--ceiling", action="store_true", help="also find the most that any citation could lose")
     options = parser.parse_args()
     print_heading("Explanations", options.database)
     columns = {}
@@ -97,7 +108,7 @@ def main() -> None:
         with scratch(options.database) as place, Workspace(place.folder / "workspace", place.database) as school:
             school.ingest(benchmark.tables)
             school.build()
-            columns[benchmark.name] = measured(school, options.learners)
+            columns[benchmark.name] = measured(school, options.learners, ceiling=options.ceiling)
     rows = ([label, *(figures[label] for figures in columns.values())] for label in next(iter(columns.values())))
     print_table("Each sampled learner's first item and one other are tested by removal.", ("Figure", *columns), rows)
 

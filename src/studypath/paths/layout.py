@@ -36,9 +36,14 @@ class Lists:
         """The first column."""
         return self._columns[0][self._starts[owner] : self._starts[owner + 1]].tolist()
 
+    @cached_property
+    def filled(self) -> "memoryview[bool]":
+        """Whether each owner has any."""
+        return (np.diff(self._starts) > 0).data
+
     def rows(self, owner: int) -> Iterator[tuple[Any, ...]]:
         own = slice(self._starts[owner], self._starts[owner + 1])
-        return zip(*[column[own] for column in self._columns], strict=True)
+        return zip(*[column[own] for column in self._columns])  # noqa: B905 - a keyword costs more than the slices
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ class Options:
         self.clips: dict[int, Clip] = {}
         self._clip_numbers: dict[Clip, int] = {}
         self._seconds, self._practice, self._whole = layout.seconds.data, layout.is_practice.data, layout.is_whole.data
+        self.needy = layout.prerequisites.filled
         self._teachers: dict[int, list[int]] = {}
         self._assumed: dict[int, set[int]] = {}
         self._dislike: dict[int, float] = {}
@@ -116,7 +117,7 @@ class Options:
 
     def assumes(self, resource: int) -> Collection[int]:
         """Its nearer prerequisites, at any depth."""
-        if not self.layout.prerequisites[resource]:
+        if not self.needy[resource]:
             return ()
         if resource not in self._assumed:
             self._assumed[resource] = set(islice(self.ancestors(resource), NEARBY))
@@ -135,10 +136,10 @@ class Options:
         return known
 
     def _fittest(self, concept: int, rows: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
-        practice, whole = self._practice, self._whole
-        rows = [row for row in rows if not practice[row[0]]] or rows
-        rows = [row for row in rows if concept not in self.assumes(row[0])] or rows
-        if any([whole[row[0]] for row in rows]):  # noqa: C419
+        practice, whole, needy = self._practice, self._whole, self.needy
+        if any([practice[one] or whole[one] or needy[one] for one, _, _ in rows]):  # noqa: C419
+            rows = [row for row in rows if not practice[row[0]]] or rows
+            rows = [row for row in rows if concept not in self.assumes(row[0])] or rows
             above = {one for row in rows for one in self.layout.wholes[row[0]]}
             rows = [row for row in rows if row[0] not in above] or rows
         least = max([row[2] for row in rows]) - _CONFIDENCE_BAND

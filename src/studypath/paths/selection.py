@@ -135,7 +135,7 @@ class Selection:
                 needs[concept] = self._allowed(options.teachers(concept))
         rivals = {option for listed in needs.values() if len(listed) > 1 for option in listed}
         options.rank(rivals)
-        needy = {option for option in rivals if self.layout.prerequisites[options.resource(option)]}
+        needy = {option for option in rivals if options.needy[options.resource(option)]}
         costs = {option: options.cost(option) for option in rivals}
         for option in needy:
             costs[option] += self._estimate(self._likely_prerequisites(options.resource(option)))
@@ -144,7 +144,7 @@ class Selection:
             self.chosen[concept] = option = next(filter(cover.__contains__, listed))
             if len(listed) > 1 and not needy.isdisjoint(listed):
                 self.contested.append(option)
-            if self.layout.prerequisites[resource := options.resource(option)]:
+            if options.needy[resource := options.resource(option)]:
                 self._add_prerequisites(resource)
 
     def _cheapest(self, needs: list[list[int]], costs: dict[int, float], taken: set[int]) -> set[int]:

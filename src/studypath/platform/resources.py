@@ -41,8 +41,17 @@ def matching(
         found = found[np.isin(found, catalogue.tagged.get(tag.casefold(), []))]
     if part_of:
         found = found[np.isin(found, list(catalogue.parts.row(catalogue.index[part_of])))]
-    words = title and title.casefold()
-    return [number for number in found.tolist() if not words or words in catalogue.name(number).casefold()]
+    if not title:
+        return found.tolist()
+    words, titles = title.casefold(), _folded_titles(catalogue)
+    return [number for number in found.tolist() if words in titles[number]]
+
+
+def _folded_titles(catalogue: Catalogue) -> list[str]:
+    if __name__ not in catalogue.derived:
+        named = zip(catalogue.titles, catalogue.ids, strict=True)
+        catalogue.derived[__name__] = [(title or id).casefold() for title, id in named]
+    return catalogue.derived[__name__]
 
 
 def summary(catalogue: Catalogue, number: int) -> ResourceSummary:
