@@ -165,3 +165,11 @@ def test_no_line_of_noise_costs_a_sound_row(read, noise, block):
         result = read("\n".join(["learner,resource", "a,r", noise, "b,r", 'c,"r"', "d,r"]))
     assert [learner for learner in result["learner"] if learner in "abcd"] == list("abcd")
     assert set(result.rejected) <= {3}
+
+
+def test_a_late_encoding_loses_no_row_and_is_noted(read, monkeypatch):
+    monkeypatch.setattr("studypath.readers.text.BLOCK_CHARS", 90_000)
+    learners = [*map(str, range(50_000)), "数据结构与算法的学生", "last"]
+    result = read("\r\n".join(["learner,resource", *(f"{one},r" for one in learners)]).encode("gb18030"))
+    assert result["learner"] == learners
+    assert "read as" in result.remarks.notes[0]

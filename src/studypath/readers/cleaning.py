@@ -82,8 +82,12 @@ class Cleaner:
         return text
 
 
+def is_ascii(text: pl.Series) -> bool:
+    return text.str.len_bytes().eq(text.str.len_chars()).all()
+
+
 def tidy_cells(text: pl.Series) -> pl.Series:
-    if text.str.contains(r"[^\x00-\x7f]").any():
+    if not is_ascii(text):
         # macOS stores accents as separate characters; they must match the same letters from other systems.
         text = text.str.normalize("NFC").str.strip_chars_start("\ufeff")
         if text.name not in ID_COLUMNS:

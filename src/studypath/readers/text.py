@@ -37,31 +37,48 @@ class TextFile:
     def __init__(self, file: InputFile, encoding: str | None) -> None:
         self.name = file.name
         self._path = file.path
-        self._detected = encoding is None
-        self._encoding = encoding or _detect_encoding(file.path)
+        self._encoding = encoding or "ascii"
+        self._remarks = Remarks()
+        # ASCII says nothing of the encoding. Looking ahead for anything else would read most logs twice.
+        self._undecided = encoding is None and _starts_as_ascii(file.path)
+        if encoding is None and not self._undecided:
+            self._detect()
 
     def remarks(self) -> Remarks:
-        remarks = Remarks()
-        if self._detected and not self._encoding.lower().startswith(("utf", "ascii")):
-            remarks.note(f"The text was read as {self._encoding}. If it looks wrong, give --encoding.")
-        return remarks
+        """Complete once the last block has been read."""
+        return self._remarks
 
     def blocks(self, chars: int | None = None, whole_lines: bool = True) -> Generator[Block]:
         """Without `whole_lines`, a block ends anywhere, and lines may have any length."""
-        size, line = self._path.stat().st_size, 1
-        with (
-            open_bytes(self._path) as (content, raw),
-            io.TextIOWrapper(content, self._encoding, errors="surrogateescape") as stream,
-        ):
-            while text := self._read(stream, chars or BLOCK_CHARS, line, whole_lines):
-                yield Block(text.removeprefix("\ufeff") if line == 1 else text, line, raw.tell() / size)
-                line += text.count("\n")
+        size, line, chars, passed = self._path.stat().st_size, 1, chars or BLOCK_CHARS, 0
+        while True:
+            tentative = self._undecided
+            with (
+                open_bytes(self._path) as (content, raw),
+                io.TextIOWrapper(content, self._encoding, errors="surrogateescape") as stream,
+            ):
+                for start in range(0, passed, BLOCK_CHARS):
+                    stream.read(min(BLOCK_CHARS, passed - start))
+                while text := self._read(stream, chars, line, whole_lines, tentative):
+                    yield Block(text.removeprefix("\ufeff") if line == 1 else text, line, raw.tell() / size)
+                    line, passed = line + text.count("\n"), passed + len(text)
+            if text is not None:
+                return
+            self._detect()
 
-    def _read(self, stream: io.TextIOBase, chars: int, line: int, whole_lines: bool) -> str:
+    def _detect(self) -> None:
+        self._encoding, self._undecided = _detect_encoding(self._path), False
+        if not self._encoding.lower().startswith(("utf", "ascii")):
+            self._remarks.note(f"The text was read as {self._encoding}. If it looks wrong, give --encoding.")
+
+    def _read(self, stream: io.TextIOBase, chars: int, line: int, whole_lines: bool, tentative: bool) -> str | None:
+        """None where a text that was taken for ASCII turns out not to be."""
         text = ""
         try:
             text = stream.read(chars) + (stream.readline(MAX_RECORD_CHARS + 1) if whole_lines else "")
             if not text.isascii():
+                if tentative:
+                    return None
                 text.encode()
         except UnicodeError as error:
             # Bytes that do not decode became lone surrogates, so encoding them again finds their line.
@@ -77,11 +94,25 @@ class TextFile:
         return text if text.endswith("\n") or not (text and whole_lines) else text + "\n"
 
 
-def _detect_encoding(path: Path) -> str:
-    # ASCII says nothing of the encoding, so the sample is the first stretch that holds anything else.
+def _starts_as_ascii(path: Path) -> bool:
+    """UTF-16 and ISO 2022 can keep to its bytes too."""
     with open_bytes(path) as (content, _):
-        first = sample = content.read(_SAMPLE_BYTES) + content.readline(_SAMPLE_BYTES)
+        return (start := _sample(content)).isascii() and _guess(start) == "ascii"
+
+
+def _detect_encoding(path: Path) -> str:
+    """From the first stretch that holds anything but ASCII."""
+    with open_bytes(path) as (content, _):
+        first = sample = _sample(content)
         while sample and sample.isascii():
-            sample = content.read(_SAMPLE_BYTES) + content.readline(_SAMPLE_BYTES)
-    guess = chardet.detect(sample or first, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=False)
+            sample = _sample(content)
+    return _guess(sample or first)
+
+
+def _sample(content: BinaryIO) -> bytes:
+    return content.read(_SAMPLE_BYTES) + content.readline(_SAMPLE_BYTES)
+
+
+def _guess(sample: bytes) -> str:
+    guess = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=False)
     return guess["encoding"] or "utf-8"

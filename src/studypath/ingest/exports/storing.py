@@ -116,9 +116,7 @@ class _Storing:
             note = f"Ids that another site or package has already, and that end in @{mark} here: {len(taken):,}."
             self.report.notes.append(note)
         pairs = [(ids[one.part.id], alias) for one in export.placed for alias in one.part.aliases]
-        writer.add_aliases(
-            "resources", [pair for pair in pairs if pair[1] not in taken and pair[1] == _fitting(pair[1])]
-        )
+        writer.add_aliases("resources", [(id, _fitting(alias)) for id, alias in pairs if alias not in taken])
         own = writer.own_ids(list(ids.values()))
         return lambda id: own.get(ids[id], ids[id])
 

@@ -1,5 +1,6 @@
 """CASE competency frameworks, as concepts and the links between them."""
 
+import html
 import json
 import re
 import textwrap
@@ -70,7 +71,8 @@ def _id(node: object) -> str | None:
 
 def _concept(item: dict[str, Any]) -> dict[str, Any]:
     statement, code = _text(item.get("fullStatement")), _text(item.get("humanCodingScheme"))
-    sentence = re.split(r"(?<=\w\w)[.:](?: (?=[A-Z|])|$)", re.sub(r"\*+|\b_|_\b|</?\w+>", "", statement or ""))[0]
+    plain = tidy(html.unescape(re.sub(r"\*+|\b_|_\b|</?\w+>", "", statement or "")))
+    sentence = re.split(r"(?<=\w\w)[.:](?: (?=[A-Z|])|$)", plain)[0]
     name = _text(item.get("abbreviatedStatement")) or _shortened(sentence) or code
     # A code such as "A" or "1.2" would be found in any text.
     aliases = [code] if code and len(code) > 3 and re.search(r"[^\W\d]", code) and code != name else []

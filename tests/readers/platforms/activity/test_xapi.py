@@ -120,3 +120,10 @@ def test_accents_are_composed_as_in_tables(load):
     assert "0308" in decomposed
     load(decomposed)
     assert load.events("learner") == [("Zoë",)]
+
+
+def test_spaces_around_a_name_make_no_other_learner(load):
+    spaced = statement("liked", 1)
+    spaced["actor"]["account"]["name"] += " "
+    load(lines(statement("viewed", 0), spaced))
+    assert len(set(load.events("learner"))) == 1

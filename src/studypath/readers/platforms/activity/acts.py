@@ -13,6 +13,7 @@ import msgspec
 import polars as pl
 
 from studypath.readers.base import LINE, PROBLEM, Batch
+from studypath.readers.cleaning import is_ascii
 from studypath.readers.platforms import ids
 from studypath.readers.platforms.base import with_sound_ids
 from studypath.readers.times import Times
@@ -72,7 +73,7 @@ def acts_batch(rows: pl.DataFrame, times: Times, done: float) -> Batch:
     texts = rows.select("learner", "resource", "course", "title", "query")
     rows = rows.with_columns(
         pl.when(pl.col(PROBLEM).is_null()).then("time").alias("time"),
-        *(text.str.normalize("NFC") for text in texts if not _is_ascii(text)),
+        *(text.str.normalize("NFC") for text in texts if not is_ascii(text)),
     )
     distinct = rows.select(LINE, "time").unique("time", keep="first", maintain_order=True)
     seconds = times.parse(distinct, "time")
@@ -87,10 +88,6 @@ def acts_batch(rows: pl.DataFrame, times: Times, done: float) -> Batch:
         time=seconds,
     )
     return Batch(ACTS, with_sound_ids(rows.drop(REASON)), done=done, reasons=reasons)
-
-
-def _is_ascii(texts: pl.Series) -> bool:
-    return not texts.str.contains(r"[^\x00-\x7f]").any()
 
 
 def staff_first(batches: Iterable[Batch], oldest_first: bool = False) -> Iterator[Batch]:

@@ -219,7 +219,7 @@ def _learner(text: bytes, on_moodle: bool) -> str | None:
     if actor.type == "Group":
         return None
     if account := actor.account:
-        name = str(account.name)
+        name = str(account.name).strip()
         if account.home_page == OWN_HOME_PAGE or not name:
             return name or None
         if on_moodle and name.isdecimal():

@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing of the parsers. See `python -m fuzz --help`."""
