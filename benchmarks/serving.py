@@ -1,9 +1,13 @@
-"""Times a real server on `courses`: lists, batches of events, and pages. The load generator shares its cores."""
+"""Times a real server on `courses`: lists, batches of events, and pages. The load generator shares its cores.
 
+With --database the server uses PostgreSQL, whose own processor time is not counted as the server's.
+"""
+
+import itertools
 import json
 import random
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -39,19 +43,25 @@ def list_rows(server: Server, school: School, seconds: float) -> Iterator[list[s
 
 
 def event_rows(server: Server, school: School, seconds: float) -> Iterator[list[str]]:
-    rng = random.Random(0)
+    rng, numbers = random.Random(0), itertools.count()
 
-    def batch(size: int) -> bytes:
+    def batch(size: int, id: Callable[[], str]) -> bytes:
         pairs = zip(rng.choices(school.learners, k=size), rng.choices(school.resources, k=size), strict=True)
-        events = [{"learner": one, "resource": taken, "id": f"{rng.getrandbits(128):x}"} for one, taken in pairs]
+        events = [{"learner": one, "resource": taken, "id": id()} for one, taken in pairs]
         return request(f"{API}/events", server.key, {"events": events})
 
-    for size in BATCH, BATCH // 10:
-        batches = [batch(size) for _ in range(int(10 * seconds * BATCH / size) // 2)]
+    kinds = {"random": lambda: f"{rng.getrandbits(128):x}", "rising": lambda: f"{next(numbers):032x}"}
+    for size, kind in (BATCH, "random"), (BATCH // 10, "random"), (BATCH // 10, "rising"):
+        batches = [batch(size, kinds[kind]) for _ in range(int(10 * seconds * BATCH / size) // 2)]
         load, cpu = server.load(batches, 2)
         accepted = sum(json.loads(answer.body)["accepted"] for answer in load.answers)
         assert accepted == size * len(batches)
-        yield [f"{size:,}", f"{accepted / load.seconds:,.0f}", milliseconds(load.percentile(0.5)), milliseconds(cpu)]
+        yield [
+            f"{size:,}, {kind} ids",
+            f"{accepted / load.seconds:,.0f}",
+            milliseconds(load.percentile(0.5)),
+            milliseconds(cpu),
+        ]
 
 
 def page_rows(server: Server, school: School) -> Iterator[list[str]]:
@@ -83,9 +93,7 @@ def main() -> None:
             print_table("Lists of 10, without reasons.", header, list_rows(server, school, options.seconds))
             print_table("Pages.", ("Page", "As", "Status", "First", "Median"), page_rows(server, school))
             header = "Batch", "Events a second", "Median", "Server's CPU a batch"
-            print_table(
-                "Events with random ids, on two connections.", header, event_rows(server, school, options.seconds)
-            )
+            print_table("Events, on two connections.", header, event_rows(server, school, options.seconds))
 
 
 if __name__ == "__main__":

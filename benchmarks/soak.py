@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryFile
@@ -68,6 +69,8 @@ class Record:
     """One a second."""
     answers: dict[str, list[Answer]] = field(default_factory=dict)
     errors: Counter[str] = field(default_factory=Counter)
+    rebuilds: Counter[str] = field(default_factory=Counter)
+    """Those that ended under load, by command."""
 
     def send(self, server: Server, requests: list[bytes]) -> None:
         try:
@@ -89,17 +92,18 @@ def _sample(server: Server, record: Record, ended: Event) -> None:
         record.samples.append(Sample.of(server.pid))
 
 
-def _rebuild(place: Scratch, record: Record, pause: float, ended: Event) -> int:
-    """By the command, since a server's own build job gives way to requests, and could not keep this pace."""
-    started, done = time.monotonic(), 0
-    while not ended.wait(started + (done + 0.2) * pause - time.monotonic()):
-        version, done = json.loads(place.studypath("build", "--json").output)["version"], done + 1
-        print(f"Built version {version}. Errors so far: {dict(record.errors) or 'none'}.", file=sys.stderr)
-    return done
+def _rebuild(place: Scratch, record: Record, pause: float, ended: Event) -> None:
+    """By the commands, since a server's own build job gives way to requests, and could not keep this pace."""
+    started = time.monotonic()
+    for done, command in enumerate(cycle(("update", "build", "update"))):
+        if ended.wait(started + (done + 0.2) * pause - time.monotonic()):
+            return
+        version = json.loads(place.studypath(command, "--json").output)["version"]
+        record.rebuilds[command] += not ended.is_set()
+        print(f"Version {version} by {command}. {record.samples[-1:]} Errors: {dict(record.errors)}", file=sys.stderr)
 
 
-def soak(place: Scratch, server: Server, traffic: Traffic, concept: str, seconds: float) -> tuple[Record, int]:
-    """Also gives the number of rebuilds."""
+def soak(place: Scratch, server: Server, traffic: Traffic, concept: str, seconds: float) -> Record:
     record, ended, started, edits = Record(), Event(), time.monotonic(), 0
     with ThreadPoolExecutor() as pool:
         sampling = pool.submit(_sample, server, record, ended)
@@ -115,7 +119,8 @@ def soak(place: Scratch, server: Server, traffic: Traffic, concept: str, seconds
             ended.set()
         if error := sampling.exception():
             sys.exit(f"The server has gone: {error!r}")
-        return record, rebuilding.result()
+        rebuilding.result()
+    return record
 
 
 def _rows(workspace: Workspace, sql: str) -> list[tuple]:
@@ -144,9 +149,10 @@ def _disagreements(workspace: Workspace, server: Server, traffic: Traffic) -> li
     return [f"{name} differ: {pair}" for name, pair in pairs.items() if pair[0] != pair[1]]
 
 
-def _report(record: Record, seconds: float, rebuilds: int, events: int) -> None:
+def _report(record: Record, seconds: float, events: int) -> None:
+    rebuilds = f"{record.rebuilds['build']} builds and {record.rebuilds['update']} updates"
     total = sum(map(len, record.answers.values()))
-    print(f"\n{total:,} requests in {seconds:,.0f} s, with {events:,} events and {rebuilds} rebuilds.")
+    print(f"\n{total:,} requests in {seconds:,.0f} s, with {events:,} events, {rebuilds}.")
     loads = {kind: Load(answers, seconds) for kind, answers in sorted(record.answers.items())}
     rows = (
         [kind, f"{len(load.answers):,}", *(milliseconds(load.percentile(share)) for share in (0.5, 0.99, 1))]
@@ -171,11 +177,11 @@ def main() -> None:
             school = prepare(workspace)
             with serving(workspace.folder, place.database, school.credentials["service"], log=log) as server:
                 traffic, concept = _traffic(workspace, school, server)
-                record, rebuilds = soak(place, server, traffic, concept, 60 * options.minutes)
+                record = soak(place, server, traffic, concept, 60 * options.minutes)
                 record.errors.update(_disagreements(workspace, server, traffic))
         log.seek(0)
         record.errors.update(f"Logged: {line}" for line in log.read().splitlines())
-    _report(record, 60 * options.minutes, rebuilds, traffic.events)
+    _report(record, 60 * options.minutes, traffic.events)
     faults = [f"{count:,} times: {error}" for error, count in record.errors.items()] + growth(record.samples)
     print("", *faults or ["No errors, and no growth."], sep="\n")
     sys.exit(bool(faults))
