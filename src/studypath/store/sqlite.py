@@ -65,7 +65,8 @@ class SqliteConnection(Connection):
         return found
 
     def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
-        self._insert("INSERT", table, columns, list(chain.from_iterable(rows)))
+        # Any fault ends the whole transaction, so the statement needs no journal of its own.
+        self._insert("INSERT OR FAIL", table, columns, list(chain.from_iterable(rows)))
 
     def insert_unseen(self, table: str, frame: pl.DataFrame) -> int:
         inserted = 0
