@@ -7,6 +7,7 @@ import tempfile
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -46,6 +47,10 @@ class Server:
             yield f"postgresql://postgres@/{name}?host={self.folder}"
         finally:
             self.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def copy_of(self, url):
+        quick = int(Path(self.folder, "data", "PG_VERSION").read_text()) >= 15
+        return self.database(f"TEMPLATE {urlsplit(url).path[1:]}" + " STRATEGY FILE_COPY" * quick)
 
 
 @contextmanager

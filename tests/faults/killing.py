@@ -10,7 +10,6 @@ import sys
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from studypath import Workspace
 
@@ -81,9 +80,8 @@ class Killer:
     def _copy(self):
         home = self.origin.folder.parent
         copy = shutil.copytree(home, home.with_name("copy"))
-        template = self.origin.url and f"TEMPLATE {urlsplit(self.origin.url).path[1:]}"
         try:
-            with self._server.database(template) if template else nullcontext() as url:
+            with self._server.copy_of(self.origin.url) if self.origin.url else nullcontext() as url:
                 yield Place(copy / self.origin.folder.name, url)
         finally:
             shutil.rmtree(copy)

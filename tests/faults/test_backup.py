@@ -5,7 +5,7 @@ import shutil
 import stat
 import threading
 import zipfile
-from contextlib import nullcontext
+from contextlib import closing, nullcontext, suppress
 from itertools import count
 
 import pytest
@@ -14,7 +14,8 @@ from typer.testing import CliRunner
 from studypath import StudypathError, Workspace
 from studypath.cli import app
 from studypath.data.records import Event
-from studypath.platform.backup.archive import CONTENTS
+from studypath.platform.backup.archive import CONTENTS, Archive, Backup, write_archive
+from studypath.progress import silent
 from studypath.store import inbox, model_folder
 from studypath.store.model_folder import ARRAYS_FILE
 from tests.faults.killing import Place
@@ -241,3 +242,18 @@ def test_the_commands(served, file, tmp_path):
     shutil.rmtree(served.folder)
     assert "Warning: No later list of erasures" in run("restore", file, "-w", served.folder)
     assert json.loads(run("restore", file, "-w", tmp_path / "two", "--json"))["backup"]["rows"]["learners"] == 14
+
+
+def test_no_changed_byte_of_an_archive_goes_unnoticed_or_gives_a_traceback(tmp_path):
+    (source := tmp_path / "source").write_bytes(b"rows" * 20)
+    file, backup = tmp_path / "backup.zip", Backup(1.0, "school", None, {}, [])
+    write_archive(file, backup, {"studypath.db": source, "files/\udcff": source}, silent)
+    whole, harmless = file.read_bytes(), 0
+    for at, byte in enumerate(whole):
+        file.write_bytes(whole[:at] + bytes([byte ^ 0x8C]) + whole[at + 1 :])
+        with suppress(StudypathError), closing(Archive(file)) as archive:
+            archive.unpack(None, silent)
+            assert (archive.backup, archive.read("studypath.db")) == (backup, source.read_bytes())
+            harmless += 1
+    # ZIP has dates and the like, which nothing reads.
+    assert harmless < len(whole) / 4

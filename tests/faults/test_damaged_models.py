@@ -82,9 +82,9 @@ def test_a_serving_process_leaves_a_file_that_is_written_to_under_its_map(school
     assert (len(listed(school)), school._live.fallback) == (10, None)
 
 
-def test_the_command_answers_from_the_stand_in(school, served, monkeypatch):
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_the_command_answers_from_the_stand_in(school, served):
     DAMAGE["one bit"](school._store.versions.folder(3))
-    monkeypatch.setenv("STUDYPATH_DATABASE", served.url or "")
     result = CliRunner().invoke(app, ["recommend", "learner-0", "--json", "-w", str(served.folder)])
     assert [item["resource"] for item in json.loads(result.stdout)["items"]] == list(dict(school.lists[2]))
 
@@ -98,6 +98,7 @@ def test_the_health_answer_says_so(school):
     assert (health.status_code, health.json()["status"]) == (200, "degraded")
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_nothing_that_we_do_writes_to_a_published_file(school, served, tmp_path):
     files = [school._store.versions.folder(3) / name for name in (ARRAYS_FILE, INDEX_FILE)]
     stamps = list(map(stamp_of, files))

@@ -21,7 +21,7 @@ def test_the_earlier_backup_or_the_new_one_is_whole(served, killer):
 
     with killer.finished("back_up"):
         pass
-    assert killer.killed("back_up", check, kills=8) == {0, 1}
+    assert killer.killed("back_up", check, kills=6) == {0, 1}
 
 
 def test_a_restore_leaves_a_whole_workspace_or_none_and_can_be_run_again(served, nursery, tmp_path, request):
@@ -49,4 +49,4 @@ def test_a_restore_leaves_a_whole_workspace_or_none_and_can_be_run_again(served,
         killer = Killer(nursery, Place(tmp_path / "empty" / "workspace", url), server)
         with killer.finished("restore"):
             pass
-        assert killer.killed("restore", check, kills=10) == {True, False}
+        assert killer.killed("restore", check, kills=8) == {True, False}

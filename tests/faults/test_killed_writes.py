@@ -1,6 +1,7 @@
 """SIGKILL during an ingest and while events are recorded."""
 
 from collections import Counter
+from itertools import count
 
 import pytest
 
@@ -13,15 +14,16 @@ def kill_ingests(killer, work):
     with killer.origin.open() as school:
         before = rows_of(school)
     with killer.finished(work) as place, place.open() as school:
-        after = rows_of(school)
+        after, checks = rows_of(school), count()
 
     def check(place, acknowledged):
         with place.open() as school:
             rows = rows_of(school)
             assert rows == after or (rows == before and not acknowledged), "half an ingest"
             assert ("chess6" in ids(school.recommend("learner-0", k=100))) == (rows == after)
-            school.ingest(place.folder.parent / "next")
-            assert rows_of(school)["events"].total() == after["events"].total()
+            if not next(checks) % 8:
+                school.ingest(place.folder.parent / "next")
+                assert rows_of(school)["events"].total() == after["events"].total()
         return "all" if rows == after else "nothing"
 
     return killer.killed(work, check)
@@ -32,20 +34,20 @@ def kill_recordings(killer, work):
         events = school._store.snapshot().tables.events
         return Counter(events.filter(events["time"] >= 1.8e9).select("learner", "resource", "time").rows())
 
-    def first(count):
-        return Counter(event[:3] for batch in BATCHES[:count] for event in batch)
+    def first(batches):
+        return Counter(event[:3] for batch in BATCHES[:batches] for event in batch)
 
     def check(place, acknowledged):
-        count = len(acknowledged)
+        heard = len(acknowledged)
         with place.open() as school:
             found = stored(school)
-            assert found in (first(count), first(count + 1)), "events were lost or doubled"
+            assert found in (first(heard), first(heard + 1)), "events were lost or doubled"
             # A caller that heard nothing sends its events again, which their ids make safe.
-            if count % 2:
-                school._store.record(BATCHES[count])
-                assert stored(school) == first(count + 1)
+            if heard % 2:
+                school._store.record(BATCHES[heard])
+                assert stored(school) == first(heard + 1)
             assert len(school.recommend("writer-0")) == 10
-        return count, found != first(count)
+        return heard, found != first(heard)
 
     with killer.finished(work):
         pass

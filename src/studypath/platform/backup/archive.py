@@ -4,10 +4,10 @@ import hashlib
 import json
 import os
 import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,16 +21,6 @@ FORMAT = 1
 CONTENTS = "backup.json"
 
 _BLOCK_BYTES = 2**20
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    ValueError,
-    TypeError,
-    RuntimeError,
-    msgspec.MsgspecError,
-)
 
 
 @dataclass(frozen=True)
@@ -69,7 +59,7 @@ def write_archive(path: Path, backup: Backup, files: Mapping[str, Path], progres
                 # Lectures and models hardly shrink.
                 archive.compression = zipfile.ZIP_DEFLATED if name == FILE_NAME else zipfile.ZIP_STORED
                 with files[name].open("rb") as source, archive.open(_entry(name), "w", force_zip64=True) as target:
-                    members[name] = _copy(source, target, "Writing the backup", report)
+                    members[name] = _copy(_blocks(source), target, "Writing the backup", report)
             archive.writestr(CONTENTS, json.dumps({"format": FORMAT, **asdict(_Contents(backup, members))}, indent=1))
         file.flush()
         os.fsync(file.fileno())
@@ -82,13 +72,13 @@ class Archive:
             self._zip = zipfile.ZipFile(path)
         except OSError as error:
             raise StudypathError(f"{path} cannot be read: {error.strerror}.") from None
-        except _DAMAGE:
+        except Exception:
             raise self.damaged("it is cut short, or is no ZIP file") from None
         with self._reading(CONTENTS):
             stored = json.loads(self._zip.read(CONTENTS))
-            if stored["format"] > FORMAT:
-                raise StudypathError(f"{path} was made by a newer release. Run: pip install --upgrade studypath")
-            contents = msgspec.convert(stored, _Contents)
+            contents = msgspec.convert(stored, _Contents) if stored["format"] <= FORMAT else None
+        if contents is None:
+            raise StudypathError(f"{path} was made by a newer release. Run: pip install --upgrade studypath")
         self.backup, self._members = contents.backup, contents.members
         if FILE_NAME not in self._members or not all(map(_stays_inside, self._members)):
             raise self.damaged("its list of files is not that of a workspace")
@@ -107,19 +97,20 @@ class Archive:
         """Every checksum is verified, whether its file is written to `folder` or not."""
         stage = "Unpacking" if folder and not only else "Verifying checksums"
         for name, report in _in_turn({name: member.size for name, member in self._members.items()}, progress):
-            with (
-                self._reading(name),
-                _created(folder / name) if folder and only in (None, name) else nullcontext() as target,
-                self._zip.open(_entry(name)) as source,
-            ):
-                if _copy(source, target, stage, report) != self._members[name]:
-                    raise ValueError
+            with _created(folder / name) if folder and only in (None, name) else nullcontext() as target:
+                if _copy(self._blocks(name), target, stage, report) != self._members[name]:
+                    raise self.damaged(f"{_entry(name)} has the wrong checksum")
+
+    def _blocks(self, name: str) -> Iterator[bytes]:
+        with self._reading(name), self._zip.open(_entry(name)) as source:
+            yield from _blocks(source)
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[None]:
         try:
             yield
-        except _DAMAGE:
+        except Exception:
+            # Damage can make `zipfile` and its decompressors raise nearly anything.
             raise self.damaged(f"{_entry(name)} is missing or not as it was written") from None
 
 
@@ -140,9 +131,13 @@ def _in_turn(sizes: Mapping[str, int], progress: Progress) -> Iterator[tuple[str
         done += size
 
 
-def _copy(source: IO[bytes], target: IO[bytes] | None, stage: str, progress: Progress) -> _Member:
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(file.read, _BLOCK_BYTES), b"")
+
+
+def _copy(blocks: Iterable[bytes], target: IO[bytes] | None, stage: str, progress: Progress) -> _Member:
     digest, size = hashlib.sha256(), 0
-    while block := source.read(_BLOCK_BYTES):
+    for block in blocks:
         digest.update(block)
         if target:
             target.write(block)

@@ -23,6 +23,7 @@ from studypath.store import Store
 from studypath.store.copying import checked_counts, copy_rows, is_unused
 from studypath.store.database import Connection
 from studypath.store.model_folder import sync_folder
+from studypath.store.schema import metadata
 from studypath.store.sqlite import FILE_NAME
 
 _LOCK, _MOVING = ".restore.lock", ".restore.json"
@@ -139,7 +140,7 @@ def _load(source: Store, folder: Path, url: str, progress: Progress) -> None:
         connection.rows(target.database.begin_writing)
         _require_unused(target, connection)
         copy_rows(rows, connection, progress)
-        connection.rows("ANALYZE")
+        connection.rows(f"ANALYZE {', '.join(metadata.tables)}")
         with _moved(source.folder, folder):
             connection.rows("COMMIT")
 
