@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterable
 
 from studypath.advisor.language.pieces import LEFT_OVER, TOPIC, Piece
-from studypath.advisor.language.topics import Topic, is_subject
+from studypath.advisor.language.topics import is_subject
 from studypath.graph.concepts.lexicon import commonness, is_chinese, is_word
 
 _COMPLAINTS = "avoid", "know", "lack", "stuck"
-_BEFORE_TOPICS = *_COMPLAINTS, "want", "explain", "understand", "grasp", "plan", "level", "length", "kind"
+_VERBS = *_COMPLAINTS, "want", "explain", "understand", "grasp"
+_BEFORE_TOPICS = *_VERBS, "plan", "level", "length", "kind"
 _AFTER_TOPICS = *_COMPLAINTS, "kind", "level", "plan"
 _AFTER_CHINESE_TOPICS = "want", "explain", "not"
 _PASSED_OVER = "filler", "of", "something"
 _ASIDE = re.compile(r"\b(?:my|our|your|can|could|it|that|this|before|after|as|by|from)\b", re.IGNORECASE)
 """After one of these, a sentence has moved on from its verb's object."""
 _PRONOUNCEABLE = re.compile(r"(?:[b-df-hj-np-tv-xz]{0,3}+[aeiouy]{1,2}+){2,6}[b-df-hj-np-tv-xz]{0,3}", re.IGNORECASE)
+_NEVER_NOUNS = "acdfmpqrtuz"
+"""First letters of the tags of rjieba."""
 _EVERYDAY = 60
 """Occurrences in a million words."""
 
@@ -22,24 +25,21 @@ _EVERYDAY = 60
 def without_noise(text: str, pieces: list[Piece]) -> list[Piece]:
     """Words that are no name stay a topic only where the sentence expects one."""
     pieces = list(pieces)
-    named = any(piece.topic and _is_certain(piece.topic) for piece in pieces)
+    named = any(piece.topic and piece.topic.certain for piece in pieces)
+    occupied = named or any(piece.cue in ("place", "yes") for piece in pieces)
     for place, piece in enumerate(pieces):
         if (topic := piece.topic) is None or is_subject(topic.name):
             continue
         everyday = commonness(text[piece.start : piece.end].casefold()) > _EVERYDAY
-        if _is_certain(topic):
+        if topic.certain:
             # "Mean" or "table" may be a concept, and is more often just a word.
             kept = not everyday or _is_expected(text, pieces, place)
         else:
             kept = not (everyday and (named or topic.found)) and _is_expected(text, pieces, place)
-            kept = kept and not (named and _is_circumstance(text, pieces, place))
+            kept = kept and _may_be_noun(text, piece) and (not occupied or _is_object(pieces, place))
         if not kept:
             pieces[place] = piece._replace(cue=LEFT_OVER, topic=None)
     return pieces
-
-
-def _is_certain(topic: Topic) -> bool:
-    return (topic.found and topic.instead_of is None) or topic.qualified or is_subject(topic.name)
 
 
 def _is_expected(text: str, pieces: list[Piece], place: int) -> bool:
@@ -62,12 +62,22 @@ def _is_expected(text: str, pieces: list[Piece], place: int) -> bool:
     return alone and (bool(piece.topic and piece.topic.found) or _is_wording(words))
 
 
-def _is_circumstance(text: str, pieces: list[Piece], place: int) -> bool:
-    """Who wants the topic, or where, or when: "on the bus", 孩子想学."""
+def _is_object(pieces: list[Piece], place: int) -> bool:
+    """Of a verb, or in a list. Where a sentence is about something else, other words say who, where or when."""
     before, after = _telling(pieces[:place][::-1]), _telling(pieces[place + 1 :])
-    if before and before[0].cue == "about":
-        return text[before[0].end : pieces[place].start].strip().casefold() in ("the", "a")
-    return [piece.cue for piece in after] == ["want", TOPIC] and not (before and before[0].cue in _BEFORE_TOPICS)
+    last, following = (before[0].cue if before else "break"), [piece.cue for piece in after]
+    if following[:1] == [TOPIC] or (following[1:] == [TOPIC] and following[0] in ("about", *_BEFORE_TOPICS)):
+        return False
+    return last in (*_VERBS, "no", "and", "comma") or not set(following[:1]).isdisjoint(_COMPLAINTS)
+
+
+def _may_be_noun(text: str, piece: Piece) -> bool:
+    """Chinese adverbs, pronouns and words of time are in no list of phrases, and are no topics."""
+    if not is_chinese(words := text[piece.start : piece.end]):
+        return True
+    import rjieba
+
+    return any(tag[0] not in _NEVER_NOUNS for _, tag in rjieba.tag(words))
 
 
 def _is_wording(words: list[str]) -> bool:

@@ -30,7 +30,7 @@ class Piece(NamedTuple):
 
 def pieces_of(standing: Standing, text: str) -> list[Piece]:
     text = _PAUSE.sub(",", text)
-    words = [Piece(LEFT_OVER, plain(word[0]), *word.span()) for word in TOKEN.finditer(text)]
+    words = words_in(text)
     amounts = [Piece(*amount) for amount in amounts_in(text)]
     pieces = _best(words, [*_phrases(words), *amounts])
     if all(piece.cue != LEFT_OVER for piece in pieces):
@@ -40,6 +40,15 @@ def pieces_of(standing: Standing, text: str) -> list[Piece]:
     words = [word if word.start in inside else word._replace(value=respelt(word.value)) for word in words]
     pieces = _with_whole_words(text, _best(words, [*_phrases(words), *amounts, *names]))
     return list(_with_topics(standing, text, list(_with_kinds_of_learning(text, pieces))))
+
+
+def words_in(text: str) -> list[Piece]:
+    return [Piece(LEFT_OVER, plain(word[0]), *word.span()) for word in TOKEN.finditer(text)]
+
+
+def phrases_in(text: str) -> list[Piece]:
+    """The cut without amounts, names or slips."""
+    return _best(words := words_in(text), _phrases(words))
 
 
 def _phrases(words: list[Piece]) -> Iterator[Piece]:

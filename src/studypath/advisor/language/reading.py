@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from studypath.advisor.language.amounts import seconds_in
 from studypath.advisor.language.clauses import AVOID, EXPLAIN, KNOW, LACK, STUCK, WANT, Clause, clauses_of
 from studypath.advisor.language.noise import without_noise
+from studypath.advisor.language.paraphrases import in_plain_words
 from studypath.advisor.language.pieces import LEFT_OVER, TOPIC, Piece, pieces_of
 from studypath.advisor.language.topics import Topic
 from studypath.engine.standing import Standing
@@ -57,7 +58,23 @@ def read(standing: Standing, text: str) -> Reading:
     if len(text) > LONGEST_REPLY:
         return Reading("too long")
     pieces = without_noise(text, pieces_of(standing, text))
-    reading, clauses = Reading(language=_language(text, pieces)), clauses_of(pieces)
+    reading = _composed(in_plain_words(text, pieces, _gist))
+    reading.language = _language(text, pieces)
+    reading.limit = seconds_in(text) if reading.constraints.get(("length", "short")) else None
+    return reading
+
+
+def _gist(pieces: list[Piece]) -> object:
+    """What the examples tell apart. Beside a name, that is only its stance and what is asked about it."""
+    reading = _composed(pieces)
+    if stances := {stance for topic, stance in reading.topics.items() if topic.certain}:
+        return (stances, reading.intent in QUESTIONS and reading.intent) if len(stances) == 1 else None
+    said = len(reading.constraints) + bool(reading.intent or reading.topics)
+    return (reading.intent, reading.constraints) if said <= 1 else None
+
+
+def _composed(pieces: list[Piece]) -> Reading:
+    reading, clauses = Reading(), clauses_of(pieces)
     for clause in clauses:
         _note_things(reading, clause)
     intents = {intent for clause in clauses for intent in _intents(clause, reading)}
@@ -66,7 +83,6 @@ def read(standing: Standing, text: str) -> Reading:
     if _is_mostly_unknown(pieces):
         intents &= {pieces[0].cue, *QUESTIONS}
     reading.hours = next((float(piece.value) for piece in pieces if piece.cue == "hours"), None)
-    reading.limit = seconds_in(text) if reading.constraints.get(("length", "short")) else None
     _note_places(reading, clauses, intents)
     reading.intent = _leading(intents, reading)
     return reading

@@ -35,6 +35,11 @@ class Topic(NamedTuple):
         return self.instead_of is not None and key_of(self.called) in key_of(self.instead_of)
 
     @property
+    def certain(self) -> bool:
+        """It is a name, here or elsewhere, and no guess."""
+        return (self.found and self.instead_of is None) or self.qualified or is_subject(self.name)
+
+    @property
     def called(self) -> str:
         return self.chinese or self.name
 
