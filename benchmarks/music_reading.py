@@ -17,7 +17,7 @@ from studypath.music.keys import Key, estimate_key
 from studypath.music.scores import is_score, parse_score
 from studypath.music.scores.analysis import analyse_file
 from studypath.music.scores.markup import STEPS
-from studypath.music.scores.pitches import chroma_of, final_of
+from studypath.music.scores.pitches import chroma_of, key_of
 
 _COMPARED, _LARGEST_COMPARED = 40, 3000
 
@@ -65,7 +65,7 @@ def _read(group: list[Piece]) -> list[str]:
 
 def _estimate(piece: Piece) -> Key:
     """It sees neither the signature nor how notes are spelt."""
-    return estimate_key(chroma_of(piece.score.notes), final_of(piece.score.notes))
+    return key_of(piece.score.notes)
 
 
 def _agrees(piece: Piece, key: Key) -> bool:

@@ -18,14 +18,14 @@ from studypath.media.container import Reading
 from studypath.media.sound import blocks
 from studypath.music.alignment.timing import follow
 from studypath.music.chromagram import chromagram_of, packed
-from studypath.music.keys import MAJOR, MINOR, Key, estimate_key
+from studypath.music.keys import MAJOR, MINOR, Key
 from studypath.music.melody.tunes import as_trait
 from studypath.music.recordings.analysis import Sound, measure
 from studypath.music.recordings.likeness import SoundIndex, clip_in
 from studypath.music.recordings.listening import listen
 from studypath.music.recordings.tempo import SURE
 from studypath.music.scores.lines import top_lines
-from studypath.music.scores.pitches import chroma_of, final_of
+from studypath.music.scores.pitches import chroma_of, key_of
 from studypath.music.styles.features import score_features
 from studypath.music.styles.learning import guess
 
@@ -114,7 +114,7 @@ def _trials(corpus: list[Piece], count: int, folder: Path) -> Iterator[Trial]:
         start = chance.uniform(0, max(len(take.samples) / RATE - 8, 0))
         clip = in_room(take.samples[int(start * RATE) :][: 8 * RATE], 0.4, chance, noise=0.3)
         yield Trial(
-            piece, bpm, estimate_key(chroma_of(score.notes), final_of(score.notes), score.heading.signature),
+            piece, bpm, key_of(score.notes, score.heading.signature),
             heard and measure(heard.frames), heard and heard.frames.chroma,
             np.array([take.onsets, [score.seconds(note.onset) for note in notes]]),
             write_wave(folder / f"{number}.wav", clip), start,

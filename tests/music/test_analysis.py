@@ -6,6 +6,8 @@ from studypath.music.keys import Key, estimate_key
 from studypath.music.scores.analysis import analyse_file
 from studypath.music.scores.content import bars_in_words
 from studypath.music.scores.instruments import instruments_of
+from studypath.music.scores.notation import Note
+from studypath.music.scores.pitches import key_of
 from studypath.music.scores.report import lines_of
 from tests.music.tunes import JIG, ODE, written
 
@@ -30,6 +32,12 @@ def test_keys_are_spelt_by_their_signatures():
     assert [key.name for key in keys] == ["F-sharp minor", "D-flat major", "D dorian", "G mixolydian", "B-flat minor"]
     on_the_black_keys = C_MAJOR[6:] + C_MAJOR[:6]
     assert [estimate_key(on_the_black_keys, 6, sharps).name for sharps in (6, -6)] == ["F-sharp major", "G-flat major"]
+
+
+def test_a_piece_is_in_the_key_that_it_sets_out_in():
+    scale = [0, 2, 4, 5, 7, 9, 11, 12, 7, 4, 0]
+    pitches = [tonic + step for tonic in (60, 60, 67, 67, 67) for step in scale] + [62]
+    assert key_of([Note(onset, 1, pitch, 0) for onset, pitch in enumerate(pitches)]).name == "C major"
 
 
 def test_what_is_not_known_is_said(analysed):

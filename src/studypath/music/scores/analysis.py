@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from studypath.data.segments import UnreadableLecture
-from studypath.music.keys import Key, estimate_key
+from studypath.music.keys import Key
 from studypath.music.scores import parse_score
 from studypath.music.scores.difficulty import difficulty_of
 from studypath.music.scores.instruments import VOICE, instruments_of
 from studypath.music.scores.lines import top_lines
 from studypath.music.scores.notation import REPEAT_END, REPEAT_START, Note, Score
-from studypath.music.scores.pitches import chords_of, chroma_of, final_of, intervals_of, pitch_name, shapes
+from studypath.music.scores.pitches import chords_of, intervals_of, key_of, pitch_name, shapes
 from studypath.music.scores.repeats import repeats_of
 from studypath.music.scores.rhythm import note_values, rhythms
 
@@ -70,7 +70,7 @@ def analyse_file(path: str | PathLike[str]) -> Analysis:
 
 def analyse(score: Score, lines: Sequence[Sequence[Note]]) -> Analysis:
     heading, tune = score.heading, lines[0]
-    key = estimate_key(chroma_of(score.notes), final_of(score.notes), heading.signature)
+    key = key_of(score.notes, heading.signature)
     chords, repeats = chords_of(score), repeats_of(score, tune)
     marks = {mark: places for mark, places in score.marks.items() if mark not in (REPEAT_START, REPEAT_END)}
     signs = {"repeat-signs": score.marks.get(REPEAT_END, set())}

@@ -1,11 +1,12 @@
 """The intervals, chords and melodic shapes of a score."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from studypath.music.keys import Key
+from studypath.music.keys import Key, estimate_key
 from studypath.music.scores.notation import NEAR, Note, Score
 from studypath.music.scores.rhythm import Places
 
@@ -30,6 +31,7 @@ _CHORDS = {
 }
 _WIDE_LEAP, _RUN, _ARPEGGIO = 8, 5, 4
 _LONGEST_HOLD = 16
+_FADING = 2
 
 
 class Chord(NamedTuple):
@@ -52,7 +54,15 @@ def chroma_of(notes: Sequence[Note]) -> list[float]:
     return [round(length / (sum(lengths) or 1), 4) for length in lengths]
 
 
-def final_of(notes: Sequence[Note]) -> int:
+def key_of(notes: Sequence[Note], signature: int | None = None) -> Key:
+    """Early notes count most, since a piece sets out in its own key. A held note counts for less than its length."""
+    weights, end = [0.0] * 12, max(notes[-1].onset, 1)
+    for note in notes:
+        weights[note.pitch % 12] += math.sqrt(note.length) * math.exp(-_FADING * note.onset / end)
+    return estimate_key(weights, _final(notes), signature)
+
+
+def _final(notes: Sequence[Note]) -> int:
     """The lowest note of the closing sound."""
     last = notes[-1].onset
     return min(note.pitch for note in notes if note.onset + note.length > last + NEAR or note.onset == last)
