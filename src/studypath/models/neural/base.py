@@ -128,17 +128,12 @@ class NeuralScorer(Scorer):
             out[rows, : self.known_resources] += np.float32(weight) * chances
 
     def scores_at(self, histories: Histories, candidates: Ints) -> Floats:
-        found = np.zeros(candidates.shape, np.float32)
-        for rows, chances in self._batched_chances(histories):
-            found[rows] = np.take_along_axis(chances, np.minimum(candidates[rows], self.known_resources - 1), 1)
-        return found * (candidates < self.known_resources)
+        return self._at_and_surest(histories, candidates)[0]
 
     def features(self, histories: Histories, candidates: Ints) -> dict[str, Floats]:
         """How sure it is of its first choice tells the ranker how far to trust it."""
-        surest = np.zeros((len(histories), 1), np.float32)
-        for rows, chances in self._batched_chances(histories):
-            surest[rows, 0] = chances.max(1)
-        return {"confidence": surest, "relative": self.scores_at(histories, candidates) / surest}
+        found, surest = self._at_and_surest(histories, candidates)
+        return {"confidence": surest, "relative": found / surest}
 
     def contributions(self, history: Histories, resource: int) -> dict[int, float]:
         """Each resource gets what the score loses without it, and an equal share of what that leaves over."""
@@ -160,6 +155,13 @@ class NeuralScorer(Scorer):
     def updated(self, edits: Edits) -> Self:
         return self
 
+    def _at_and_surest(self, histories: Histories, candidates: Ints) -> tuple[Floats, Floats]:
+        found, surest = np.zeros(candidates.shape, np.float32), np.zeros((len(histories), 1), np.float32)
+        for rows, chances in self._batched_chances(histories):
+            found[rows] = np.take_along_axis(chances, np.minimum(candidates[rows], self.known_resources - 1), 1)
+            surest[rows, 0] = chances.max(1)
+        return found * (candidates < self.known_resources), surest
+
     def _batched_chances(self, histories: Histories) -> Iterator[tuple[slice, Floats]]:
         batches = batches_of(histories)
         if len(batches) == 1:
@@ -169,7 +171,7 @@ class NeuralScorer(Scorer):
             yield from ((rows, self._chances(histories.take(rows))) for rows in batches)
 
     def _chances(self, histories: Histories) -> Floats:
-        require_torch(f"The built model uses the network {self.name}, so serving it")
+        require_torch(f"The built model uses the network {self.name}, which runs on PyTorch, so serving it")
         if histories.resource_count > self.known_resources:
             known = histories.steps.resource[histories.positions[1]] < self.known_resources
             histories = replace(only_steps(histories, known), resource_count=self.known_resources)
