@@ -1,6 +1,6 @@
 """What an explanation consists of."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -36,7 +36,7 @@ class Reason:
 
     def to_dict(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in ("text", "cause", "resource", "group", "value")}
-        facts = [{name: part for name, part in asdict(fact).items() if part is not None} for fact in self.facts]
+        facts = [{name: part for name, part in vars(fact).items() if part is not None} for fact in self.facts]
         return plain | {"facts": facts}
 
 

@@ -1,7 +1,7 @@
 """Everything that a workspace holds about one learner. The schema says which tables to read."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from studypath.engine.standing import Standing
@@ -92,7 +92,7 @@ class PersonalData:
     holdings: dict[str, Holding]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {"learner": self.learner, "holdings": {name: vars(one).copy() for name, one in self.holdings.items()}}
 
 
 def personal_data(store: Store, standing: Standing, evidence: bool = True) -> PersonalData:

@@ -11,7 +11,7 @@ from studypath.data.arrays import Flags, Floats
 from studypath.data.segments import Segment
 from studypath.engine.standing import Standing
 from studypath.search.library import Library
-from studypath.search.lookups import top
+from studypath.search.lookups import lookups_of, top
 from studypath.search.results import Hit
 from studypath.search.text.clues import MOST_WORDS, Alias, Reading
 from studypath.search.text.documents import INITIALS, INITIALS_MARK, NAME, TAGS
@@ -125,9 +125,7 @@ class Finder:
 
     def _taught(self, concepts: list[int], meant: Floats) -> tuple[Floats, dict[int, int]]:
         curriculum, visible = self.library.curriculum, self.standing.visible
-        chosen = np.zeros(len(meant), bool)
-        chosen[concepts] = True
-        ties = curriculum.teaches.where(np.flatnonzero(chosen[curriculum.teaches.target]))
+        ties = curriculum.teaches.where(lookups_of(curriculum).taught_by.of_all(np.array(concepts, int)))
         teachers = ties.source - len(curriculum.concepts)
         worth = _TAUGHT * meant[ties.target] ** 2 * ties.confidence * np.where(ties.inferred, _INFERRED, 1)
         scores, order = np.zeros(len(visible), np.float32), np.argsort(worth, kind="stable")

@@ -1,13 +1,16 @@
 """Texts as 64-bit numbers, by which what is kept on disk is matched with the texts of the moment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from studypath.data.arrays import Ints, kernel
+from studypath.data.stored_lists import StoredList
 
 Prints = NDArray[np.uint64]
+_Made = TypeVar("_Made")
 
 _SEED, _ODD, _HALF, _ONE = map(np.uint64, (0xCBF29CE484222325, 0x9E3779B97F4A7C15, 32, 1))
 _TOP_SIX_BITS, _LOW_SIX_BITS, _SIX = map(np.uint64, (58, 63, 6))
@@ -18,6 +21,14 @@ def fingerprints(texts: Sequence[str]) -> Prints:
     prints = np.empty(len(texts), np.uint64)
     _fingerprint(*_spelt(texts), prints)
     return prints
+
+
+def once(work: Callable[[Any], _Made], column: Sequence[Any]) -> _Made:
+    """`work(column)`. A stored column never changes and outlives edits to the others, so it keeps the result."""
+    kept = vars(column).setdefault(__name__, {}) if isinstance(column, StoredList) else {}
+    if work not in kept:
+        kept[work] = work(column)
+    return kept[work]
 
 
 def signatures(texts: Sequence[str]) -> Prints:

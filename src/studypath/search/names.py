@@ -168,10 +168,10 @@ def _lookalikes(
     from rapidfuzz import fuzz, process
 
     spellings, key = spellings_of(standing), key_of(subject)
-    if not key or not spellings.texts:
+    if not key or not len(spellings.nodes):
         return
     entries = spellings.near(key, terms, standing.nameable[spellings.nodes])
-    texts = [spellings.texts[entry] for entry in entries.tolist()]
+    texts = list(map(spellings.text, entries.tolist()))
     spaced = list(map(worded, texts))
     keys = [words.replace(" ", "") for words in spaced]
     likeness = process.cdist([key], keys, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS, dtype=np.float64)[0] / 100

@@ -12,7 +12,7 @@ from studypath.data.collector import collector_paused
 from studypath.data.curriculum import Curriculum
 from studypath.progress import Progress
 from studypath.search import keeping
-from studypath.search.fingerprints import Prints, fingerprints, places_of
+from studypath.search.fingerprints import Prints, fingerprints, once, places_of
 from studypath.search.text.amended import Amended
 from studypath.search.text.documents import Document, concept_document, resource_document
 from studypath.search.text.index import Index
@@ -74,7 +74,7 @@ def resource_shelf(store: Store, revision: int, catalogue: Catalogue, progress: 
             contents = store.contents(0)
         return [resource_document(*content) for content in contents if content[0].id in catalogue.index]
 
-    source = _Source("resources", fingerprints(catalogue.ids), catalogue.wording.astype(np.uint64), read)
+    source = _Source("resources", once(fingerprints, catalogue.ids), catalogue.wording.astype(np.uint64), read)
     return _shelf(store, revision, source, progress)
 
 
@@ -91,8 +91,12 @@ def concept_shelf(store: Store, revision: int, curriculum: Curriculum, progress:
             described |= dict(connection.find("concepts", ("id", "description"), ("id",), others))
         return [concept_document(ids[n], names[n], aliases[n], described.get(ids[n])) for n in sorted(numbers)]
 
-    stamps = fingerprints(names) + np.uint64(2) * fingerprints(list(map("\0".join, aliases)))
-    return _shelf(store, revision, _Source("concepts", fingerprints(ids), stamps, read), progress)
+    stamps = once(fingerprints, names) + np.uint64(2) * once(_joined_prints, aliases)
+    return _shelf(store, revision, _Source("concepts", once(fingerprints, ids), stamps, read), progress)
+
+
+def _joined_prints(aliases: Sequence[list[str]]) -> Prints:
+    return fingerprints(list(map("\0".join, aliases)))
 
 
 def _shelf(store: Store, revision: int, source: _Source, progress: Progress) -> Shelf:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -17,7 +17,7 @@ from studypath.data.collector import collector_paused
 from studypath.data.curriculum import Curriculum
 from studypath.engine.standing import Standing
 from studypath.search import keeping
-from studypath.search.fingerprints import Prints, fingerprints, places_of, signatures
+from studypath.search.fingerprints import Prints, fingerprints, once, places_of, signatures
 
 NAME, ALIAS, COURSE, LESSON = range(4)
 """What a spelling is to its node. Where several nodes share a spelling, the earlier of these wins."""
@@ -78,7 +78,7 @@ class _Table:
 class Spellings:
     """One entry for each spelling, ordered by role."""
 
-    texts: list[str]
+    text: Callable[[int], str]
     nodes: Ints
     roles: Ints
     marks: Prints
@@ -102,11 +102,11 @@ class Spellings:
         return np.union1d(_least(distance, allowed), _least(lacking, allowed))
 
     def keys_near(self, key: str) -> list[str]:
-        return [worded(self.texts[entry]).replace(" ", "") for entry in self.near(key).tolist()]
+        return [worded(self.text(entry)).replace(" ", "") for entry in self.near(key).tolist()]
 
     @cached_property
     def keys(self) -> list[str]:
-        return list(map(key_of, self.texts))
+        return [key_of(self.text(entry)) for entry in range(len(self.nodes))]
 
 
 def _least(values: Ints, allowed: Flags | bool) -> Ints:
@@ -133,34 +133,46 @@ def spellings_of(standing: Standing) -> Spellings:
 
 @collector_paused()
 def _gathered(curriculum: Curriculum, catalogue: Catalogue) -> Spellings:
-    count = len(curriculum.concepts)
+    names, count = curriculum.names, len(curriculum.concepts)
+    aliases, aliased = once(_flattened, curriculum.aliases)
     courses, lessons = np.flatnonzero(catalogue.courses), np.flatnonzero(~catalogue.courses)
-    aliased = np.arange(count).repeat(np.fromiter(map(len, curriculum.aliases), int, count))
-    nodes = np.arange(count), aliased, count + courses, count + lessons
-    titles = [title or id for title, id in zip(catalogue.titles, catalogue.ids, strict=True)]
-    texts = [
-        *curriculum.names,
-        *chain.from_iterable(curriculum.aliases),
-        *map(titles.__getitem__, [*courses.tolist(), *lessons.tolist()]),
-    ]
-    roles = np.arange(len(nodes), dtype=np.int8).repeat([len(part) for part in nodes])
-    workspace = catalogue.derived.get(__name__)
-    marks = _kept_marks(texts, workspace / keeping.FOLDER) if workspace else _marks(texts)
-    return Spellings(texts, np.concatenate(nodes), roles, marks)
+    parts = np.arange(count), aliased, count + courses, count + lessons
+    nodes, roles = np.concatenate(parts), np.arange(len(parts), dtype=np.int8).repeat([len(part) for part in parts])
+
+    def text(entry: int) -> str:
+        if entry < count:
+            return names[entry]
+        return aliases[entry - count] if roles[entry] == ALIAS else catalogue.name(int(nodes[entry]) - count)
+
+    titles = once(_title_prints, catalogue.titles)
+    titles = np.where(titles == fingerprints([""]), once(fingerprints, catalogue.ids), titles)
+    prints = np.concatenate([once(fingerprints, names), fingerprints(aliases), titles[courses], titles[lessons]])
+    return Spellings(text, nodes, roles, _kept_marks(prints, text, catalogue.derived.get(__name__)))
 
 
-def _kept_marks(texts: list[str], folder: Path) -> Prints:
+def _flattened(aliases: Sequence[list[str]]) -> tuple[list[str], Ints]:
+    """Every alias, and its concept."""
+    counts = np.fromiter(map(len, aliases), int, len(aliases))
+    return list(chain.from_iterable(aliases)), np.arange(len(aliases)).repeat(counts)
+
+
+def _title_prints(titles: Sequence[str | None]) -> Prints:
+    return fingerprints([title or "" for title in titles])
+
+
+def _kept_marks(prints: Prints, text: Callable[[int], str], workspace: Path | None) -> Prints:
     """Normal forms are slow to find, so they are found only for texts that have no marks on disk."""
-    if (kept := keeping.load(folder, "names")) is None or not kept.size:
-        keeping.save(folder, "names", marks := _marks(texts))
-        return marks
-    if np.array_equal(prints := fingerprints(texts), kept[_SOURCE]):
+    kept = workspace and keeping.load(workspace / keeping.FOLDER, "names")
+    if kept is None or not kept.size:
+        marks, new = np.empty((_WORDS + 1, len(prints)), np.uint64), np.arange(len(prints))
+    elif np.array_equal(prints, kept[_SOURCE]):
         return kept
-    places = places_of(prints, kept[_SOURCE])
-    marks, new = kept.take(places, axis=1), np.flatnonzero(places < 0)
-    marks[:, new] = _marks([texts[entry] for entry in new.tolist()])
-    if len(new) > min(_MOST_UNSAVED, len(texts) // 10):
-        keeping.save(folder, "names", marks)
+    else:
+        places = places_of(prints, kept[_SOURCE])
+        marks, new = kept.take(places, axis=1), np.flatnonzero(places < 0)
+    marks[:, new] = _marks(list(map(text, new.tolist())))
+    if workspace and len(new) > min(_MOST_UNSAVED, len(prints) // 10):
+        keeping.save(workspace / keeping.FOLDER, "names", marks)
     return marks
 
 

@@ -18,9 +18,12 @@ from studypath.search.names import checked, id_of
 from studypath.search.results import Answer
 from studypath.search.sparql.endpoint import Endpoint
 from studypath.search.sparql.results import Solutions
+from studypath.search.spellings import spellings_of
 from studypath.serving.live import Model
 from studypath.settings import PathLike
 from studypath.store import Store
+
+MANY_NAMES = 50_000
 
 
 class Searcher:
@@ -59,6 +62,13 @@ class Searcher:
         if progress:
             library.open(progress)
         return Finder(library, standing)
+
+    def prepare(self, model: Model, standing: Standing, progress: Progress) -> None:
+        """Makes the indexes of a large workspace, for which its first query would otherwise wait many seconds."""
+        if standing.curriculum.size >= MANY_NAMES:
+            self.finder(model, standing, progress)
+            progress("Reading the names", 1)
+            spellings_of(standing)
 
     def _sparql(self, query: str, finder: Finder, progress: Progress) -> Solutions:
         """Callers who see the same resources share a view."""

@@ -78,8 +78,9 @@ def knowledge_map(outlook: Outlook, course: str | None = None, everything: bool 
     wanted = wanted[outlook.nameable[wanted]]
     drawn = _most_telling(wanted, levels[wanted], homes[wanted] + 1)
     ids, names = outlook.standing.curriculum.concepts, outlook.standing.curriculum.names
+    titles = {home: catalogue.name(home) for home in np.unique(homes[drawn]).tolist() if home >= 0}
     nodes = [
-        MapNode(ids[node], names[node], round(level, 4), state_of(level), catalogue.name(home) if home >= 0 else None)
+        MapNode(ids[node], names[node], round(level, 4), state_of(level), titles.get(home))
         for node, level, home in zip(drawn.tolist(), levels[drawn].tolist(), homes[drawn].tolist(), strict=True)
     ]
     courses = [outlook.listing(one) for one in begun.tolist()]

@@ -9,7 +9,7 @@ import numpy as np
 
 from studypath.data.arrays import Ints
 from studypath.search.finding import Finder
-from studypath.search.lookups import top
+from studypath.search.lookups import lookups_of, top
 from studypath.search.names import WITHIN, id_of, name_of, nearest
 from studypath.search.questions.wording import Wording
 from studypath.search.results import Answer, Hit
@@ -97,7 +97,7 @@ def _taught_within(finder: Finder, node: int) -> tuple[Ints, Ints]:
     count = len(curriculum.concepts)
     inside = np.array([node, *(count + part for part in (parts.row(node - count) if node >= count else ()))])
     inside = inside[finder.nameable[inside]]
-    return inside, np.flatnonzero(np.isin(curriculum.teaches.source, inside))
+    return inside, lookups_of(curriculum).teaching.of_all(inside)
 
 
 def _covered(finder: Finder, node: int, wording: Wording) -> Iterator[Hit]:
@@ -117,11 +117,13 @@ def _ordered(finder: Finder, node: int, form: str, wording: Wording) -> Iterator
     curriculum = finder.library.curriculum
     ties, phrase = curriculum.prerequisites, "needed" if form == "before" else "needs"
     near, far = (ties.target, ties.source) if form == "before" else (ties.source, ties.target)
+    ends = lookups_of(curriculum).needing if form == "before" else lookups_of(curriculum).needed_by
     inside, taught = _taught_within(finder, node)
     frontier, open_nodes, steps = np.union1d(inside, curriculum.teaches.target[taught]), finder.nameable.copy(), 0
     while len(frontier):
         open_nodes[frontier], steps = False, steps + 1
-        rows = np.flatnonzero(np.isin(near, frontier) & open_nodes[far])
+        rows = ends.of_all(frontier)
+        rows = rows[open_nodes[far[rows]]]
         rows = rows[np.lexsort((-ties.confidence[rows], ties.inferred[rows]))]
         frontier, firsts = np.unique(far[rows], return_index=True)
         for row in rows[np.sort(firsts)].tolist():
@@ -135,7 +137,7 @@ def _node_hit(finder: Finder, node: int, score: float, why: str, teacher: int | 
     if node >= count:
         return finder.hit(node - count, score, why=why)
     if teacher is None:
-        rows = np.flatnonzero(ties.target == node)
+        rows = lookups_of(curriculum).taught_by.unsorted(node)
         rows = rows[finder.nameable[ties.source[rows]]]
         if len(rows):
             teacher = int(ties.source[rows[(ties.confidence[rows] + ~ties.inferred[rows]).argmax()]]) - count
