@@ -27,12 +27,14 @@ from studypath.cluster import connected
 from studypath.data.arrays import in_parallel
 from studypath.data.dataset import Activity
 from studypath.engine.cases import cases_of, feature_names
-from studypath.engine.holdout import Fold, folds
+from studypath.engine.holdout import folds
+from studypath.engine.lists import list_table
 from studypath.engine.query import Query
 from studypath.models import linear, transitions
 from studypath.models.counts import co_occurrence, counts_kept, summed
 
-_SCALE, _COUNTED_STEPS, _VIDEOS, _FEW = 0.03, 10_000_000, 16, 100
+_VIDEOS, _COUNTED_STEPS, _CASES, _LISTS = 28, 12_000_000, 100_000, 100_000
+_SCALE, _FEW = 0.03, 2000
 
 Work = Callable[[str, bool], object]
 """Does the work at an address, or here for "". With the flag it does a little, to load libraries and kernels."""
@@ -58,59 +60,68 @@ def media(folder: Path, size: float) -> dict[str, Work]:
 
     def ingest(address: str, little: bool) -> object:
         with Workspace(mkdtemp(dir=folder), database="") as school:
-            school.ingest([course / "0.mp4", course / "1.mp4"] if little else course, scheduler=address)
+            school.ingest(sorted(course.glob("*.mp4"))[:4] if little else course, scheduler=address)
             return [school._store.segments(resource.id) for resource in school._store.changes(0).resources]
 
     return {f"`ingest` of {count} slide videos": ingest}
 
 
-def national(folder: Path, size: float) -> Path:
-    national_data.write(folder, _SCALE * size)
+def national(folder: Path) -> Path:
+    national_data.write(folder, _SCALE)
     with Workspace(folder / "workspace", database="") as school:
         school.ingest(folder / "export", scheduler="")
         school.build(scheduler="")
         return school.folder
 
 
-def activity(school: Workspace) -> dict[str, Work]:
+def activity(school: Workspace, size: float) -> dict[str, Work]:
     """The stages of a build are timed by themselves, since its other stages stay on one machine."""
     recommender = school._live.current().recommender
     catalogue, blend = recommender.catalogue, recommender.main.blend
     everyone = Activity.from_tables(school._store.snapshot().tables, catalogue, recommender.top_rating).histories
     fold, offered = folds(everyone, np.random.default_rng(0))[0], catalogue.of_kinds(recommender.usual_kinds)
-    names = feature_names(fold, blend, catalogue)
-    copies = max(round(_COUNTED_STEPS / everyone.lengths.sum()), 1)
-    rows, keep = np.tile(np.arange(len(everyone)), copies), counts_kept(len(catalogue))
+    names, now = feature_names(fold, blend, catalogue), time.time()
+    # Learners are repeated as needed, so that the build beforehand can be small.
+    counted = np.arange(round(size * _COUNTED_STEPS / everyone.lengths.mean())) % len(everyone)
+    held_out, ranked = (
+        np.arange(round(size * _CASES)) % len(fold.answer),
+        np.arange(round(size * _LISTS)) % len(everyone),
+    )
 
     def counts(address: str, little: bool) -> object:
-        histories = everyone.take(rows[:_FEW] if little else rows)
-        jobs = lambda: summed(histories, linear._count, keep), lambda: summed(histories, transitions._count)
+        histories, keep = everyone.take(counted[:_FEW] if little else counted), counts_kept(len(catalogue))
+        jobs = (
+            lambda: [co_occurrence(histories)],
+            lambda: summed(histories, linear._count, keep),
+            lambda: summed(histories, transitions._count),
+        )
         with connected(address, school.folder):
-            found = list(in_parallel(lambda job: job(), (*jobs, lambda: [co_occurrence(histories)])))
+            found = list(in_parallel(lambda job: job(), jobs))
         return [(matrix.starts, matrix.columns, matrix.values) for matrices in found for matrix in matrices]
 
     def features(address: str, little: bool) -> object:
-        own = _first_cases(fold) if little else fold
+        rows = held_out[:_FEW] if little else held_out
+        columns = {name: getattr(fold, name)[rows] for name in ("answer", "learner", "weight")}
+        own = replace(fold, before=fold.before.take(rows), **columns)
         with connected(address, school.folder):
             found = cases_of(own, blend, catalogue, offered, names, np.random.default_rng(0))
         return [(part.matrix, part.start, part.answer) for part in found]
 
-    def lists(address: str, little: bool) -> object:
-        if not little:
-            return school.recommend_all(scheduler=address).write_csv()
+    def ranking(address: str, little: bool) -> object:
+        rows = ranked[:_FEW] if little else ranked
         with connected(address, school.folder):
-            return list(recommender.rank_all(everyone.take(slice(_FEW)), Query(), time.time()))
+            table = list_table(recommender, list(map(str, range(len(rows)))), everyone.take(rows), Query(), now)
+        return table.hash_rows().to_numpy()
+
+    def command(address: str, little: bool) -> object:
+        return None if little else school.recommend_all(scheduler=address).hash_rows().to_numpy()
 
     return {
-        f"Counts of {everyone.lengths.sum() * copies / 1e6:.1f} million steps": counts,
-        f"Features of {len(fold.answer):,} held-out steps": features,
-        f"`recommend_all` for {len(everyone):,} learners": lists,
+        f"`build`: counts of {everyone.lengths[counted].sum() / 1e6:.1f} million steps": counts,
+        f"`build`: features of {len(held_out):,} held-out steps": features,
+        f"`recommend --all`: ranking {len(ranked):,} histories": ranking,
+        f"`recommend --all`: the whole call, for {len(everyone):,} learners": command,
     }
-
-
-def _first_cases(fold: Fold) -> Fold:
-    few = {name: getattr(fold, name)[:_FEW] for name in ("answer", "learner", "weight")}
-    return replace(fold, before=fold.before.take(slice(_FEW)), **few)
 
 
 def _digest(result: object) -> str:
@@ -144,7 +155,7 @@ def main() -> None:
     with TemporaryDirectory(prefix="studypath-") as folder:
         works = {} if options.only == "activity" else media(Path(folder), options.size)
         if options.only != "media":
-            works |= activity(Workspace(options.workspace or national(Path(folder), options.size), database=""))
+            works |= activity(Workspace(options.workspace or national(Path(folder)), database=""), options.size)
         costs = {name: [measured(work, None)] for name, work in works.items()}
         with loopback(Path(folder, "cluster")) as cluster:
             for core in sorted(os.sched_getaffinity(0))[:2]:

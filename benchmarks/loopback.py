@@ -32,7 +32,7 @@ class Loopback:
 
     def start_worker(self, core: int | None = None, **variables: str) -> subprocess.Popen:
         """With one thread, and no nanny to bring it back."""
-        options = [self.address, "--nthreads", "1", "--no-nanny", "--memory-limit", "0"]
+        options = [self.address, "--nthreads", "1", "--no-nanny"]
         return self._start("worker", options, "Registered to:", core, **variables)
 
     def _start(self, role: str, options: list, ready: str, core: int | None = None, **variables: str):

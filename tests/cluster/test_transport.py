@@ -2,6 +2,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -66,6 +67,16 @@ def test_a_killed_run_is_swept_and_a_live_one_is_not(tmp_path):
         sweep(tmp_path)
         assert folder.stat().st_mode & 0o777 == 0o700
     assert not list(folder.parent.iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+def test_a_full_disk_is_named(tmp_path, monkeypatch):
+    (full := tmp_path / "full").symlink_to("/dev/full")
+    for module in ("parquet", "parcels"):
+        monkeypatch.setattr(f"studypath.cluster.{module}.new_path", lambda *_: full)
+    for write in (PartitionWriter(tmp_path).write, partial(write_parcel, tmp_path)):
+        with pytest.raises(StudypathError, match=f"Cannot write in {tmp_path}: No space left"):
+            write([some_histories(2000)])
 
 
 def test_a_folder_that_cannot_be_written_is_named(tmp_path):

@@ -78,13 +78,20 @@ def test_what_only_this_process_sees_is_copied_if_a_file_and_refused_if_the_work
 
 
 def test_missing_and_unfit_workers_are_named(bare, tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
+    bare.start_worker(DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE="0.00001")
+    with monkeypatch.context() as patch, pytest.raises(StudypathError, match=f"paused.*dask worker {bare.address}"):
         patch.setattr("studypath.cluster.connection.WORKER_SECONDS", 0.2)
-        assert f"dask worker {bare.address}" in refusal(bare.address, tmp_path)
+        with connected(bare.address, tmp_path):
+            list(over_partitions(work.threads_in_use, None, PARTS))
     (other := tmp_path / "other" / "studypath-99.0.dist-info").mkdir(parents=True)
     (other / "METADATA").write_text("Name: studypath\nVersion: 99.0\n")
-    bare.start_worker(PYTHONPATH=os.pathsep.join([str(other.parent), *sys.path]))
+    path = os.pathsep.join([str(other.parent), *sys.path])
+    newer = bare.start_worker(PYTHONPATH=path)
     assert "has studypath 99.0, and this is" in refusal(bare.address, tmp_path)
+    newer.kill()
+    (other.parent / "studypath.py").touch()
+    bare.start_worker(PYTHONPATH=path)
+    assert "cannot run studypath" in refusal(bare.address, tmp_path)
 
 
 def test_losing_the_workers_or_the_scheduler_ends_the_work(bare, tmp_path, monkeypatch):

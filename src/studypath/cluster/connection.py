@@ -18,7 +18,7 @@ from studypath.errors import StudypathError
 
 CONNECT_SECONDS, WORKER_SECONDS = 10.0, 30.0
 """How long to wait for the scheduler, and for a worker while there is none."""
-_POLL_SECONDS, _TASKS_PER_THREAD = 1.0, 3
+_ANSWER_SECONDS, _POLL_SECONDS, _TASKS_PER_THREAD = 30.0, 1.0, 3
 
 
 class WorkersDied(StudypathError):
@@ -47,6 +47,11 @@ def _client(address: str) -> Client:
         raise StudypathError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from None
 
 
+def _works(details: dict[str, Any]) -> bool:
+    """Dask pauses a worker that nears its memory limit, for ever unless a task that is running frees some."""
+    return details["status"] == "running" or bool(details["metrics"].get("task_counts", {}).get("executing"))
+
+
 class Connection:
     """It may be shared between threads."""
 
@@ -73,20 +78,23 @@ class Connection:
                 )
 
     def on_every_worker(self, function: Callable[..., None], *arguments: str) -> dict[str, Exception | None]:
-        with self._in_touch():
-            return self._client.run(function, *arguments, on_error="return", callback_timeout=WORKER_SECONDS)
+        """Nothing if one is too busy to answer, which is no fault: each task checks its worker again."""
+        with self._in_touch(), suppress(TimeoutError):
+            return self._client.run(function, *arguments, on_error="return", callback_timeout=_ANSWER_SECONDS)
+        return {}
 
     def threads(self) -> int:
         """How many tasks the cluster runs at once. With no worker, it waits for one."""
         deadline = time.monotonic() + WORKER_SECONDS
         while not self._threads or time.monotonic() - self._counted > _POLL_SECONDS:
             with self._in_touch():
-                self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+                workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
+            self._threads, self._counted = sum(one["nthreads"] for one in workers if _works(one)), time.monotonic()
             if not self._threads:
                 if self._counted > deadline:
                     raise StudypathError(
-                        f"The scheduler at {self._address} has had no workers for {WORKER_SECONDS:g} s. "
-                        f"Start some with `dask worker {self._address}`."
+                        f"The scheduler at {self._address} has had no workers for {WORKER_SECONDS:g} s, or only ones "
+                        f"that are paused for lack of memory. Start some with `dask worker {self._address}`."
                     )
                 time.sleep(_POLL_SECONDS / 10)
         return self._threads or self.threads()
@@ -122,7 +130,7 @@ class Connection:
             except CancelledError:
                 raise self._lost() from None
             except worker.Unfit as fault:
-                raise StudypathError(f"A worker that has just joined {fault}") from None
+                raise StudypathError(f"A worker {fault}") from None
             except KilledWorker as error:
                 raise WorkersDied(
                     f"{error.allowed_failures + 1} workers died on the same task, the last at "

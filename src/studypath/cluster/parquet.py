@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,7 +46,6 @@ class PartitionWriter:
         """The parts share their steps. Only those that they use are written, each once."""
         begin, end = np.concatenate([part.begin for part in parts]), np.concatenate([part.end for part in parts])
         starts, stops, moved = _compacted(begin, end)
-        table = pl.DataFrame({"begin": moved, "end": (moved + (end - begin)).astype(end.dtype)}).with_row_index("row")
         sizes = [len(part) for part in parts]
         placed = list(zip(np.cumsum([0, *sizes]).tolist(), parts, strict=False))
         searches = {first + row: text for first, part in placed for row, text in part.searches.items()}
@@ -55,8 +54,14 @@ class PartitionWriter:
             for first, part in placed
             for row, own in part.statements.items()
         }
-        table = table.with_columns(
-            _column("search", searches, len(table), pl.String()), _column("statements", said, len(table), _SAID)
+        table = pl.DataFrame(
+            {
+                "row": np.arange(len(begin)),
+                "begin": moved,
+                "end": (moved + (end - begin)).astype(end.dtype),
+                "search": _column(searches, len(begin), pl.String()),
+                "statements": _column(said, len(begin), _SAID),
+            }
         )
         return Partition(self._steps(parts[0].steps, starts, stops), self._saved(table), sizes, parts[0].resource_count)
 
@@ -79,14 +84,18 @@ class PartitionWriter:
     def _saved(self, table: pl.DataFrame) -> Path:
         path = new_path(self._folder, ".parquet")
         with writing_in(self._folder), path.open("wb") as file:
-            table.write_parquet(file, compression="uncompressed", statistics=False)
+            try:
+                table.write_parquet(file, compression="uncompressed", statistics=False)
+            except pl.exceptions.ComputeError as error:
+                # Which is how Polars reports a full disk.
+                raise OSError(str(error).rpartition("error: ")[2]) from None
         return path
 
 
-def _column(name: str, by_row: dict[int, object], length: int, kind: pl.DataType) -> pl.Series:
+def _column(by_row: Mapping[int, object], length: int, kind: pl.DataType) -> pl.Series:
     if not by_row:
-        return pl.Series(name, dtype=kind).clear(length)
-    return pl.Series(name, [by_row.get(row) for row in range(length)], kind)
+        return pl.Series(dtype=kind).clear(length)
+    return pl.Series([by_row.get(row) for row in range(length)], dtype=kind)
 
 
 def _compacted(begin: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:

@@ -1,6 +1,8 @@
 """What a worker runs. It must not import Polars, whose threads can be limited only before it loads."""
 
+import ctypes
 import os
+import platform
 import threading
 from functools import cache
 from importlib import metadata
@@ -11,6 +13,7 @@ from studypath.cluster.parcels import map_parcel, read_parcel, write_parcel
 from studypath.errors import StudypathError
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _REUSED_BYTES = -1, -3, 32 << 20
 
 _mapped: dict[Path, Any] = {}
 _mapping = threading.Lock()
@@ -40,6 +43,7 @@ def run(version: str, task: str) -> str:
     folder = Path(task).parent
     check(version, str(folder))
     _use_one_thread()
+    _reuse_memory()
     return str(write_parcel(folder, read_parcel(Path(task))()))
 
 
@@ -69,3 +73,15 @@ def _use_one_thread() -> None:
 
     arrays.THREADS = 1
     threadpool_limits(1)
+
+
+@cache
+def _reuse_memory() -> None:
+    """Dask's nanny has glibc give freed memory back at once, so every array would be paged in anew.
+
+    These are the thresholds that glibc reaches by itself in any other process.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, _REUSED_BYTES)
+        mallopt(_M_TRIM_THRESHOLD, 2 * _REUSED_BYTES)
