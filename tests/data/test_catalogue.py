@@ -43,3 +43,46 @@ def test_unpacking_rebuilds_only_the_classes_that_are_allowed():
     assert unpack(arrays, layout, [Graph]).nodes == ["数据"]
     with pytest.raises(KeyError):
         unpack(arrays, layout, [Catalogue])
+
+
+EDITED = st.fixed_dictionaries(
+    {
+        "id": st.sampled_from("abcd"),
+        "kind": st.sampled_from(["video", "course"]),
+        "title": st.sampled_from([None, "T"]),
+        "duration": st.sampled_from([None, 5.0, 9.0]),
+        "visible": st.booleans(),
+        "tags": st.sampled_from([(), ("x",)]),
+    }
+).map(lambda fields: Resource(**fields))
+LINKED = st.builds(
+    Link, st.sampled_from("ab"), st.sampled_from(["part_of", "teaches"]), st.sampled_from("cdz"),
+    st.sampled_from([None, 2.0]), st.sampled_from([None, "g"]),
+)  # fmt: skip
+CHANGES = st.tuples(st.lists(EDITED, max_size=3), st.lists(LINKED, max_size=3))
+
+
+@settings(max_examples=60)
+@given(CHANGES, CHANGES)
+def test_an_edit_gives_what_starting_afresh_does(first, second):
+    def described(catalogue):
+        graph = catalogue.graph
+        links = zip(graph.source, graph.relation, graph.target, graph.weight, graph.group, strict=True)
+        return (
+            [(graph.nodes[a], graph.relations[r], graph.nodes[b], weight, group) for a, r, b, weight, group in links],
+            [catalogue.wholes.row(number) for number in range(len(catalogue))],
+            [graph.nodes[node] for node in catalogue.nodes],
+            (dict(catalogue.index), catalogue.titles, catalogue.tagged, catalogue.courses.tolist()),
+        )
+
+    old = Catalogue().updated(*first)
+    before = described(old)
+    assert described(old.updated(*second)) == described(Catalogue().updated(first[0] + second[0], first[1] + second[1]))
+    assert described(old) == before
+
+
+def test_an_edit_shares_what_it_leaves_alone():
+    old = Catalogue().updated(videos(2), [Link("v0", "part_of", "v1")])
+    new = old.updated([videos(2)[0]._replace(title="Another")])
+    assert new.graph is old.graph and new.wholes is old.wholes and new.kinds is old.kinds
+    assert old.updated([]) is old

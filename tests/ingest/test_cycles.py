@@ -4,7 +4,7 @@ import networkx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studypath.ingest.cycles import AcyclicLinks, describe
+from studypath.ingest.cycles import AcyclicLinks, describe, near_cycles
 
 
 @settings(max_examples=200)
@@ -35,3 +35,11 @@ def test_a_long_cycle_is_named_by_its_ends():
     assert describe("part_of", links.add("49999", "0")) == (
         "part_of would close a cycle: 49999 -> 0 -> 1 -> 2 -> 3 -> 4 -> (49992 more) -> 49997 -> 49998 -> 49999"
     )
+
+
+@given(st.lists(st.tuples(st.sampled_from("abcdefg"), st.sampled_from("abcdefg")), max_size=14))
+def test_the_nodes_near_cycles_are_those_between_two_nodes_on_one(pairs):
+    closure = networkx.transitive_closure(networkx.DiGraph(pairs))
+    looped = set(networkx.nodes_with_selfloops(closure))
+    between = {node for node in closure if looped & set(closure.pred[node]) and looped & set(closure.succ[node])}
+    assert near_cycles(pairs) == between

@@ -62,6 +62,9 @@ class StoredList(Sequence[Any]):
     def __add__(self, other: Sequence[Any]) -> list[Any]:
         return [*self, *other]
 
+    def __radd__(self, other: Sequence[Any]) -> list[Any]:
+        return [*other, *self]
+
 
 class _StoredIndex(Mapping[str, int]):
     def __init__(self, texts: StoredList, places: NDArray[np.int64]) -> None:
