@@ -72,7 +72,7 @@ class StoredVersions:
         except (OSError, ValueError, TypeError, KeyError):
             return {}
 
-    def folder(self, version: int) -> Path:
+    def folder(self, version: int | None) -> Path:
         return self._root / str(version)
 
     def open(self, wanted: int, *, fall_back: bool, thorough: bool = False) -> Opened:
