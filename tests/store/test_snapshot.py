@@ -10,7 +10,7 @@ NEW = [Event("cy", "c", 0.5, "answer", score=0.7), Event("dee", None, 4.0, "sear
 
 
 def test_the_latest_learners_come_with_and_without_their_new_events(store, monkeypatch):
-    monkeypatch.setattr("studypath.store.snapshot.LEARNERS_PER_READ", 2)
+    monkeypatch.setattr("studypath.store.snapshot.NUMBERS_PER_READ", 2)
     add(store, "members", learner=["bob", "cy"], resource=["course", "course"])
     add_events(store, OLD)
     mark = store.snapshot().last_event

@@ -70,14 +70,14 @@ class EventLog:
             queries = events.select("query").with_row_index(offset=enrolments.height).filter(pl.col("query") != "")
             yield logged._replace(learner=logged.learner - first), stop - first, dict(queries.iter_rows())
 
-    def _runs(self) -> tuple[list[int], list[tuple[_Table, Ints]]]:
+    def _runs(self) -> tuple[list[int], list[tuple[_Table, pl.Series]]]:
         """The learners at which runs begin and end, and for each table the run of each row."""
         learners = [table.column(table.rows, "learner") for table in self._tables]
         counts = np.add(*(np.bincount(learner, minlength=len(self.learners)) for learner in learners))
         runs = counts.cumsum() // max(EVENTS_AT_ONCE, counts.sum() // _MOST_PARTS + 1)
         bounds = [0, *(np.flatnonzero(np.diff(runs)) + 1).tolist(), len(runs)]
         part_of = np.arange(len(bounds) - 1, dtype=np.int16).repeat(np.diff(bounds))
-        return bounds, [(table, part_of[learner]) for table, learner in zip(self._tables, learners, strict=True)]
+        return bounds, [(table, pl.Series(part_of[own])) for table, own in zip(self._tables, learners, strict=True)]
 
     def _logged(self, parts: list[tuple[_Table, pl.DataFrame]]) -> Logged:
         columns = (np.concatenate([table.column(rows, name) for table, rows in parts]) for name in Logged._fields[1:])

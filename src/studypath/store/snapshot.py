@@ -16,7 +16,7 @@ from studypath.store.merge import LIST_COLUMNS
 from studypath.store.traits import with_estimated_level
 
 ROWS_PER_READ = 250_000
-LEARNERS_PER_READ = 500
+NUMBERS_PER_READ = 10_000
 
 _JOINED_TO_OTHERS = "SELECT seq FROM resources WHERE id IN (SELECT id FROM resource_aliases)"
 _OPTED_OUT = f"SELECT learner FROM statements WHERE stance = '{OPTS_OUT}'"
@@ -73,9 +73,7 @@ def read_latest(connection: Connection, after: int) -> tuple[Tables, Tables]:
     )
     if not learners:
         return Tables(), Tables()
-    groups = (learners[start : start + LEARNERS_PER_READ] for start in range(0, len(learners), LEARNERS_PER_READ))
-    parts = [read_events(connection, f"learner IN ({', '.join(map(str, group))})") for group in groups]
-    events = pl.concat(parts).sort("seq")
+    events = _events_of(connection, learners)
     listed = sorted(
         among(connection, f"SELECT seq, {quoted(Member._fields)} FROM members WHERE learner IN ({{}})", learners)
     )
@@ -84,6 +82,13 @@ def read_latest(connection: Connection, after: int) -> tuple[Tables, Tables]:
     ids = {name: _some_ids(connection, f"{name}s", rows[name].drop_nulls().unique().to_list()) for name in _NAMED}
     now = Tables(members=_named(members, ids), events=_named(events, ids).select(SCHEMAS["events"].names()))
     return replace(now, events=now.events.filter(events["seq"] <= after)), now
+
+
+def _events_of(connection: Connection, learners: Collection[int]) -> pl.DataFrame:
+    """By number, so that each page of the table is fetched once, and not once for each learner who is on it."""
+    numbers = sorted(seq for (seq,) in among(connection, "SELECT seq FROM events WHERE learner IN ({})", learners))
+    groups = (numbers[start : start + NUMBERS_PER_READ] for start in range(0, len(numbers), NUMBERS_PER_READ))
+    return pl.concat([read_events(connection, f"seq IN ({','.join(map(str, group))})") for group in groups])
 
 
 def _some_ids(connection: Connection, table: str, numbers: Collection[int]) -> _Ids:
