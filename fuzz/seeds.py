@@ -4,6 +4,7 @@ import ast
 import gzip
 import io
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -32,16 +33,9 @@ _TYPED = {
 }
 _SETTINGS = ("updsr:epochs=2,learning_rate=0.01", "kgcn:size=8", "decay:epochs=1", "gemrec:seed=3", "ease")
 _LARGEST_BYTES = 40_000
-_UNREAD = (
-    "theme",
-    "thumbnail",
-    "Settings",
-    "settings",
-    "stylesWithEffects",
-    "fontTable",
-    "Layout",
-    "Master",
-    "viewProps",
+_UNREAD = ("theme", "thumbnail", "Settings", "settings", "WithEffects", "fontTable", "Layout", "Master", "viewProps")
+_SPARE_STYLES = re.compile(
+    rb'(?s)<w:latentStyles.*</w:latentStyles>|<w:style (?![^>]*"(Normal|Heading1)").*?</w:style>'
 )
 
 
@@ -122,7 +116,7 @@ def _opened(name: str, content: bytes) -> Files:
     if not content.startswith(b"PK"):
         return {name: content}
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        small = [member for member in archive.infolist() if member.file_size < _LARGEST_BYTES // 3]
-        wanted = [member for member in small if not any(word in member.filename for word in _UNREAD)]
+        wanted = [member for member in archive.infolist() if not any(word in member.filename for word in _UNREAD)]
+        small = [member for member in wanted if member.file_size < 20 * _LARGEST_BYTES and not member.is_dir()]
         top = f"{name}/" if name.endswith(ZIPPED) else ""
-        return {top + member.filename: archive.read(member) for member in wanted if not member.is_dir()}
+        return {top + member.filename: _SPARE_STYLES.sub(b"", archive.read(member)) for member in small}

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from studypath.readers.base import InputFile, Remarks
 
 BLOCK_CHARS = 4_000_000
 MAX_RECORD_CHARS = 16_000_000
-_SAMPLE_BYTES = 100_000
+_SAMPLE_BYTES, _LEAD_BYTES = 100_000, 2048
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,9 @@ def _detect_encoding(path: Path) -> str:
         first = sample = _sample(content)
         while sample and sample.isascii():
             sample = _sample(content)
+    # chardet weighs only a sample's start. That stays too, since a page declares its encoding there.
+    if (foreign := re.search(rb"[\x80-\xff]", sample)) and foreign.start() > 2 * _LEAD_BYTES and b"\0" not in sample:
+        sample = sample[:_LEAD_BYTES] + sample[foreign.start() - _LEAD_BYTES :]
     return _guess(sample or first)
 
 

@@ -200,7 +200,12 @@ def test_a_case_framework(site, tmp_path):
         ends = {"originNodeURI": {"identifier": origin}, "destinationNodeURI": {"identifier": destination}}
         return ends | {"associationType": type}
 
-    statements = {"n": "**Numbers**", "a": "Add fractions. For example, halves.", "m": "Multiply fractions", "x": None}
+    statements = {
+        "n": "**Numbers**",
+        "a": "Add fractions. For example, halves.",
+        "m": "Multiply&nbsp;fractions",
+        "x": None,
+    }
     triples = [("n", "isChildOf", "d"), ("a", "isChildOf", "n"), ("a", "precedes", "m"), ("m", "precedes", "a")]
     framework = {
         "CFDocument": {"identifier": "d"},
@@ -215,6 +220,45 @@ def test_a_case_framework(site, tmp_path):
         ("n", "broader_than", "a"),
         ("a", "prerequisite_of", "m"),
     ]
+
+
+def test_a_cmi5_package(site):
+    def titled(tag, id, title, inner="", more=""):
+        return f'<{tag} id="urn:{id}" {more}><title><langstring>{title}</langstring></title>{inner}</{tag}>'
+
+    units = titled("au", "a", "Stacks", tags(url="https://lms.example/a")) + titled(
+        "au", "q", "Check", "", 'moveOn="Passed"'
+    )
+    structure = titled("course", "c", "Algorithms") + titled("block", "b", "Week", units)
+    site.ingest({"cmi5.xml": f"<courseStructure>{structure}</courseStructure>"})
+    assert site.order("Week") == ["Stacks", "Check"]
+    assert (site.resources["Stacks"].url, site.resources["Check"].kind) == ("https://lms.example/a", "quiz")
+
+
+def test_a_canvas_cartridges_topics_and_assignments_keep_their_settings(site):
+    def settings(tag, title, state):
+        return f"<{tag}>{tags(title=title, workflow_state=state, description='Compare them.')}</{tag}>"
+
+    items = item("i", "Debate", resource="t") + item("j", "Essay", resource="a")
+    resources = resource("t", "t.xml", "imsdt_xmlv1p1", '<dependency identifierref="m"/>') + resource("m", "m.xml")
+    resources += resource("a", "a/essay.html", inner='<file href="a/assignment_settings.xml"/>')
+    site.ingest(
+        {
+            "imsmanifest.xml": manifest(items, resources),
+            "course_settings/canvas_export.txt": "",
+            "course_settings/course_settings.xml": f"<course>{tags(title='Algorithms')}</course>",
+            "t.xml": f"<topic>{tags(title='Debate', text='SECRET')}</topic>",
+            "m.xml": settings("topicMeta", "Debate", "unpublished"),
+            "a/essay.html": "<p>Write on heaps.</p>",
+            "a/assignment_settings.xml": settings("assignment", "Essay", "published"),
+        }
+    )
+    assert ("Debate" in site.hidden, site.resources["Essay"].kind, site.text("Essay")) == (
+        True,
+        "exercise",
+        "Write on heaps.",
+    )
+    assert site.keeps_secrets()
 
 
 def test_another_programs_zip_file_is_left_alone(site, tmp_path):
