@@ -48,10 +48,10 @@ SORTS = {
 """Words for the learner about each table that refers to people. A table that lacks them is exported all the same."""
 
 IMPERSONAL = (
-    "actions", "arms", "concepts", "edits", "erasures", "experiments", "exported", "head", "inbox",
-    "inferred_concepts", "inferred_facts", "links", "locations", "lti_contexts", "lti_keys", "lti_platforms",
-    "lti_tickets", "mirror", "models", "modules", "origins", "resource_aliases", "resources", "retention",
-    "schedules", "segments", "suppression_keys", "suppressions", "traits", "voided",
+    "actions", "arms", "concepts", "edits", "erasures", "experiments", "exported", "graph_builds", "graph_names",
+    "head", "inbox", "inferred_concepts", "inferred_facts", "links", "locations", "lti_contexts", "lti_keys",
+    "lti_platforms", "lti_tickets", "mirror", "models", "modules", "origins", "resource_aliases", "resources",
+    "retention", "schedules", "segments", "suppression_keys", "suppressions", "traits", "voided",
 )  # fmt: skip
 """All other tables but `learners`. Listing them makes whoever adds one decide which it is.
 
