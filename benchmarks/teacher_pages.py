@@ -42,7 +42,9 @@ def report(client: TestClient, course: str) -> None:
     times = {page: [milliseconds(client, "GET", f"/teach/{page}", course) for _ in range(11)] for page in PAGES}
     heat = client.get("/api/v1/teach/class", params={"course": course}).json()
     edits = [{"action": "add", "source": f"timed concept {course} {number}"} for number in range(4)]
-    times["an edit"] = [milliseconds(client, "POST", "/api/v1/teach/edits", course, edit) for edit in edits]
+    for edit in edits:
+        times.setdefault("an edit", []).append(milliseconds(client, "POST", "/api/v1/teach/edits", course, edit))
+        times.setdefault("graph, after an edit", []).append(milliseconds(client, "GET", "/teach/graph", course))
     print(f"\n{course}: {heat['learners']:,} learners, {heat['concepts']:,} concepts\n")
     print("| Page | First (ms of CPU) | Median of the rest |\n|---|---|---|")
     for name, (first, *rest) in times.items():

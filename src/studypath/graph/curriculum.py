@@ -47,9 +47,9 @@ class Tied(NamedTuple):
 
 @collector_paused()
 def curriculum_of(graph: KnowledgeGraph, catalogue: Catalogue) -> Curriculum:
-    concepts = graph.concepts.values()
+    ids, concepts = list(graph.concepts), graph.concepts.values()
     return Curriculum(
-        ids := list(graph.concepts),
+        ids,
         [concept.name for concept in concepts],
         [list(concept.aliases) for concept in concepts],
         np.array([concept.kind == "skill" for concept in concepts], bool),

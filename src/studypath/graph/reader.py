@@ -191,10 +191,12 @@ class GraphReader:
     def _only(self, nodes: Iterable[str]) -> KnowledgeGraph:
         ids = list(dict.fromkeys(id for node in nodes for id in (node, self.verdicts.merged.get(node, node))))
         things = self.load(ids)
-        held = {name: getattr(things, name) for name in ("resources", "concepts", "proposed", "entities")}
-        return replace(
-            KnowledgeGraph({}, {}), **{name: {id: one[id] for id in ids if id in one} for name, one in held.items()}
-        )
+
+        def only(held: dict[str, _Value]) -> dict[str, _Value]:
+            return {id: held[id] for id in ids if id in held}
+
+        proposed, entities = only(things.proposed), only(things.entities)
+        return KnowledgeGraph(only(things.resources), only(things.concepts), proposed=proposed, entities=entities)
 
     def _with_absorbed(self, nodes: set[str]) -> set[str]:
         return nodes.union(*(self.verdicts.absorbed.get(node, ()) for node in nodes))
@@ -232,7 +234,8 @@ _SURE_FACTS = rows.INFERRED_FACTS._replace(condition=f"{rows.INFERRED_FACTS.cond
 
 def _triples(sources: Sources) -> set[Triple]:
     spelt = sources.verdicts.spelt
-    return {*sources.verdicts.facts, *(spelt(one[0], one[1], one[2]) for one in (*sources.links, *sources.inferred))}
+    linked = (spelt(link.source, link.relation, link.target) for link in sources.links)
+    return {*sources.verdicts.facts, *linked, *(spelt(*fact.triple) for fact in sources.inferred)}
 
 
 def _concepts(connection: Connection, ids: Collection[str]) -> list[Concept]:

@@ -33,7 +33,7 @@ class _Side(NamedTuple):
     paths: Matrix
     reach: Matrix
     linked_alike: Matrix
-    sizes: tuple[Floats | Ints, Floats, Floats]
+    sizes: tuple[Floats, Floats, Floats]
     """Each concept's links, what it reaches, and the links of those that resemble it."""
 
     @staticmethod
@@ -53,7 +53,7 @@ class Neighbourhood:
         forward = counted(edges[:, 0], edges[:, 1], 1, alike.shape)
         backward = forward.T.tocsr()
         either = forward + backward
-        keep, step = affordable(_TABLES * np.count_nonzero(np.diff(either.indptr)), _KEEP), shares(either)
+        keep, step = affordable(_TABLES * int(np.count_nonzero(np.diff(either.indptr))), _KEEP), shares(either)
         walk = product(step, step, keep)
         self._alike, self._either = alike, unit_rows(either)
         self._nearby = unit_rows(step + walk + product(walk, step, keep))

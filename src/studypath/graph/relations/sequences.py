@@ -22,7 +22,7 @@ def started_before(histories: Histories | None, resource_count: int) -> Matrix:
         sums.append(counts.scipy())
         while len(sums) > 1 and 2 * sums[-1].nnz >= sums[-2].nnz:
             sums.append(sums.pop() + sums.pop())
-    learners = sum(reversed(sums[:-1]), sums[-1])
+    learners: Matrix = sum(reversed(sums[:-1]), sums[-1])
     learners.data[learners.data < FEWEST_LEARNERS] = 0
     learners.eliminate_zeros()
     return learners

@@ -50,19 +50,20 @@ class Scope:
         return self.atlas.graph.name(self.course)
 
     def teaches(self, resource: str) -> bool:
-        return resource in self.atlas.catalogue.index and bool(self.taught[self.atlas.catalogue.index[resource]])
+        return self._flagged(self.taught, resource)
 
     def sees(self, resource: str) -> bool:
-        return resource in self.atlas.catalogue.index and bool(self.visible[self.atlas.catalogue.index[resource]])
+        return self._flagged(self.visible, resource)
 
     def nameable(self, node: str) -> bool:
         """Not a hidden resource of another course, nor a concept that only such resources teach."""
-        if any(self.sees(fact.source) for fact in self.outline.concepts.get(node, ())):
-            return True
         if node not in self._nameable:
-            concept = self.atlas.graph.concept(node)
-            untaught = concept is not None and not any(self.atlas.teachers(node))
-            self._nameable[node] = untaught or any(map(self.sees, self.atlas.teachers(node) if concept else [node]))
+            if any(self.sees(fact.source) for fact in self.outline.concepts.get(node, ())):
+                self._nameable[node] = True
+            elif self.atlas.graph.concept(node):
+                self._nameable[node] = not (teachers := self.atlas.teachers(node)) or any(map(self.sees, teachers))
+            else:
+                self._nameable[node] = self.sees(node)
         return self._nameable[node]
 
     def shared(self, concept: str) -> bool:
@@ -120,6 +121,10 @@ class Scope:
                 f"Several things are called “{name}”. Give one of their ids: {', '.join(equals[:10])}."
             )
         return found[0]
+
+    def _flagged(self, flags: Flags, resource: str) -> bool:
+        number = self.outline.resources.get(resource) or self.atlas.catalogue.index.get(resource)
+        return number is not None and bool(flags[number])
 
     def _among(self, by_node: ByNode) -> list[Fact]:
         nodes = (*self.outline.concepts, *self.outline.resources)

@@ -2,11 +2,11 @@
 
 import sqlalchemy as sa
 
-from studypath.store.schema import plain
+from studypath.store.schema import plain  # noqa: F401 - two of its tables get an index here
 from studypath.store.schema.base import metadata, seq
 
-sa.Index("links_by_target", *plain.metadata.tables["links"].c["target", "relation"])
-sa.Index("concepts_by_revision", plain.metadata.tables["concepts"].c.revision)
+sa.Index("links_by_target", *metadata.tables["links"].c["target", "relation"])
+sa.Index("concepts_by_revision", metadata.tables["concepts"].c.revision)
 
 sa.Table(
     "edits",

@@ -142,7 +142,9 @@ def review_page(desk: AtDesk, window: Paging) -> Response:
 @pages.post("/teach/edit", Access.COURSE_TEACHER)
 def edit_on_page(desk: AtDesk, form: Annotated[_EditForm, Form()]) -> Response:
     about, graph = edit_graph(desk, form).id, desk.scope.atlas.graph
-    left = next((id for id in (form.at, about) if about and id in graph.concepts and desk.scope.nameable(id)), None)
+    left = next(
+        (id for id in (form.at, about) if about and id and id in graph.concepts and desk.scope.nameable(id)), None
+    )
     if form.back == "graph":
         return desk.go("/teach/graph", selected=left, done=form.action)
     if form.back == "concept" and left:
