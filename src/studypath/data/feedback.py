@@ -41,7 +41,7 @@ class Logged(NamedTuple):
     def on_known_resources(self) -> "Logged":
         if (known := self.resource >= 0).all():
             return self
-        return Logged(self.actions, *(column[known] for column in self[1:]))  # type: ignore[call-overload]
+        return Logged._make([self.actions, *(column[known] for column in self[1:])])
 
 
 class Feedback(NamedTuple):

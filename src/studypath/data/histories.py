@@ -105,7 +105,8 @@ class Histories:
     def joined(parts: Iterable["Histories"]) -> "Histories":
         """One or more, one after another. Only one part is held at a time."""
         columns: list[NDArray[Any]] = []
-        begins, ends, searches, statements, rows = [], [], {}, {}, 0
+        searches, statements = dict[int, str](), dict[int, Sequence[Said]]()
+        begins, ends, rows = [], [], 0
         for part in parts:
             columns = columns or [np.empty(0, column.dtype) for column in part.steps]
             size = len(columns[0])

@@ -174,7 +174,7 @@ def _with_own_ids(connection: Connection, events: Sequence[Event]) -> list[Event
     learners = aliases.resolve(connection, "learners", list({event.learner for event in events}))
     resources = aliases.resolve(connection, "resources", list({event.resource or "" for event in events}))
     return [
-        Event(learners.get(learner, learner), resource and resources.get(resource, resource), *rest)
+        Event._make([learners.get(learner, learner), resource and resources.get(resource, resource), *rest])
         for learner, resource, *rest in events
     ]
 
