@@ -200,10 +200,11 @@ class Sparse:
         work = int(other.starts[1:][middle].sum() - other.starts[middle].sum())
         room = min(work, limit * (len(starts) - 1)) + 1
         out = np.zeros(len(starts), np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+        found = np.empty(other.width, np.float32)
         sparse_kernels.product(
-            starts, self.columns, self.values, *other._arrays,
+            starts, self.columns, self.values, *other._arrays, int(limit),
             np.zeros(other.width, np.float32), np.full(other.width, -1, np.int32),
-            np.empty(other.width + 1, np.int32), np.empty(limit, np.float32), np.zeros(limit, np.int32), *out,
+            np.empty(other.width + 1, np.int32), found, found.view(np.int32), *out,
         )  # fmt: skip
         return Sparse(out[0], out[1][: out[0][-1]], out[2][: out[0][-1]], other.width)
 

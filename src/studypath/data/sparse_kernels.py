@@ -153,13 +153,37 @@ def similarity_at(
 
 
 @kernel
+def _cut(sizes: Ints, keep: int) -> tuple[int, int]:
+    """The `keep` largest sizes are those above the first number, and as many of those equal to it as the second says.
+
+    Counting is done for many sizes at a time and with no branches, so bisection is several times as fast as a heap.
+    """
+    low, high = -1, 2**31 - 1
+    above_high = 0
+    while high - low > 1:
+        middle, above = np.int32((low + high) >> 1), np.int32(0)
+        for place in range(len(sizes)):
+            above = np.int32(above + np.int32(sizes[place] > middle))
+        if above > keep:
+            low = middle
+        else:
+            high, above_high = middle, above
+            if above == keep:
+                break
+    return high, keep - above_high
+
+
+@kernel
 def product(
-    starts: Ints, columns: Ints, values: Floats, starts2: Ints, columns2: Ints, values2: Floats,
-    sums: Floats, last_row: Ints, reached: Ints, keys: Floats, places: Ints,
+    starts: Ints, columns: Ints, values: Floats, starts2: Ints, columns2: Ints, values2: Floats, keep: int,
+    sums: Floats, last_row: Ints, reached: Ints, found: Floats, sizes: Ints,
     out_starts: Ints, out_columns: Ints, out_values: Floats,
 ) -> None:  # fmt: skip
-    """Gustavson's row-by-row product, keeping the len(keys) entries of largest magnitude in each row."""
-    keep, size = len(keys), 0
+    """Gustavson's row-by-row product, keeping the `keep` entries of largest magnitude in each row.
+
+    `sizes` is `found` seen as integers, whose order is that of the magnitudes once the sign is dropped.
+    """
+    size = 0
     for row in range(len(starts) - 1):
         count = 0
         for entry in range(starts[row], starts[row + 1]):
@@ -167,21 +191,16 @@ def product(
             for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):
                 column = np.uint32(columns2[other])
                 sums[column] += factor * values2[other]
-                reached[count] = column
+                reached[np.uint64(count)] = column
                 count += last_row[column] != row
                 last_row[column] = row
-        kept, kept_count = reached, count
-        if count > keep:
-            kept, kept_count = places, keep
-            for place in range(keep):
-                keys[place] = -1
-            for place in range(count):
-                key = abs(sums[reached[place]])
-                if key > keys[0]:
-                    _sink(keys, places, keep, key, np.int64(reached[place]))
-        for place in range(kept_count):
-            out_columns[size], out_values[size] = kept[place], sums[kept[place]]
-            size += sums[kept[place]] != 0
         for place in range(count):
-            sums[reached[place]] = 0
+            found[place] = abs(sums[np.uint32(reached[place])])
+        least, ties = _cut(sizes[:count], keep) if count > keep else (0, 0)
+        for place in range(count):
+            column, tied = np.uint32(reached[place]), (sizes[place] == least) & (ties > 0) & (least > 0)
+            out_columns[np.uint64(size)], out_values[np.uint64(size)] = column, sums[column]
+            size += (sizes[place] > least) | tied
+            ties -= tied
+            sums[column] = 0
         out_starts[row + 1] = size

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from studypath.data.allocator import return_freed_memory
 from studypath.data.arrays import Flags, in_parallel
 from studypath.data.catalogue import Catalogue
 from studypath.data.dataset import Dataset
@@ -17,7 +19,7 @@ from studypath.engine.effort import check_effort, with_networks
 from studypath.engine.eligibility import strays
 from studypath.engine.lookalikes import lookalikes
 from studypath.engine.probe import Probe, fair_sample
-from studypath.engine.recommender import Recommender
+from studypath.engine.recommender import LARGE_CATALOGUE, Recommender
 from studypath.engine.rehearsal import Fit, Rehearsal
 from studypath.engine.stages import Stages
 from studypath.errors import NoResources
@@ -101,7 +103,18 @@ def reads_graph(model: str | None) -> bool:
 
 
 def _fitted(names: Iterable[str], dataset: Dataset) -> dict[str, Scorer]:
-    return dict(in_parallel(lambda name: (name, SCORERS[name].fit(dataset)), names))
+    if not _is_large(dataset):
+        return dict(in_parallel(lambda name: (name, SCORERS[name].fit(dataset)), names))
+    fitted = {}
+    for name in names:
+        fitted[name] = SCORERS[name].fit(dataset)
+        return_freed_memory()
+    return fitted
+
+
+def _is_large(dataset: Dataset) -> bool:
+    """Then one thing is done at a time, which uses every core by itself, so that their memory does not add up."""
+    return len(dataset.catalogue) > LARGE_CATALOGUE
 
 
 def two_stages(dataset: Dataset, fit: Fit, offered: Flags, progress: Progress) -> Stages:
@@ -117,7 +130,10 @@ def two_stages(dataset: Dataset, fit: Fit, offered: Flags, progress: Progress) -
     checked = set_aside(with_cases, rng)
     probe = Probe(rehearsal, fair_sample(rehearsal, with_cases, checked), dataset.catalogue, offered, names)
     del rehearsal
+    return_freed_memory()
     with ThreadPoolExecutor(1) as pool:
-        final = pool.submit(fit, dataset)
-        forest = boosted(parts, names, rng, part_of(progress, 0.3, 1), checked)
-        return Stages(replace(final.result(), weights=weights), forest, validation=probe.measure(forest))
+        early = None if _is_large(dataset) else pool.submit(copy_context().run, fit, dataset)
+        forest = boosted(parts, names, rng, part_of(progress, 0.3, 0.85), checked)
+        progress("Fitting scorers on everything", 0.85)
+        final = early.result() if early else fit(dataset)
+    return Stages(replace(final, weights=weights), forest, validation=probe.measure(forest))

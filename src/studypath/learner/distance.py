@@ -128,7 +128,9 @@ def _at_most_one(table: Sparse) -> Sparse:
 
 
 def _holds(table: Sparse, rows: Ints, columns: Ints) -> Flags:
-    return np.isin(rows * table.width + columns, table.rows * table.width + table.columns)
+    keys = np.append(np.sort(table.rows * table.width + table.columns), np.iinfo(np.int64).max)
+    wanted = rows * table.width + columns
+    return keys[keys.searchsorted(wanted)] == wanted
 
 
 @kernel

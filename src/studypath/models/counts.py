@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from studypath.data.allocator import return_freed_memory
 from studypath.data.arrays import Flags, Floats, Ints
 from studypath.data.histories import WHOLE, Histories
 from studypath.data.partitions import PARTITION_STEPS, over_partitions
@@ -14,7 +15,7 @@ from studypath.data.sparse import Sparse
 NEIGHBOURS = 150
 """The most entries that a table keeps in each row."""
 _FEWEST_NEIGHBOURS, _TABLE_ENTRIES = 64, 16_000_000
-_FEWEST_COUNTED, _COUNTED_ENTRIES = 256, 32_000_000
+_FEWEST_COUNTED, _COUNTED_ENTRIES = 128, 32_000_000
 
 Count = Callable[[int | None, Histories, None], list[Sparse]]
 """Gives a partition's matrices, with at most so many entries in each row."""
@@ -127,6 +128,7 @@ def summed(histories: Histories, count: Count, keep: int | None = None, size: in
         # Waiting until the new counts outweigh the total keeps the adding linear.
         if 2 * sizes[0] < sum(sizes):
             waiting = [_added(waiting, keep)]
+            return_freed_memory()
     return _added(waiting, keep)
 
 

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints, in_parallel, padded, slices
+from studypath.data.arrays import Flags, Floats, Ints, in_parallel, padded
 from studypath.data.sparse import Sparse, best
 from studypath.models.base import Edits, TableScorer
 from studypath.models.counts import counts_kept, neighbours_kept
@@ -84,11 +84,7 @@ def solve_in_blocks(gram: Sparse, penalty: float, solver: Solver, also: Flags | 
             inverse, damping = inverted(dense), 3 * damping or _DAMPING
         weights = solver(inverse, block, targets)
         weights[np.diag_indices(targets)] = 0
-        keep = min(most, targets)
-        strongest = _strongest(weights, keep)
-        values = np.take_along_axis(weights, strongest, 1).ravel()
-        rows = Sparse(np.arange(len(block) + 1) * keep, block[strongest.ravel()].astype(np.int32), values, size)
-        return block, rows.where(values != 0)
+        return block, _strongest(weights, block[:targets], size, most)
 
     found = list(in_parallel(solved, _blocks(gram, also)))
     if not found:
@@ -99,9 +95,12 @@ def solve_in_blocks(gram: Sparse, penalty: float, solver: Solver, also: Flags | 
     return owners.times(rows, most)
 
 
-def _strongest(weights: Floats, keep: int) -> Ints:
-    """The columns of each row's largest magnitudes."""
-    return np.vstack(list(in_parallel(lambda rows: best(np.abs(weights[rows]), keep)[0], slices(len(weights), 512))))
+def _strongest(weights: Floats, columns: Ints, width: int, keep: int) -> Sparse:
+    """The largest magnitudes of each row, in the given columns."""
+    count = len(columns)
+    places = np.tile(np.arange(count, dtype=np.int32), len(weights))
+    kept = Sparse(np.arange(len(weights) + 1) * count, places, weights.ravel(), count).pruned(keep)
+    return Sparse(kept.starts, columns.astype(np.int32)[kept.columns], kept.values, width)
 
 
 def submatrix(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
@@ -121,7 +120,7 @@ def _blocks(gram: Sparse, also: Flags | bool) -> Iterator[tuple[Ints, int]]:
     if 0 < waiting.sum() <= WHOLE_BLOCK:
         yield np.flatnonzero(waiting), int(waiting.sum())
         return
-    most = min(_MOST_TARGETS, counts_kept(len(gram)))
+    most = min(_MOST_TARGETS, 2 * counts_kept(len(gram)))
     scale = (1 / np.sqrt(activity + 1e-12)).astype(np.float32)
     seeds = (seed for seed in np.argsort(-activity, kind="stable").tolist() if waiting[seed])
     while True:

@@ -5,11 +5,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from studypath.advisor.learned import ADVISOR
 from studypath.advisor.training import train_advisor
+from studypath.data.allocator import return_freed_memory
+from studypath.data.collector import collector_paused
+from studypath.data.curriculum import Curriculum
 from studypath.data.dataset import Dataset
+from studypath.data.records import Edit
+from studypath.data.tables import Tables
 from studypath.engine.effort import check_effort
 from studypath.engine.training import reads_graph, train
 from studypath.graph import stored
@@ -22,6 +27,7 @@ from studypath.serving.build_report import BuildReport
 from studypath.serving.live import CURRICULUM
 from studypath.serving.publishing import publish, report_of
 from studypath.store import Store
+from studypath.store.graph_builds import Findings
 from studypath.store.turns import Turn
 from studypath.training.checkpoints import resumable
 
@@ -67,27 +73,23 @@ def build_in_turn(
     progress("Reading the workspace", 0)
     edits = store.edits()
     tables, revision, last_event = store.snapshot(lean=True)
-    dataset, sources, graph = Dataset.from_tables(tables), None, None
-    tables = replace(tables, events=tables.events.clear())
-    share = 0.7 if second_pass else 0.05 if effort == "high" else 0.2
+    dataset, tables = Dataset.from_tables(tables), replace(tables, events=tables.events.clear())
+    share, graph = 0.7 if second_pass else 0.05 if effort == "high" else 0.2, None
     if with_graph:
-        earlier = stored.inferred_concepts(store.inferred_concepts())
-        sources = infer(tables, dataset, edits, part_of(progress, 0.03, share), earlier, second_pass)
-        graph = KnowledgeGraph.of(sources)
-        dataset = enriched(dataset, tables, graph)
+        return_freed_memory()
+        dataset, graph = _with_graph(store, tables, dataset, edits, second_pass, part_of(progress, 0.03, share))
     del tables
+    return_freed_memory()
     trained = 0.9 if effort == "high" else 0.98
     with resumable(store.folder / "checkpoints"):
         recommender = train(dataset, model, part_of(progress, share, trained), effort=effort)
-    companions: dict[str, object] = {}
-    if graph:
-        companions[CURRICULUM] = curriculum = curriculum_of(graph, dataset.catalogue)
-        if effort == "high":
-            companions[ADVISOR] = train_advisor(dataset, curriculum, part_of(progress, trained, 0.98))
+    companions: dict[str, object] = {CURRICULUM: graph.curriculum} if graph else {}
+    if graph and effort == "high":
+        companions[ADVISOR] = train_advisor(dataset, graph.curriculum, part_of(progress, trained, 0.98))
     progress("Saving the model", 0.98)
     # The graph goes first, so that an interruption never leaves a model serving facts that no teacher can see.
-    if sources:
-        stored.save(store, sources)
+    if graph:
+        stored.save(store, graph.findings)
     steps, validation = int(dataset.histories.lengths.sum()), recommender.main.validation
     manifest = {
         "revision": revision,
@@ -104,4 +106,24 @@ def build_in_turn(
         "built_steps": steps,
     }
     version = publish(store, recommender, manifest, companions)
-    return report_of(version, recommender, manifest, graph.counts() if graph else None, started)
+    return report_of(version, recommender, manifest, graph.counts if graph else None, started)
+
+
+class _Graph(NamedTuple):
+    """What is kept of the graph while the models are trained. Its facts, as objects, take several times the memory."""
+
+    findings: Findings
+    curriculum: Curriculum
+    counts: dict[str, int]
+
+
+@collector_paused()
+def _with_graph(
+    store: Store, tables: Tables, dataset: Dataset, edits: list[Edit], neural: NeuralPass | None, progress: Progress
+) -> tuple[Dataset, _Graph]:
+    earlier = stored.inferred_concepts(store.inferred_concepts())
+    sources = infer(tables, dataset, edits, part_of(progress, 0, 0.9), earlier, neural)
+    progress("Putting the graph together", 0.9)
+    graph = KnowledgeGraph.of(sources)
+    dataset = enriched(dataset, tables, graph)
+    return dataset, _Graph(stored.staged(sources), curriculum_of(graph, dataset.catalogue), graph.counts())
