@@ -114,7 +114,7 @@ def test_an_address_with_no_scheduler_is_named(tmp_path, monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         assert f"No Dask scheduler answers at {address}" in refusal(address, tmp_path)
-        assert "is no address" in refusal(address.replace("tcp", "pigeon"), tmp_path)
+        assert "is not a scheduler's address" in refusal(address.replace("tcp", "pigeon"), tmp_path)
 
 
 def test_dask_is_needed_only_with_an_address(tmp_path, monkeypatch):

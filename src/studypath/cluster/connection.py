@@ -40,8 +40,8 @@ def connection_to(address: str, workspace: Path) -> Iterator["Connection"]:
 def _client(address: str) -> Client:
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="studypath")
-    except (ValueError, TypeError) as error:
-        raise StudypathError(f"{address!r} is no address such as tcp://HOST:8786: {error}") from None
+    except (ValueError, TypeError):
+        raise StudypathError(f"{address!r} is not a scheduler's address, such as tcp://HOST:8786.") from None
     except Exception:
         # Another kind of server answers in ways that fail anywhere in Dask's protocol.
         raise StudypathError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from None

@@ -60,7 +60,7 @@ def _batches(jobs: Sequence[_Job], threads: int) -> Iterator[list[_Job]]:
 
 def _attempt(connection: Connection, batches: list[list[_Job]]) -> Generator[tuple[str, Any], None, list[_Job]]:
     """Yields what was read, and returns the jobs whose workers died."""
-    waiting, running, lost = iter(batches), {}, []
+    waiting, running, lost = iter(batches), {}, list[_Job]()
 
     def submit(batch: list[_Job]) -> None:
         running[connection.submit(partial(_read, new_path(connection.folder), batch))] = batch
