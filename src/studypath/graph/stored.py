@@ -35,10 +35,10 @@ def staged(sources: Sources) -> "Findings":
 
 
 @collector_paused()
-def save(store: Store, findings: "Findings | Sources") -> None:
+def save(store: Store, findings: "Findings") -> None:
     from studypath.store.graph_builds import publish
 
-    publish(store.database, staged(findings) if isinstance(findings, Sources) else findings)
+    publish(store.database, findings)
 
 
 @collector_paused()
