@@ -105,8 +105,9 @@ READING = (
     Feature("Graph: review", command="graph review"),
     Feature("Graph: analyse", command="graph analyse"),
     Feature("Graph: export", command="graph export --output {folder}/links.csv"),
-    Feature("Match", lambda s, c: s.match(c.course)),
-    Feature("Evaluate one scorer", lambda s, c: s.evaluate("linear")),
+    Feature("Match", lambda s, c: s.match(c.course), "match {course}"),
+    Feature("Evaluate one scorer", lambda s, c: s.evaluate("linear"), "evaluate --model linear"),
+    Feature("Backup", lambda s, c: s.backup(f"{c.folder}/{c.fresh}.zip"), "backup {folder}/{fresh}.zip"),
 )  # fmt: skip
 
 WRITING = (
@@ -124,6 +125,8 @@ WRITING = (
             rest=_RETITLE + " && GET /path?goal={fresh}", role="admin"),
     Feature("Hide, then a list", lambda s, c: (s.hide(c.lesson), s.recommend(c.learner)),
             "edit {lesson} --hide && recommend {learner}", f"{_HIDE} && {_LIST}", role="admin"),
+    Feature("Record, then update", lambda s, c: (s.record(c.learner, c.lesson), s.update()),
+            "record {learner} {lesson} && update"),
     Feature("Erase a learner", lambda s, c: s.rights.erase(c.leaver), "learner erase {leaver} --yes",
             'POST /erasures {{"learners": ["{leaver}"]}}', role="admin"),
 )  # fmt: skip

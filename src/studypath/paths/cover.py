@@ -48,8 +48,10 @@ def _search(problem: _Problem, cost: Floats, steps: int) -> Flags:
         own, paid, prices = branches.pop()
         prices, allowance = prices.copy(), min(allowance, steps)
         reduced, share, direction = np.empty(len(cost)), np.zeros(len(cost)), np.zeros(len(prices))
-        scratch = reduced, share, np.empty(len(cost), bool), np.empty(len(prices), np.int64), direction
-        hopeful = _relax(*problem, cost, own, paid, dearest_first, prices, best, allowance, *scratch)
+        picked, covers = np.empty(len(cost), np.bool_), np.empty(len(prices), np.int64)
+        hopeful = _relax(
+            *problem, cost, own, paid, dearest_first, prices, best, allowance, reduced, share, picked, covers, direction
+        )
         doubt = share * (1 - share) * own * (own <= cost)
         steps, allowance = steps - allowance, _STEPS_IN_BRANCH
         if hopeful and doubt[option := doubt.argmax()] > 0:

@@ -37,7 +37,7 @@ class Lists:
         return self._columns[0][self._starts[owner] : self._starts[owner + 1]].tolist()
 
     @cached_property
-    def filled(self) -> "memoryview[bool]":
+    def filled(self) -> memoryview:
         """Whether each owner has any."""
         return (np.diff(self._starts) > 0).data
 

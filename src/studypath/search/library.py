@@ -100,7 +100,8 @@ class Library:
         whole, spoken = self._curriculum(), ~self.unspoken
         if spoken.all():
             return whole
-        clips, bars = (None if column is None else column[spoken] for column in (whole.clips, whole.bars))
+        clips = None if whole.clips is None else whole.clips[spoken]
+        bars = None if whole.bars is None else whole.bars[spoken]
         return replace(whole, teaches=whole.teaches.where(spoken), clips=clips, bars=bars)
 
     def sight(self, visible: Flags) -> Sight:

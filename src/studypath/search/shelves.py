@@ -10,6 +10,7 @@ from studypath.data.arrays import Flags, Ints
 from studypath.data.catalogue import Catalogue
 from studypath.data.collector import collector_paused
 from studypath.data.curriculum import Curriculum
+from studypath.data.records import Resource
 from studypath.progress import Progress
 from studypath.search import keeping
 from studypath.search.fingerprints import Prints, fingerprints, once, places_of
@@ -69,9 +70,12 @@ class _Source(NamedTuple):
 @collector_paused()
 def resource_shelf(store: Store, revision: int, catalogue: Catalogue, progress: Progress) -> Shelf:
     def read(since: int, stale: Ints) -> list[Document]:
+        wanted = {catalogue.ids[number] for number in stale.tolist()} if since else set(catalogue.ids)
         contents = store.contents(since)
-        if since and {catalogue.ids[number] for number in stale.tolist()} - {one.id for one, _ in contents}:
+        if since and not wanted <= {one.id for one, _ in contents}:
             contents = store.contents(0)
+        # The model may know a resource that the database no longer does.
+        contents += [(Resource(id), []) for id in sorted(wanted - {one.id for one, _ in contents})]
         return [resource_document(*content) for content in contents if content[0].id in catalogue.index]
 
     source = _Source("resources", once(fingerprints, catalogue.ids), catalogue.wording.astype(np.uint64), read)
@@ -85,7 +89,7 @@ def concept_shelf(store: Store, revision: int, curriculum: Curriculum, progress:
     def read(since: int, stale: Ints) -> list[Document]:
         with store.database.connection() as connection:
             changed = "SELECT id, description FROM concepts WHERE revision > ?"
-            described = dict(connection.rows(changed, (since,))) if since < revision else {}
+            described: dict[str, str | None] = dict(connection.rows(changed, (since,))) if since < revision else {}
             numbers = {*stale.tolist(), *(curriculum.index[id] for id in described if id in curriculum.index)}
             others = [(ids[number],) for number in numbers if since and ids[number] not in described]
             described |= dict(connection.find("concepts", ("id", "description"), ("id",), others))

@@ -162,7 +162,7 @@ def _title_prints(titles: Sequence[str | None]) -> Prints:
 
 def _kept_marks(prints: Prints, text: Callable[[int], str], workspace: Path | None) -> Prints:
     """Normal forms are slow to find, so they are found only for texts that have no marks on disk."""
-    kept = workspace and keeping.load(workspace / keeping.FOLDER, "names")
+    kept = keeping.load(workspace / keeping.FOLDER, "names") if workspace else None
     if kept is None or not kept.size:
         marks, new = np.empty((_WORDS + 1, len(prints)), np.uint64), np.arange(len(prints))
     elif np.array_equal(prints, kept[_SOURCE]):

@@ -52,7 +52,9 @@ class Ranking:
     def place(self, document: int) -> Segment | None:
         """The piece with most of the query in it and around it."""
         index = self.reading.index
-        first, stop = pieces = index.document_of.searchsorted(np.int32([document, document + 1])).astype(np.int32)
+        first, stop = pieces = index.document_of.searchsorted(np.array([document, document + 1], np.int32)).astype(
+            np.int32
+        )
         limits, held = index.piece_of.searchsorted(pieces).astype(np.int32), np.zeros(stop - first)
         for clue, weight in self._clues:
             inside = slice(*clue.positions.searchsorted(limits))
