@@ -179,13 +179,15 @@ def test_a_learner_who_was_removed_stays_out(web, leaving):
     got(client, "/resource", 404, resource="geology3")
 
 
-def test_a_locked_database_asks_the_caller_to_try_again(web_folder, tmp_path, monkeypatch):
+def test_a_locked_database_takes_events_and_asks_other_writers_to_try_again(web_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(database, "LOCK_TIMEOUT_SECONDS", 0.01)
     with Workspace(shutil.copytree(web_folder, tmp_path / "school")) as school:
         web = Web(school)
         client = web.client("learner")
         with web.site.store.writing():
-            assert str(tmp_path) not in post(client, {"resource": "chess1"}, status=503)["error"]
+            refused = client.put(f"{API}/goal", json={"goal": "chess"})
+            assert refused.status_code == 503 and str(tmp_path) not in refused.json()["error"]
+            assert post(client, {"resource": "chess1"})["accepted"] == 1
             assert got(client, "/recommendations")["items"]
 
 

@@ -3,9 +3,12 @@
 import ctypes
 import gc
 import platform
+import time
 
 _YOUNG_OBJECTS = 10_000
 """Fewer than the command line lets gather between collections, since requests wait for each."""
+_SECONDS_BETWEEN_PASSES = 0.2
+"""So that no request waits for both."""
 _M_ARENA_MAX = -8
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
@@ -21,6 +24,7 @@ def tune() -> None:
 def release() -> None:
     """Frees what an edit has replaced. Left to itself, the collector would seldom reach anything so old."""
     gc.collect()
+    time.sleep(_SECONDS_BETWEEN_PASSES)
     # Caches that were keyed by a model let go of its catalogue only during the first pass.
     gc.collect()
     if _GLIBC:
