@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from studypath.platform.learning.dismissals import dismissed
 from studypath.platform.personal import PersonalData, personal_data
 from studypath.platform.rights import Choices, Rights
+from studypath.store import schema  # noqa: F401 - loaded with the server, or the first visitor would wait for it
 from studypath.web.access import Access, Caller, Here, Learner
 from studypath.web.learner.downloads import attached
 from studypath.web.learner.viewer import Viewer
