@@ -9,7 +9,7 @@ import pytest
 
 from studypath import StudypathError, Workspace
 from studypath.data.records import Link, Resource
-from studypath.serving import building, live
+from studypath.serving import live, publishing
 from tests.schools import ids, taking, videos, write_tables
 
 KILLED_WHILE_SAVING = """
@@ -85,7 +85,7 @@ def test_a_model_of_a_later_format_asks_for_a_build(school, monkeypatch):
     monkeypatch.setattr(live, "FORMAT", live.FORMAT - 1)
     with pytest.raises(StudypathError, match="studypath build"):
         school.recommend("ann")
-    monkeypatch.setattr(building, "FORMAT", live.FORMAT)
+    monkeypatch.setattr(publishing, "FORMAT", live.FORMAT)
     school.build("popularity")
     assert len(school.recommend("ann")) == 10
 
@@ -109,3 +109,17 @@ def test_each_thread_sees_its_own_writes_while_others_write_and_build(school):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(work, range(12))) == [set()] * 12
+
+
+def test_before_a_build_popularity_is_that_of_the_latest_events(tmp_path, monkeypatch):
+    monkeypatch.setattr(live, "STAND_IN_EVENTS", 2)
+    events = [
+        event for number, name in enumerate(["v1"] * 3 + ["v2"] * 2) for event in taking(name, learner=str(number))
+    ]
+    with Workspace(tmp_path / "school") as school:
+        school.ingest(write_tables(tmp_path / "tables", resources=videos(3), events=events))
+        assert ids(school.recommend(k=1)) == ["v2"]
+        steps = []
+        with pytest.raises(StudypathError, match="No model has been built"):
+            school.recommend_all(progress=lambda step, _: steps.append(step))
+        assert not steps

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from studypath import Workspace
+from studypath import StudypathError, Workspace
 from studypath.data.dataset import Dataset
-from studypath.data.records import Link, Resource
+from studypath.data.records import Event, Link, Resource
 from studypath.engine.training import train
 from studypath.serving import updating
+from studypath.store import model_folder
 from studypath.store.store import Latest
 from tests.schools import CATALOGUE, ids, tables_of, taking, walks, write_tables
 
@@ -73,6 +74,36 @@ def test_an_old_build_is_replaced_however_lately_it_was_updated(built, monkeypat
 def test_a_damaged_model_is_built_again(built):
     (built.folder / "models" / "1" / "arrays.bin").write_bytes(b"")
     assert "damaged" in built.update().why_built
+
+
+def test_decay_that_leaves_no_trace_on_the_file_is_not_carried_into_a_new_version(built, monkeypatch):
+    monkeypatch.setattr(model_folder, "stamp_of", lambda _: [0])
+    monkeypatch.setattr(model_folder, "_checksum", lambda _: 0)
+    arrays = built._store.versions.folder(built.build("linear").version) / model_folder.ARRAYS_FILE
+    content = bytearray(arrays.read_bytes())
+    content[20] ^= 1
+    arrays.write_bytes(content)
+    built.record("ann", "chess1")
+    assert "damaged" in built.update().why_built
+
+
+def test_a_rollback_during_an_update_stays(built):
+    built.build("popularity")
+    built.record("ann", "chess1")
+    with pytest.raises(StudypathError, match="Model 1 was put in use"):
+        built.update(progress=lambda step, _: step == "Updating the scorers" and built.models.rollback())
+    assert [(one.number, one.current) for one in built.models.all()] == [(2, False), (1, True)]
+    assert built.update().model == "linear"
+
+
+def test_an_update_keeps_what_learners_dislike():
+    events = [*walks(20), *(Event(f"critic-{n}", "history5", action="dislike") for n in range(30))]
+    before, now = (tables_of(**CATALOGUE, events=own) for own in (events, events + taking("chess1")))
+    stale, whole = (train(Dataset.from_tables(tables), "popularity") for tables in (before, now))
+    informed = stale.informed(
+        *updating._histories(Latest(tables_of(), tables_of(events=taking("chess1")), 0, 0), stale)
+    )
+    assert_allclose(*(one.main.blend.scorers["popularity"].facts["strength"] for one in (informed, whole)), rtol=1e-5)
 
 
 def test_those_who_opted_out_teach_an_update_nothing(built):

@@ -47,7 +47,9 @@ class PopularityScorer(Scorer):
         return cls(learners, learners / max(float(learners.sum()), 1), facts, use.first, use.last, use.totals)
 
     def informed(self, news: News) -> Self:
-        others = np.maximum(self.totals - _use(None, news.before, None).totals, 0)
+        others = self.totals - _use(None, news.before, None).totals
+        # What was never counted, such as the history of one who had opted out, cannot be taken back.
+        others = np.where(others[:, 1:] > 0, others, 0)
         return self._of(_Use(others, self.first_used, self.last_used).plus(_use(None, news.now, None)))
 
     @cached_property

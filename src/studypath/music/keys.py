@@ -42,10 +42,6 @@ class Key(NamedTuple):
     confidence: float = 1.0
 
     @property
-    def minor(self) -> bool:
-        return self.mode not in (MAJOR, "mixolydian")
-
-    @property
     def name(self) -> str:
         sharps, letter = divmod(self.fifths + (1 - 7 * _MODES[self.mode][0]) % 12, 7)
         accidental = "-sharp" if sharps > 0 else "-flat" if sharps < 0 else ""

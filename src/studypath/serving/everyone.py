@@ -14,12 +14,11 @@ from studypath.store.forgetting import NOBODY
 
 
 def all_lists(store: Store, live: LiveModel, query: Query, now: float, progress: Progress) -> pl.DataFrame:
+    if store.head().model is None:
+        raise StudypathError("No model has been built yet. Run `studypath build` first.")
     progress("Reading the workspace", 0)
     tables = store.snapshot(everyone=True, lean=True).tables
-    model = live.current()
-    if not model.built:
-        raise StudypathError("No model has been built yet. Run `studypath build` first.")
-    recommender = model.recommender
+    recommender = live.current().recommender
     activity = Activity.from_tables(tables, recommender.catalogue, recommender.top_rating)
     del tables
     rows = np.flatnonzero(~activity.staff & np.array([name != NOBODY for name in activity.learners], bool))

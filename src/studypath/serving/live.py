@@ -22,6 +22,9 @@ FORMAT = 3
 
 CURRICULUM = "curriculum"
 
+STAND_IN_EVENTS = 1_000_000
+"""Before the first build, popularity is counted from the latest events alone, since a request waits for it."""
+
 
 @dataclass(frozen=True)
 class _Build:
@@ -81,6 +84,13 @@ def overlaid(store: Store, recommender: Recommender, revision: int, thorough: bo
     return recommender.updated(resources, changes.links, changes.closed, thorough)
 
 
+def _stand_in(store: Store) -> Recommender:
+    from studypath.engine.training import train
+
+    tables = store.snapshot(lean=True).tables
+    return train(Dataset.from_tables(replace(tables, events=tables.events.tail(STAND_IN_EVENTS))), "popularity")
+
+
 class LiveModel:
     """With a `version`, that build stays, whichever is current.
 
@@ -121,9 +131,7 @@ class LiveModel:
     def _at(self, head: Head) -> Model:
         store = self._store
         if head.model is None:
-            from studypath.engine.training import train
-
-            return Model(head, train(Dataset.from_tables(store.snapshot().tables), "popularity"), store)
+            return Model(head, _stand_in(store), store)
         if not self._build or not self._opened or self._opened.wanted != head.model or self._opened.disturbed():
             opened = store.versions.open(head.model, fall_back=self._fall_back)
             if opened.manifest["format"] > FORMAT:

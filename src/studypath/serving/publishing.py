@@ -6,6 +6,7 @@ from typing import Any
 
 from studypath.data.packing import array_names, pack
 from studypath.engine.recommender import Recommender
+from studypath.errors import StudypathError
 from studypath.serving.build_report import BuildReport
 from studypath.serving.live import FORMAT
 from studypath.store import Store
@@ -15,10 +16,12 @@ def publish(
     store: Store, recommender: Recommender, manifest: dict[str, Any], companions: Mapping[str, object] | None = None,
     earlier: int | None = None,
 ) -> int:  # fmt: skip
-    """With an `earlier` version, its companions are kept as they are."""
+    """With an `earlier` version, which must still be the one in use, its companions are kept as they are."""
     arrays, layouts = pack({"recommender": recommender, **(companions or {})}, prefix=f"{earlier}." if earlier else "")
     layout = layouts["dict"].pop("recommender")
     if earlier:
+        if (chosen := store.head().model) != earlier:
+            raise StudypathError(f"Model {chosen} was put in use while model {earlier} was being updated, so it stays.")
         stored, kept = store.open_model(earlier)
         layouts["dict"] = kept["companions"]
         arrays |= {name: stored[name] for name in array_names(layouts)}

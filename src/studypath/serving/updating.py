@@ -68,14 +68,15 @@ def _model_in_use(store: Store) -> tuple[int, Recommender, dict[str, Any]]:
     if (version := store.head().model) is None:
         raise _BuildIsDue("there was no model yet")
     try:
-        arrays, manifest = store.open_model(version)
+        # Read whole, or the new version would carry a disk's decay under a sound checksum.
+        opened = store.versions.open(version, fall_back=False, thorough=True)
     except StudypathError:
         raise _BuildIsDue("the model in use is damaged") from None
-    if manifest["format"] != FORMAT:
+    if (manifest := opened.manifest)["format"] != FORMAT:
         raise _BuildIsDue("the model was built by another release")
     if time.time() - manifest["built"] > MOST_DAYS * 86_400:
         raise _BuildIsDue(f"the last build was over {MOST_DAYS} days ago")
-    return version, Recommender.unpacked(arrays, manifest["layout"]), manifest
+    return version, Recommender.unpacked(opened.arrays, manifest["layout"]), manifest
 
 
 def _histories(latest: Latest, recommender: Recommender) -> tuple[Histories, Histories]:
