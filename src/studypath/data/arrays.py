@@ -1,6 +1,7 @@
 """Array types, and the two ways in which array work is made fast: compiling it and spreading it over threads."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +19,8 @@ Flags = NDArray[np.bool_]
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 _SCORES_PER_BATCH, _MOST_PER_BATCH = 2_000_000, 512
+
+_SCRATCH = threading.local()
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Job = TypeVar("_Job")
@@ -39,6 +42,17 @@ def in_parallel(function: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> It
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def scratch(purpose: str, length: int, dtype: type) -> NDArray[Any]:
+    """This thread's own array for a kernel to work in. It starts as zeros, and stays as the kernel leaves it.
+
+    Clearing a number for each of a million nodes takes longer than the kernels that use a few of them.
+    """
+    own: dict[str, NDArray[Any]] = vars(_SCRATCH)
+    if purpose not in own or len(own[purpose]) < length:
+        own[purpose] = np.zeros(length, dtype)
+    return own[purpose][:length]
 
 
 def slices(length: int, size: int) -> list[slice]:

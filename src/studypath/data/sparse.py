@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from studypath.data import sparse_kernels
-from studypath.data.arrays import THREADS, Flags, Floats, Ints, expand, in_parallel, padded, slices
+from studypath.data.arrays import THREADS, Flags, Floats, Ints, expand, in_parallel, padded, scratch, slices
 
 _ROWS_PER_JOB, _JOBS = 256, 16 * THREADS
 
@@ -164,7 +164,7 @@ class Sparse:
 
     def row_sums(self) -> Floats:
         sums, filled = np.zeros(len(self), np.float32), self.lengths > 0
-        sums[filled] = np.add.reduceat(self.values, self.starts[:-1][filled])
+        sums[filled] = np.add.reduceat(self.values, self.starts[:-1][filled], dtype=float)
         return sums
 
     def column_sums(self) -> Floats:
@@ -215,12 +215,13 @@ class Sparse:
     def product_at(self, other: "Sparse", wanted: Ints) -> Floats:
         """The matrix product in the columns that `wanted` names for each row."""
         out = np.empty(wanted.shape, np.float32)
-        sparse_kernels.product_at(*self._arrays, *other._arrays, np.zeros(other.width, np.float32), wanted, out)
+        sums = scratch("product_at", other.width, np.float32)
+        sparse_kernels.product_at(*self._arrays, *other._arrays, sums, wanted, out)
         return out
 
     def similarity_at(self, left: "Sparse", right: "Sparse", wanted: Ints) -> Floats:
         """(self @ left @ right.T) in the columns that `wanted` names for each row."""
-        out, profile = np.empty(wanted.shape, np.float32), np.zeros(left.width, np.float32)
+        out, profile = np.empty(wanted.shape, np.float32), scratch("similarity_at", left.width, np.float32)
         sparse_kernels.similarity_at(*self._arrays, *left._arrays, *right._arrays, profile, wanted, out)
         return out
 

@@ -144,8 +144,6 @@ def similarity_at(
             for other in range(np.uint64(starts3[middle]), np.uint64(starts3[middle + 1])):
                 total += profile[np.uint32(columns3[other])] * values3[other]
             out[row, place] = total
-        if row == len(wanted) - 1:
-            break
         for entry in range(starts[row], starts[row + 1]):
             middle = columns[entry]
             for other in range(np.uint64(starts2[middle]), np.uint64(starts2[middle + 1])):

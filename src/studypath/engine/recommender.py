@@ -67,6 +67,8 @@ class Recommender:
         Unless `thorough`, the scorers of a large catalogue are only patched.
         """
         old, catalogue = self.catalogue, self.catalogue.updated(resources, links, closed)
+        if catalogue is old:
+            return self
         relinked = np.unique(catalogue.numbers(end for link in links for end in (link.source, link.target)))
         reworded = padded(old.wording, len(catalogue), -1) != catalogue.wording
         numbered = {catalogue.index[resource.id]: resource for resource in resources}

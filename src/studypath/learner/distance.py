@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints, kernel, padded
+from studypath.data.arrays import Flags, Floats, Ints, kernel, padded, scratch
 from studypath.data.catalogue import Catalogue
 from studypath.data.sparse import Sparse
 from studypath.learner.coverage import Coverage
@@ -117,7 +117,7 @@ def distances(graphs: ResourceGraphs, coverage: Coverage, memory: Memory, candid
     levels = memory.levels
     tables = graphs.content, graphs.edges, graphs.before, graphs.needs, graphs.meets
     arrays: list[Any] = [array for table in tables for array in (table.starts, table.columns)]
-    arrays += graphs.after, np.zeros(levels.width, np.uint8), np.zeros(graphs.meets.width, np.uint8)
+    arrays += graphs.after, scratch("known", levels.width, np.uint8), scratch("met", graphs.meets.width, np.uint8)
     arrays += np.ascontiguousarray(candidates, np.int32), out
     _count(levels.starts, levels.columns, levels.values, memory.after, coverage.resources, *arrays)
     return Distances(*out)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from studypath.data.arrays import Flags, Floats, Ints, kernel
+from studypath.data.arrays import Flags, Floats, Ints, kernel, scratch
 from studypath.data.histories import Histories
 from studypath.data.records import KNOWS, LACKS
 from studypath.data.rollup import FINISHED, ROUNDING
@@ -73,9 +73,12 @@ def clues_of(coverage: Coverage, histories: Histories) -> Clues:
 def remembered(coverage: Coverage, histories: Histories, now: float = np.nan) -> Memory:
     """What each history has mastered at the time `now`; by default, at the time of its latest clue."""
     clues, covers, wholes = clues_of(coverage, histories), coverage.covers, coverage.wholes
+    most = len(coverage.resources)
     starts, columns, levels, after = _trace(
         clues.row.searchsorted(np.arange(len(histories) + 1)), *clues[1:], float(now), coverage.resources,
         covers.starts, covers.columns, covers.values, wholes.starts, wholes.columns, wholes.values,
+        scratch("slots", most, np.int32), scratch("latest", most, np.int64),
+        *(scratch(name, most, float) for name in ("peak", "seen", "stability")),
     )  # fmt: skip
     return Memory(Sparse(starts, columns, levels, covers.width), after)
 
@@ -113,13 +116,12 @@ def _trace(
     bounds: Ints, subject: Ints, studied: Floats, mark: Floats, time: Floats, spread: Floats, stated: Flags,
     now: float, resources: Ints, cover_starts: Ints, covered: Ints, how: Floats,
     whole_starts: Ints, wholes: Ints, shares: Floats,
+    slots: Ints, latest: Ints, peak: Floats, seen: Floats, stability: Floats,
 ) -> tuple[Ints, Ints, Floats, Ints]:  # fmt: skip
+    """A node's slot is its place among the nodes that the history has met, plus one."""
     most = len(resources)
     starts, nodes = np.zeros(len(bounds), np.int64), np.empty(most, np.int32)
     levels, after = np.empty(most, np.float32), np.empty(most, np.int32)
-    # A node's slot is its place among the nodes that the history has met, plus one.
-    slots = np.zeros(most, np.int32)
-    peak, seen, stability, latest = np.empty(most), np.empty(most), np.empty(most), np.empty(most, np.int64)
     for row in range(len(bounds) - 1):
         first, count, lead, last_time = starts[row], 0, -1, np.nan
         if first + most > len(nodes):

@@ -61,7 +61,8 @@ def turn(store: Store, progress: Progress) -> Iterator[None]:
 
 def options_in_use(store: Store) -> dict[str, Any]:
     """Those that made the model in use, so that a rebuild never drops what someone chose."""
-    return _DEFAULTS | dict(store.versions.manifest(store.head().model).get("options", {}))
+    manifests = map(store.versions.manifest, [store.head().model, *store.versions.published()])
+    return _DEFAULTS | dict(next(filter(None, manifests), {}).get("options", {}))
 
 
 def build_in_turn(

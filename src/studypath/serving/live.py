@@ -37,6 +37,11 @@ class _Build:
     def recommender(self) -> Recommender:
         return Recommender.unpacked(self.arrays, self.manifest["layout"])
 
+    @property
+    def graph_marks(self) -> tuple[int, int]:
+        """The revision and the number of edits at which its graph was made, which an update leaves as they are."""
+        return self.manifest.get("built_revision", self.manifest["revision"]), self.manifest.get("edits", 0)
+
     def companion(self, name: str, classes: Iterable[type]) -> Any:
         if name not in self._companions:
             self._companions[name] = unpack(self.arrays, self.manifest.get("companions", {}).get(name), classes)
@@ -71,10 +76,9 @@ class Model:
         catalogue, stored_one = self.recommender.catalogue, self.companion(CURRICULUM, (Curriculum, Ties))
         if stored_one and not self._graph_changed:
             return replace(stored_one, resource_count=len(catalogue))
-        from studypath.graph import stored
-        from studypath.graph.curriculum import curriculum_of
+        from studypath.graph.following import curriculum_now
 
-        return curriculum_of(stored.current(self._store), catalogue)
+        return curriculum_now(self._store, catalogue, stored_one, *self._build.graph_marks if self._build else (0, 0))
 
 
 def overlaid(store: Store, recommender: Recommender, revision: int, thorough: bool = False) -> Recommender:
@@ -141,5 +145,5 @@ class LiveModel:
         if head.revision != (revision := manifest["revision"]):
             # Always from the build, never from the last overlay, so that every process arrives at the same model.
             recommender = overlaid(store, recommender, revision)
-        graph_changed = store.graph_changed(manifest.get("built_revision", revision), manifest.get("edits", 0))
+        graph_changed = store.graph_changed(*self._build.graph_marks)
         return Model(head._replace(model=self._build.version), recommender, store, self._build, graph_changed)
