@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 
-_DROPPED = ("PYTHONDONTWRITEBYTECODE", "STUDYPATH_DATABASE", "STUDYPATH_WORKSPACE")
+_DROPPED = ("PYTHONDONTWRITEBYTECODE", "STUDYPATH_DATABASE", "STUDYPATH_SCHEDULER", "STUDYPATH_WORKSPACE")
 """An installed package has bytecode, and a benchmark must never reach the caller's own workspace."""
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 

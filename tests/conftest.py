@@ -45,8 +45,8 @@ def store(tmp_path, database_url):
 @pytest.fixture(autouse=True, scope="session")
 def away_from_real_workspaces():
     with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("STUDYPATH_WORKSPACE", raising=False)
-        patch.delenv("STUDYPATH_DATABASE", raising=False)
+        for name in ("STUDYPATH_WORKSPACE", "STUDYPATH_DATABASE", "STUDYPATH_SCHEDULER"):
+            patch.delenv(name, raising=False)
         yield
 
 

@@ -25,7 +25,8 @@ class Server:
         assert result.returncode == 0, result.stdout + result.stderr
 
     def start(self):
-        options = f"-k {self.folder} -c listen_addresses='' -c fsync=off"
+        # After a vacuum of the catalogue a new connection has a file to write, and on a full disk would fail.
+        options = f"-k {self.folder} -c listen_addresses='' -c fsync=off -c autovacuum=off"
         self.run("pg_ctl", "start", "--wait", "--log=server.log", "-o", options)
 
     def stop(self, mode="immediate"):

@@ -114,7 +114,7 @@ def test_it_holds_one_moment_while_events_and_models_keep_coming(served, file, t
         assert made.model == school._live.current().head.model == 1
 
 
-def test_it_has_what_was_acknowledged_during_an_ingest_and_nothing_of_that(served, file, tmp_path, monkeypatch):
+def test_it_has_what_was_acknowledged_during_an_ingest_and_nothing_of_that(served, file, target, monkeypatch):
     monkeypatch.setattr(inbox, "PATIENCE_SECONDS", 0.05)
     with served.open() as school:
 
@@ -124,10 +124,24 @@ def test_it_has_what_was_acknowledged_during_an_ingest_and_nothing_of_that(serve
                 school.backup(file)
 
         school.ingest(served.folder.parent / "next", progress=meanwhile)
-    Workspace.restore(file, tmp_path / "restored", "")
-    with Workspace(tmp_path / "restored") as school:
+    Workspace.restore(file, target.folder, target.url or "")
+    with target.open() as school:
+        # A new inbox must number its rows after those that the backup has stored.
+        with school._store.database.transaction(write=True):
+            school.record("ann", "chess2")
         tables = school._store.snapshot().tables
-        assert tables.events["learner"].to_list().count("ann") == 1 and "chess6" not in tables.resources["id"]
+        assert tables.events["learner"].to_list().count("ann") == 2 and "chess6" not in tables.resources["id"]
+
+
+@on_sqlite
+def test_drafts_and_the_files_of_a_run_on_a_cluster_are_left_out(served, file):
+    for name in ("cache/cluster/run/steps.parquet", "files/.draft-1", "files/kept.md"):
+        (served.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (served.folder / name).touch()
+    with served.open() as school:
+        school.backup(file)
+    with zipfile.ZipFile(file) as archive:
+        assert [name for name in archive.namelist() if name.startswith(("cache", "files"))] == ["files/kept.md"]
 
 
 @on_sqlite

@@ -11,6 +11,7 @@ import pytest
 
 from studypath import StudypathError, Workspace
 from studypath.data.records import Event
+from studypath.store import inbox
 from tests.faults.killing import Place
 from tests.postgres import USER
 from tests.schools import CATALOGUE, ids, walks, write_tables
@@ -140,6 +141,26 @@ def test_a_backup_or_restore_without_room_leaves_what_was_there(disk, served, tm
                 Workspace.restore(disk / "backup.zip", disk / "restored")
     assert Workspace.verify_backup(disk / "backup.zip") == made
     assert [path.name for path in disk.iterdir()] == ["backup.zip"]
+
+
+def test_lists_are_served_after_an_ingest_has_left_no_room_for_the_inbox(disk, tmp_path, monkeypatch):
+    monkeypatch.setattr(inbox, "PATIENCE_SECONDS", 0.01)
+    with built(Place(disk / "workspace", None), tmp_path).open() as school, filled(disk):
+        school.recommend("learner-0")
+        with school._store.database.transaction(write=True):
+            fail_cleanly(school, [lambda: school.record("ann", "chess1")])
+
+
+def test_no_lecture_is_stored_without_its_file(place, tmp_path):
+    (notes := tmp_path / "course" / "notes.md").parent.mkdir()
+    notes.write_text("# Plates\n\nOne plate sinks under another.")
+    archive = shutil.make_archive(tmp_path / "course", "zip", notes.parent)
+    with place.open() as school:
+        (school.folder / "files").touch()
+        before = rows_of(school)
+        with pytest.raises(StudypathError, match="cannot be written"):
+            school.ingest(archive)
+        assert rows_of(school) == before
 
 
 def test_a_limit_on_the_size_of_files_is_met_the_same_way(place, tmp_path):

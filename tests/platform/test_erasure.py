@@ -24,6 +24,7 @@ from studypath.platform.identity import Identity
 from studypath.platform.learning.viewing import Viewing, add_viewing
 from studypath.platform.personal import IMPERSONAL, SORTS
 from studypath.readers.platforms.activity.xapi import OWN_HOME_PAGE
+from studypath.store import inbox
 from studypath.store.forgetting import KEPT_WITHOUT_NAME, personal_tables
 from studypath.store.schema import metadata
 from tests.schools import CATALOGUE, walks, write_tables
@@ -114,6 +115,35 @@ def school(tmp_path, export, database_url):
 def test_every_table_is_covered_or_declared_impersonal():
     assert set(personal_tables()) == set(SORTS), "describe the table in SORTS, and in docs/privacy.md"
     assert sorted([*SORTS, *IMPERSONAL, "learners"]) == sorted(metadata.tables), "list the table in IMPERSONAL"
+
+
+@pytest.fixture
+def waiting(school, monkeypatch):
+    """A search of theirs is in the inbox, where a hasty `settle` has left it."""
+    monkeypatch.setattr(inbox, "PATIENCE_SECONDS", 0.01)
+    for name in ("_start_mover", "settle"):
+        monkeypatch.setattr(inbox.Inbox, name, lambda *_: None)
+    with school._store.database.transaction(write=True):
+        assert school.record(LATER, query="my own secret search")
+
+
+def test_an_export_holds_the_events_that_wait_in_the_inbox(school, waiting):
+    assert [row["query"] for row in school.rights.export(LATER).holdings["events"].rows] == ["my own secret search"]
+
+
+def test_an_erasure_reaches_the_inbox_after_its_mover_was_killed(school, waiting, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(inbox.Inbox, "rewrite", lambda _: None)
+        school._store.drain()
+    assert school.rights.erase([ZED, LATER]).erased == 2
+    assert not traces(school.folder)
+
+
+def test_an_erasure_removes_what_a_killed_run_on_a_cluster_left(school):
+    (run := school.folder / "cache" / "cluster" / "run").mkdir(parents=True)
+    (run / "task.parcel").write_text("my own secret search")
+    school.rights.erase([ZED])
+    assert not run.exists()
 
 
 def test_an_export_holds_every_sort_of_data_and_no_secret(school):

@@ -1,13 +1,15 @@
 import json
+import sys
 
 import pytest
 from typer.testing import CliRunner
 
-from studypath import Workspace
+from studypath import StudypathError, Workspace
 from studypath.cli import app
 from studypath.platform.errors import Conflict, NotFound
 from studypath.platform.experiments import Arm
-from studypath.platform.jobs.rebuild import rebuild
+from studypath.platform.jobs import Jobs
+from studypath.platform.jobs.rebuild import rebuild, update
 from studypath.progress import silent
 
 
@@ -60,6 +62,21 @@ def test_a_version_in_use_or_in_an_experiment_is_never_pruned(school):
 def test_a_rebuild_repeats_the_options_of_the_model_in_use(school):
     school.build("popularity")
     assert rebuild(school._store, silent)["model"] == "popularity"
+
+
+def test_an_update_is_a_job_too(school):
+    school.record("ann", "chess1")
+    jobs = Jobs(school._store)
+    job = jobs.wait(jobs.submit("update").number)
+    assert (job.state, job.result["new_events"]) == ("done", 1)
+
+
+@pytest.mark.parametrize("work", [rebuild, update])
+def test_the_jobs_use_the_scheduler_that_the_environment_names(school, monkeypatch, work):
+    monkeypatch.setenv("STUDYPATH_SCHEDULER", "named")
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(StudypathError, match="Working on a cluster"):
+        work(school._store, silent)
 
 
 def test_the_command_shows_recorded_figures_and_rolls_back(school):

@@ -41,6 +41,14 @@ def in_table(store):
         return connection.value("SELECT count(*) FROM events")
 
 
+def soon_in_table(store):
+    for _ in range(2000):
+        if in_table(store):
+            break
+        time.sleep(0.01)
+    return in_table(store)
+
+
 def test_events_are_accepted_and_seen_during_an_ingest_and_stored_by_its_end(store, without_mover):
     store.record([OLD])
     mark = store.snapshot().last_event
@@ -61,11 +69,7 @@ def test_they_are_stored_without_a_further_call_when_the_ingest_fails(store):
         writer.add("events", events_frame([INGESTED]))
         store.record(LIVE)
         raise ZeroDivisionError
-    for _ in range(2000):
-        if in_table(store):
-            break
-        time.sleep(0.01)
-    assert in_table(store) == 2
+    assert soon_in_table(store) == 2
     assert stored_events(store) == LIVE
 
 
@@ -76,6 +80,24 @@ def test_they_outlive_the_process_that_accepted_them(store, database_url):
     assert in_table(store) == 0
     with closing(Store(store.folder, database_url)):
         assert in_table(store) == 1
+
+
+def test_a_server_that_starts_during_the_ingest_stores_them_when_it_is_killed(store, database_url, monkeypatch):
+    monkeypatch.setattr(store._inbox, "_start_mover", lambda: None)
+    with store.database.transaction(write=True):
+        store.record(LIVE)
+        server = Store(store.folder, database_url)
+    with closing(server):
+        assert soon_in_table(store) == 2
+
+
+def test_a_damaged_inbox_is_a_fault_of_the_database(tmp_path):
+    (tmp_path / "inbox").mkdir()
+    (tmp_path / "inbox" / "studypath.db").write_bytes(b"lost" * 100)
+    with closing(Store(tmp_path)) as store, pytest.raises(StudypathError, match=r"inbox.* is damaged") as raised:
+        store.record([OLD])
+    # A server then answers 503, so that the caller keeps its events and tries again.
+    assert str(raised.value).startswith(f"The database {store.database.name} ")
 
 
 def test_a_fault_between_storing_them_and_emptying_the_inbox_doubles_none(store, without_mover, monkeypatch):
@@ -115,7 +137,9 @@ def test_an_event_that_cannot_be_stored_is_refused_and_blocks_no_other(store, da
     assert stored_events(store) == LIVE
 
 
-def test_the_inbox_keeps_no_byte_of_what_has_left_it(tmp_path, without_mover):
+@pytest.mark.parametrize("at_once", [1, 2])
+def test_the_inbox_keeps_no_byte_of_what_has_left_it(tmp_path, without_mover, monkeypatch, at_once):
+    monkeypatch.setattr(inbox, "MOVED_AT_ONCE", at_once)
     with closing(Store(tmp_path)) as store:
         with store.writing():
             store.record([Event("zed-the-learner", "a")])
@@ -123,7 +147,7 @@ def test_the_inbox_keeps_no_byte_of_what_has_left_it(tmp_path, without_mover):
         assert not any(b"zed-the-learner" in file.read_bytes() for file in (tmp_path / "inbox").iterdir())
 
 
-def test_rows_that_a_backup_of_postgres_brought_into_a_sqlite_file_are_stored(tmp_path):
+def test_rows_that_a_backup_brought_into_the_main_file_are_stored(tmp_path):
     with closing(Store(tmp_path)) as store, store.database.transaction(write=True) as connection:
         connection.rows("INSERT INTO inbox VALUES (1, 'ann', NULL, ?)", ('["ann", "a", 1.0]',))
     with closing(Store(tmp_path)) as store:

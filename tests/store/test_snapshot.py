@@ -43,6 +43,19 @@ def test_an_event_lies_above_an_earlier_mark_after_the_last_ones_were_deleted(st
         assert (latest.before.events.rows(), latest.now.events.rows()) == ([], NEW[:1])
 
 
+def test_a_mark_covers_the_events_of_a_server_that_does_not_move_it(store):
+    store.record(OLD)
+    with store.database.transaction(write=True) as connection:
+        connection.rows("UPDATE head SET last_event = 0")
+    for mark in store.snapshot().last_event, store.latest(0).last_event:
+        assert store.latest(mark).now.events.is_empty()
+
+
+def test_the_latest_learners_may_only_have_searched(store):
+    store.record(NEW[1:2])
+    assert store.latest(0).now.events.rows() == NEW[1:2]
+
+
 def test_a_lean_snapshot_has_the_same_events_without_their_ids(store, monkeypatch):
     monkeypatch.setattr("studypath.store.snapshot.ROWS_PER_READ", 2)
     assert store.snapshot(lean=True).tables.events.is_empty()

@@ -1,8 +1,10 @@
-"""Keeps the garbage collector out of work that makes many objects and no cycles."""
+"""Keeps the garbage collector out of work that makes many objects."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_YOUNG_OBJECTS = 100_000
 
 
 @contextmanager
@@ -15,3 +17,14 @@ def collector_paused() -> Iterator[None]:
     finally:
         if running:
             gc.enable()
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """For work that is too long, or makes too many cycles, for a pause. By default every 700 objects set off a pass."""
+    before = gc.get_threshold()[0]
+    gc.set_threshold(max(before, _YOUNG_OBJECTS))
+    try:
+        yield
+    finally:
+        gc.set_threshold(before)

@@ -1,10 +1,9 @@
 """Feeds what the readers yield to the store, in one transaction, and keeps count."""
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from studypath.data.collector import collecting_rarely
 from studypath.errors import StudypathError
 from studypath.ingest.admission import gate_notes
 from studypath.ingest.exports.opening import open_export
@@ -34,22 +33,10 @@ from studypath.readers.scratch import Scratch
 from studypath.store import Store
 
 _LECTURES_SHARE = 0.9
-_YOUNG_OBJECTS = 100_000
 _LECTURE_FORMATS = "Lectures are PDF, PPTX, DOCX, HTML, Markdown, text, caption, video, audio or score files."
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Rows pass through as tuples, which by default set off a collection every 700."""
-    before = gc.get_threshold()[0]
-    gc.set_threshold(max(before, _YOUNG_OBJECTS))
-    try:
-        yield
-    finally:
-        gc.set_threshold(before)
-
-
-@_collecting_rarely()
+@collecting_rarely()
 def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Progress) -> IngestReport:
     report = IngestReport()
     with Scratch(options.max_unpacked_gb) as scratch:
@@ -85,7 +72,7 @@ def run(store: Store, paths: Sequence[Path], options: ReadOptions, progress: Pro
             report.catalogue_notes += (
                 resources_note(writer.unlisted()) + other_runs_note(writer, report.matching) + gate_notes(writer.gate)
             )
-        note_locations(store, results, with_files | found.rows, scratch.folders)
+            note_locations(writer, store.folder, results, with_files | found.rows, scratch.folders)
     report.catalogue_notes += loader.link_ends.note(store)
     progress("Stored", 1.0)
     return report

@@ -14,7 +14,7 @@ from studypath.progress import Progress, silent
 from studypath.store import Store, expiry
 from studypath.store.database import Connection
 from studypath.store.events import MICROSECONDS
-from studypath.store.forgetting import personal_tables, scrub
+from studypath.store.forgetting import personal_tables
 
 RETENTION = "retention"
 LONGEST_DAYS = 36_500
@@ -89,11 +89,11 @@ class Retention:
 
     def apply(self, progress: Progress = silent) -> dict[str, int]:
         """Counts the deleted rows of each table. It may be stopped at any point, and spares learners under a hold."""
-        from studypath.platform.erasure.files import clear_uploads
+        from studypath.platform.erasure.files import clear_leftovers
 
         now, deleted = time.time(), {}
         horizons = {kind: now - days * expiry.DAY for kind, days in self.get().to_dict().items() if days}
-        clear_uploads(self._store)
+        clear_leftovers(self._store)
         if "events" in horizons:
             deleted["events"] = self._expire_events(horizons["events"], progress)
         with self._database.transaction(write=True) as connection:
@@ -104,7 +104,7 @@ class Retention:
                 deleted["learners"] = _delete(connection, "learners", _nothing_held())
         if deleted := {table: count for table, count in deleted.items() if count}:
             AuditLog(self._database).add(self._who, "retention.apply", None, None, **deleted)
-        scrub(self._database)
+        self._store.scrub()
         return deleted
 
     def _expire_events(self, horizon: float, progress: Progress) -> int:

@@ -69,7 +69,7 @@ class Rights:
 
     def export(self, learner: Id) -> PersonalData:
         learner = as_id(learner)
-        self._store.settle()
+        self._store.drain(learner)
         with self._database.connection() as connection:
             _number(connection, learner)
         if self._who is None or self._who.learner != learner:

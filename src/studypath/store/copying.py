@@ -8,6 +8,7 @@ from pathlib import Path
 
 from studypath.errors import StudypathError
 from studypath.progress import Progress, part_of
+from studypath.store import inbox
 from studypath.store.database import Connection, Database, quoted
 from studypath.store.migrate import VERSION_TABLE, ensure_current
 from studypath.store.schema import metadata
@@ -17,7 +18,6 @@ from studypath.store.store import Store
 Counts = dict[str, int]
 
 _ROWS_PER_BATCH = 5000
-_INBOX = "inbox"
 
 
 def save_copy(store: Store, folder: Path, progress: Progress) -> None:
@@ -28,10 +28,10 @@ def save_copy(store: Store, folder: Path, progress: Progress) -> None:
             _dump(source, folder, progress)
         return
     # The inbox goes first, so that an event which leaves it meanwhile is found among the stored ones.
-    waiting = folder / _INBOX
-    if (store.folder / _INBOX / FILE_NAME).exists():
-        with closing(SqliteDatabase(store.folder / _INBOX)) as inbox:
-            _vacuum_into(inbox, waiting)
+    waiting = folder / "waiting.db"
+    if (store.folder / inbox.FOLDER / FILE_NAME).exists():
+        with closing(SqliteDatabase(store.folder / inbox.FOLDER)) as own_file:
+            _vacuum_into(own_file, waiting)
     _vacuum_into(store.database, folder / FILE_NAME)
     if waiting.exists():
         with closing(SqliteDatabase(folder)) as copy, copy.connection() as connection:

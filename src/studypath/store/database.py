@@ -6,6 +6,7 @@ SQLAlchemy would take a third of the time that one `recommend` command has.
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -22,6 +23,15 @@ LOCK_TIMEOUT_SECONDS = 30.0
 FULL = "cannot grow, because the disk is full. Free some space and try again."
 LOCKED = "is locked by another writer, probably an ingest. Try again when that has finished."
 MISSING_INTEGER = "-"
+
+
+class Locked(StudypathError):
+    """Another writer held the database for too long. Nothing has changed."""
+
+
+def milliseconds_to_wait(patience: float = math.inf) -> int:
+    # To PostgreSQL, zero means for ever.
+    return max(round(1000 * min(patience, LOCK_TIMEOUT_SECONDS)), 1)
 
 
 def quoted(columns: Iterable[str]) -> str:
@@ -102,6 +112,10 @@ class Database(ABC):
     def connect(self) -> Connection: ...
 
     @abstractmethod
+    def begin_writing_within(self, connection: Connection, patience: float) -> None:
+        """Only the wait for the write lock is cut short."""
+
+    @abstractmethod
     def describe(self, fault: Exception) -> str:
         """The rest of a sentence that begins with the database's name."""
 
@@ -112,7 +126,8 @@ class Database(ABC):
     def explain(self, fault: Exception) -> StudypathError:
         if isinstance(fault, UnicodeEncodeError):
             return StudypathError(f"{fault.object[:80]!a} is not valid Unicode text.")
-        return StudypathError(f"The database {self.name} {self.describe(fault)}")
+        cause = self.describe(fault)
+        return (Locked if cause == LOCKED else StudypathError)(f"The database {self.name} {cause}")
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
@@ -125,9 +140,10 @@ class Database(ABC):
             if connection is not None:
                 connection.driver.close()
             if isinstance(error, self.driver_error | UnicodeEncodeError):
-                # After a server restart the idle connections are dead too.
-                self._close_idle()
-                raise self.explain(error) from None
+                if not isinstance(explained := self.explain(error), Locked):
+                    # After a server restart the idle connections are dead too.
+                    self._close_idle()
+                raise explained from None
             raise
         if connection.reusable:
             self._idle.append(connection)
@@ -137,10 +153,16 @@ class Database(ABC):
             self._close_idle()
 
     @contextmanager
-    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
-        """All reads see one state of the database; all writes take effect, or none."""
+    def transaction(self, *, write: bool = False, patience: float | None = None) -> Iterator[Connection]:
+        """All reads see one state of the database; all writes take effect, or none.
+
+        A writer raises `Locked` after the usual wait for another, or after `patience` seconds.
+        """
         with self.connection() as connection:
-            connection.rows(self.begin_writing if write else self.begin_reading)
+            if patience is None:
+                connection.rows(self.begin_writing if write else self.begin_reading)
+            else:
+                self.begin_writing_within(connection, patience)
             yield connection
             connection.rows("COMMIT")
 

@@ -57,11 +57,15 @@ def stored_ids(connection: Connection, ids: Iterable[str]) -> set[str]:
     return {id for (id,) in connection.find("events", ("id",), ("id",), [(id,) for id in sorted(ids)])}
 
 
+def last_number(connection: Connection) -> int:
+    """The highest that an event has ever had. A server of an earlier release, still running, does not note it."""
+    return max(int(connection.value("SELECT last_event FROM head")), connection.next_number("events") - 1)
+
+
 @contextmanager
 def numbering(connection: Connection) -> Iterator[int]:
     """The first number for the events that the block inserts. A deleted event's number is never given again."""
-    # A server of an earlier release, still running, does not move the mark.
-    yield max(connection.value("SELECT last_event + 1 FROM head"), connection.next_number("events"))
+    yield last_number(connection) + 1
     highest = "(SELECT max(seq) FROM events)"
     connection.rows(f"UPDATE head SET last_event = {highest} WHERE last_event < {highest}")
 

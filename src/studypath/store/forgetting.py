@@ -75,11 +75,15 @@ def _keep_closed(connection: Connection, courses: dict[int, int]) -> None:
         connection.insert("members", ("seq", "revision", "learner", "resource", "role"), rows)
 
 
-def scrub(database: Database) -> None:
-    """Finishes every erasure whose rows are deleted, by rewriting the files that may still hold their bytes."""
+def unscrubbed(database: Database) -> list[int]:
+    """The erasures whose rows are deleted, but may still have bytes on disk."""
     with database.connection() as connection:
-        waiting = [number for (number,) in connection.rows("SELECT seq FROM erasures WHERE NOT scrubbed")]
-    if waiting:
+        return [number for (number,) in connection.rows("SELECT seq FROM erasures WHERE NOT scrubbed")]
+
+
+def scrub(database: Database) -> None:
+    """The database's part of `Store.scrub`."""
+    if waiting := unscrubbed(database):
         database.rewrite(["learners", "inbox", *personal_tables()])
         with database.transaction(write=True) as connection:
             list(among(connection, "UPDATE erasures SET scrubbed = TRUE WHERE seq IN ({})", waiting))

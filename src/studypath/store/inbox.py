@@ -5,20 +5,22 @@ a later one deletes them. So wherever a process dies, no event is lost or stored
 """
 
 import json
+import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from studypath.data.records import Event
 from studypath.errors import StudypathError
 from studypath.store import aliases
-from studypath.store.database import Connection, Database, Row
+from studypath.store.database import Connection, Database, Locked, Row
+from studypath.store.durable import sync_folder
 from studypath.store.events import Activity, check, new_among, read_activity, record
-from studypath.store.patience import write_within
-from studypath.store.sqlite import FILE_NAME, SqliteDatabase
+from studypath.store.sqlite import SqliteDatabase
 from studypath.store.transaction import write_transaction
 
+FOLDER = "inbox"
 PATIENCE_SECONDS = 1.0
 """Longer than short writers keep each other waiting, so that only a long one sends events to the inbox."""
 MOVED_AT_ONCE = 5000
@@ -38,6 +40,30 @@ _TABLE = """
 class _OwnFile(SqliteDatabase):
     """SQLite has one writer for each file."""
 
+    def __init__(self, folder: Path, main: Database) -> None:
+        super().__init__(folder)
+        # Its faults are the main database's, for which a server asks callers to try again.
+        self.name = f"{main.name} has an inbox, {self.name}, that"
+        self._main = main
+
+    def exists(self) -> bool:
+        return self._path.exists()
+
+    def create(self) -> None:
+        """Whole or not at all. On a full disk a half-made one could not be read, and every list reads it."""
+        folder = self._path.parent
+        try:
+            with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder.parent) as parent:
+                (draft := Path(parent, FOLDER)).mkdir()
+                with closing(_OwnFile(draft, self._main)) as database, database.connection():
+                    pass
+                # Another process may have been first.
+                with suppress(OSError):
+                    draft.rename(folder)
+            sync_folder(folder.parent)
+        except OSError as error:
+            raise StudypathError(f"The database {self.name} cannot be made: {error.strerror}.") from None
+
     def connect(self) -> Connection:
         connection = super().connect()
         connection.driver.executescript(_TABLE)
@@ -48,8 +74,8 @@ class Inbox:
     """It lies in the database itself, or with `folder` in a SQLite file of its own there."""
 
     def __init__(self, database: Database, folder: Path | None = None) -> None:
-        self._database, self._holder = database, _OwnFile(folder) if folder else database
-        self._file = folder / FILE_NAME if folder else None
+        self._file = _OwnFile(folder, database) if folder else None
+        self._database, self._holder = database, self._file or database
         self._locked_out = False
         """The last try for the write lock failed. Then only the mover tries, and callers need not wait."""
         self._mover: threading.Thread | None = None
@@ -62,12 +88,13 @@ class Inbox:
         """Store the events, after those that wait, or else leave them waiting too. Counts the new ones."""
         for event in events:
             check(event)
-        if not self._locked_out and self._move_some(PATIENCE_SECONDS):
-            with write_within(self._database, PATIENCE_SECONDS) as transaction:
-                if transaction:
+        with suppress(Locked):
+            if not self._locked_out and self._move_some(PATIENCE_SECONDS):
+                with write_transaction(self._database, PATIENCE_SECONDS) as transaction:
                     return record(transaction, events)
         if not all(map(_surely_storable, events)):
             # Whatever fault the database finds must reach the caller, and not block the inbox.
+            self.drain()
             with write_transaction(self._database) as transaction:
                 return record(transaction, events)
         new = self._add(events)
@@ -79,21 +106,37 @@ class Inbox:
         if not self._rows(_ANY):
             with self._database.connection() as connection:
                 return read_activity(connection, learner)
-        with self._database.connection() as connection:
-            own = aliases.resolve(connection, "learners", [learner]).get(learner, learner)
         # The inbox is read first, so that an event which moves meanwhile is found among the stored ones.
-        rows = self._rows("SELECT seq, event FROM inbox WHERE sender = ? ORDER BY seq", own)
+        rows = self._sent_by(learner)
         with self._database.transaction() as connection:
             stored, memberships = read_activity(connection, learner)
             waiting = new_among(connection, _unmoved(rows, connection.value(_MOVED)))
         return Activity([*stored, *(event._replace(learner=learner) for event in waiting)], memberships)
 
     def settle(self, patience: float = PATIENCE_SECONDS) -> None:
-        """Store all that waits, unless a writer is in the way for longer than `patience`."""
-        # What a fault leaves waiting is safe, and the next `record` reports the fault.
-        with suppress(StudypathError):
-            while not self._move_some(patience) and not self._locked_out:
-                pass
+        """Store all that waits. If a writer is in the way for longer than `patience`, a thread does that later."""
+        try:
+            self._move_all(patience)
+        except Locked:
+            self._start_mover()
+        except StudypathError:
+            # What a fault leaves waiting is safe, and the next `record` reports the fault.
+            pass
+
+    def drain(self, learner: str | None = None) -> None:
+        """Store all that waits, or fail as any writer would. With `learner`, only if some of it is theirs."""
+        if learner is None or self._sent_by(learner):
+            self._move_all(None)
+
+    def rewrite(self) -> None:
+        """So that a file of its own keeps no byte of the events that have left it."""
+        if self._file and self._file.exists():
+            self._file.rewrite(["inbox"])
+
+    def _sent_by(self, learner: str) -> list[Row]:
+        with self._database.connection() as connection:
+            own = aliases.resolve(connection, "learners", [learner]).get(learner, learner)
+        return self._rows("SELECT seq, event FROM inbox WHERE sender = ? ORDER BY seq", own)
 
     def _rows(self, sql: str, *parameters: object) -> list[Row]:
         if self._file and not self._file.exists():
@@ -110,11 +153,8 @@ class Inbox:
             connection.rows("COMMIT")
 
     def _add(self, events: Sequence[Event]) -> int:
-        if self._file:
-            try:
-                self._file.parent.mkdir(exist_ok=True)
-            except OSError as error:
-                raise StudypathError(f"Cannot make {self._file.parent}: {error.strerror}.") from None
+        if self._file and not self._file.exists():
+            self._file.create()
         with self._writing() as inbox, self._database.transaction() as connection:
             ids = [(event.id,) for event in events if event.id is not None]
             waiting = {id for (id,) in inbox.find("inbox", ("id",), ("id",), ids)}
@@ -127,36 +167,40 @@ class Inbox:
             inbox.insert("inbox", ("seq", "sender", "id", "event"), rows)
         return len(rows)
 
-    def _move_some(self, patience: float) -> bool:
+    def _move_all(self, patience: float | None) -> None:
+        while not self._move_some(patience):
+            pass
+
+    def _move_some(self, patience: float | None) -> bool:
         """Whether all that waited is now stored."""
         if not (rows := self._rows(f"SELECT seq, event FROM inbox ORDER BY seq LIMIT {MOVED_AT_ONCE}")):
             return True
-        with write_within(self._database, patience) as transaction:
-            self._locked_out = transaction is None
-            if transaction is None:
-                return False
+        with write_transaction(self._database, patience) as transaction:
+            self._locked_out = False
             moved = transaction.connection.value(_MOVED)
             record(transaction, _unmoved(rows, moved))
             transaction.connection.rows("UPDATE head SET last_from_inbox = ?", (max(moved, rows[-1][0]),))
         with self._writing() as inbox:
             inbox.rows("DELETE FROM inbox WHERE seq <= ?", (rows[-1][0],))
-        if len(rows) < MOVED_AT_ONCE and self._file:
-            # An erasure rewrites only the main file.
-            self._holder.rewrite(["inbox"])
-        return len(rows) < MOVED_AT_ONCE
+        if emptied := len(rows) < MOVED_AT_ONCE or not self._rows(_ANY):
+            self.rewrite()
+        return emptied
 
     def _start_mover(self) -> None:
         with self._guard:
             self._locked_out |= self._mover is None
             if self._mover is None or not self._mover.is_alive():
-                self._mover = threading.Thread(target=self._move_all, name="inbox", daemon=True)
+                self._mover = threading.Thread(target=self._keep_moving, name="inbox", daemon=True)
                 self._mover.start()
 
-    def _move_all(self) -> None:
+    def _keep_moving(self) -> None:
         """Outlasts any writer: one that is killed or is no ingest leaves the inbox as it is."""
         with suppress(StudypathError):
-            while not (self._move_some(PATIENCE_SECONDS) and self._retire()):
-                pass
+            while not self._retire():
+                try:
+                    self._move_all(PATIENCE_SECONDS)
+                except Locked:
+                    self._locked_out = True
         self._locked_out = False
 
     def _retire(self) -> bool:

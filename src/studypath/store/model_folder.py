@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from studypath.store.durable import sync_folder
+
 Arrays = dict[str, npt.NDArray[Any]]
 Stamp = list[int]
 """A file's size, times and inode. One of them changes whenever anything writes to it."""
@@ -83,16 +85,6 @@ def stamp_of(path: str | Path) -> Stamp | None:
     except OSError:
         return None
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
-
-
-def sync_folder(folder: Path) -> None:
-    """Make the folder's entries durable. Windows cannot open a folder, and journals them itself."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _map(folder: Path) -> mmap.mmap:

@@ -13,16 +13,8 @@ from typing import Any
 
 from studypath.errors import StudypathError
 from studypath.store.database import Database
-from studypath.store.model_folder import (
-    ARRAYS_FILE,
-    INDEX_FILE,
-    Arrays,
-    Stamp,
-    read_model,
-    stamp_of,
-    sync_folder,
-    write_model,
-)
+from studypath.store.durable import sync_folder
+from studypath.store.model_folder import ARRAYS_FILE, INDEX_FILE, Arrays, Stamp, read_model, stamp_of, write_model
 
 KEPT_VERSIONS = 3
 """The latest ones. So is the one that a build replaces, and any that a running experiment serves."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +10,16 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from studypath.errors import StudypathError
-from studypath.store import database
-from studypath.store.database import FULL, LOCKED, MISSING_INTEGER, Connection, Database, Row, quoted
+from studypath.store.database import (
+    FULL,
+    LOCKED,
+    MISSING_INTEGER,
+    Connection,
+    Database,
+    Row,
+    milliseconds_to_wait,
+    quoted,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -103,8 +112,12 @@ class PostgresDatabase(Database):
 
     def connect(self) -> Connection:
         driver = psycopg.connect(autocommit=True, **self._options)
-        driver.execute(f"SET lock_timeout = {round(database.LOCK_TIMEOUT_SECONDS * 1000)}; {_SETTINGS}")
+        driver.execute(f"SET lock_timeout = {milliseconds_to_wait()}; {_SETTINGS}")
         return PostgresConnection(driver)
+
+    def begin_writing_within(self, connection: Connection, patience: float) -> None:
+        brief, usual = (f"SET LOCAL lock_timeout = {milliseconds_to_wait(one)}" for one in (patience, math.inf))
+        connection.rows(f"{brief}; {self.begin_writing}; {usual}")
 
     def rewrite(self, tables: Sequence[str]) -> None:
         with self.connection() as connection:

@@ -20,6 +20,8 @@ NUMBERS_PER_READ = 10_000
 
 _JOINED_TO_OTHERS = "SELECT seq FROM resources WHERE id IN (SELECT id FROM resource_aliases)"
 _OPTED_OUT = f"SELECT learner FROM statements WHERE stance = '{OPTS_OUT}'"
+_ACTIVE = "SELECT DISTINCT learner + 0 FROM events WHERE seq > ?"
+"""The sum keeps the planner from reading the learners' whole index."""
 _NUMBER, _TEXT = pl.Int64(), pl.String()
 _IDS = {"seq": _NUMBER, "id": _TEXT}
 _MEMBERS = {"learner": _NUMBER, "resource": _NUMBER, "role": _TEXT}
@@ -67,7 +69,7 @@ def read_tables(connection: Connection, *, everyone: bool, lean: bool) -> Tables
 
 def read_latest(connection: Connection, after: int) -> tuple[Tables, Tables]:
     """The events and members of the learners who have events above a mark: without those events, and with them."""
-    active = {learner for (learner,) in connection.rows("SELECT learner FROM events WHERE seq > ?", (after,))}
+    active = {learner for (learner,) in connection.rows(_ACTIVE, (after,))}
     learners = sorted(
         active - {learner for (learner,) in among(connection, _OPTED_OUT + " AND learner IN ({})", active)}
     )
@@ -86,8 +88,9 @@ def read_latest(connection: Connection, after: int) -> tuple[Tables, Tables]:
 
 def _events_of(connection: Connection, learners: Collection[int]) -> pl.DataFrame:
     """By number, so that each page of the table is fetched once, and not once for each learner who is on it."""
-    numbers = sorted(seq for (seq,) in among(connection, "SELECT seq FROM events WHERE learner IN ({})", learners))
-    groups = (numbers[start : start + NUMBERS_PER_READ] for start in range(0, len(numbers), NUMBERS_PER_READ))
+    rows = among(connection, "SELECT seq FROM events WHERE learner IN ({})", learners)
+    numbers = np.sort(np.fromiter((seq for (seq,) in rows), np.int64))
+    groups = (numbers[start : start + NUMBERS_PER_READ].tolist() for start in range(0, len(numbers), NUMBERS_PER_READ))
     return pl.concat([read_events(connection, f"seq IN ({','.join(map(str, group))})") for group in groups])
 
 

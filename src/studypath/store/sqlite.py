@@ -12,7 +12,16 @@ from typing import TYPE_CHECKING, Any
 
 from studypath.errors import StudypathError
 from studypath.store import database
-from studypath.store.database import FULL, LOCKED, MISSING_INTEGER, Connection, Database, Row, quoted
+from studypath.store.database import (
+    FULL,
+    LOCKED,
+    MISSING_INTEGER,
+    Connection,
+    Database,
+    Row,
+    milliseconds_to_wait,
+    quoted,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -131,6 +140,12 @@ class SqliteDatabase(Database):
                 if _code(fault) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
+
+    def begin_writing_within(self, connection: Connection, patience: float) -> None:
+        connection.rows(f"PRAGMA busy_timeout = {milliseconds_to_wait(patience)}")
+        # A connection on which this fails is not used again.
+        connection.rows(self.begin_writing)
+        connection.rows(f"PRAGMA busy_timeout = {milliseconds_to_wait()}")
 
     def rewrite(self, tables: Sequence[str]) -> None:
         # `secure_delete` would miss the copies that earlier writes left in the spare room of pages.

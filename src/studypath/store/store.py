@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from studypath.data.records import Edit, Event, Resource, Statement
 from studypath.data.segments import Segment
 from studypath.errors import StudypathError
-from studypath.store import aliases, catalogue, graph, model_versions, segments, statements, traits
+from studypath.store import aliases, catalogue, graph, inbox, model_versions, segments, statements, traits
 from studypath.store.catalogue import Changes
 from studypath.store.conversations import Conversations
 from studypath.store.database import Database, Row
-from studypath.store.events import Activity
-from studypath.store.forgetting import scrub
-from studypath.store.inbox import Inbox
+from studypath.store.events import Activity, last_number
+from studypath.store.forgetting import scrub, unscrubbed
 from studypath.store.migrate import ensure_current
 from studypath.store.model_folder import Arrays
 from studypath.store.sqlite import SqliteDatabase
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from studypath.data.tables import Tables
 
 _POSTGRES_SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
+_REVISION = "SELECT revision FROM head"
 
 
 class Head(NamedTuple):
@@ -69,11 +69,11 @@ class Store:
         except OSError as error:
             raise StudypathError(f"{folder} cannot be used as a workspace folder: {error.strerror}.") from None
         ensure_current(self._database)
-        self._inbox = Inbox(self._database)
+        self._inbox = inbox.Inbox(self._database)
         if not self._database.shared:
-            # The file's own table has rows only if it was restored from a backup of PostgreSQL.
+            # The file's own table has rows only in a backup's copy of the database.
             self._inbox.settle(0)
-            self._inbox = Inbox(self._database, self.folder / "inbox")
+            self._inbox = inbox.Inbox(self._database, self.folder / inbox.FOLDER)
         self._inbox.settle(0)
 
     def close(self) -> None:
@@ -94,7 +94,7 @@ class Store:
         if writer.gate.removed:
             # The ingest stands, whatever happens here. A server, or the next erasure, tries again.
             with suppress(StudypathError):
-                scrub(self._database)
+                self.scrub()
 
     def record(self, events: Sequence[Event]) -> int:
         """Store events durably and count the new ones. An event whose `id` is already stored is not new.
@@ -106,6 +106,18 @@ class Store:
     def settle(self) -> None:
         """Move the events that wait in the inbox to the others, unless a long write is still in the way."""
         self._inbox.settle()
+
+    def drain(self, learner: str | None = None) -> None:
+        """As `settle`, but it waits and fails as any write does. With `learner`, only if events of theirs wait."""
+        self._inbox.drain(learner)
+
+    def scrub(self) -> None:
+        """Finish every erasure whose rows are deleted, by rewriting the files that may still hold their bytes."""
+        if unscrubbed(self._database):
+            # Events of theirs may have reached the inbox while the rows were deleted. Leaving it, they are dropped.
+            self._inbox.drain()
+            self._inbox.rewrite()
+            scrub(self._database)
 
     def edit_resource(self, id: str, /, **fields: Any) -> None:
         """Set fields of a `Resource`. `None` clears one."""
@@ -123,8 +135,8 @@ class Store:
 
         self.settle()
         with self._database.transaction() as connection:
-            (marks,) = connection.rows("SELECT revision, last_event FROM head")
-            return Snapshot(read_tables(connection, everyone=everyone, lean=lean), *marks)
+            tables = read_tables(connection, everyone=everyone, lean=lean)
+            return Snapshot(tables, connection.value(_REVISION), last_number(connection))
 
     def latest(self, after: int) -> Latest:
         """What has been done since the mark `after`, as of one moment. Learners who have opted out are left out."""
@@ -132,8 +144,7 @@ class Store:
 
         self.settle()
         with self._database.transaction() as connection:
-            (marks,) = connection.rows("SELECT last_event, revision FROM head")
-            return Latest(*read_latest(connection, after), *marks)
+            return Latest(*read_latest(connection, after), last_number(connection), connection.value(_REVISION))
 
     def activity(self, learner: str) -> Activity:
         """One learner's events and memberships in order of arrival; empty for an unknown learner."""

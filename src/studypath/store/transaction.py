@@ -59,8 +59,8 @@ class Transaction:
 
 
 @contextmanager
-def write_transaction(database: Database) -> Iterator[Transaction]:
-    with database.transaction(write=True) as connection:
+def write_transaction(database: Database, patience: float | None = None) -> Iterator[Transaction]:
+    with database.transaction(write=True, patience=patience) as connection:
         transaction = Transaction(connection)
         yield transaction
         if transaction.changes:

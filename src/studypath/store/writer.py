@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from studypath.data.records import Resource
 from studypath.data.segments import Content, Segment
-from studypath.store import aliases, catalogue, exported, segments, traits
+from studypath.store import aliases, catalogue, exported, locations, segments, traits
 from studypath.store.database import Connection
 from studypath.store.enrolments import Settlement
 from studypath.store.gate import Gate
@@ -119,6 +120,9 @@ class Writer:
         sql = "INSERT INTO origins VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET origin = excluded.origin"
         numbered = enumerate(origins.items(), self._connection.next_number("origins"))
         self._connection.execute_many(sql, [(seq, id, json.dumps(origin)) for seq, (id, origin) in numbered])
+
+    def set_locations(self, paths: Mapping[str, Path]) -> None:
+        locations.save(self._connection, paths)
 
     def exported(self, course: str | None, ids: Sequence[str]) -> dict[str, Any]:
         """What exports last said of these resources, and of all in the course."""

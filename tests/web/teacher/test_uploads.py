@@ -1,4 +1,5 @@
 import csv
+import errno
 import io
 import json
 import time
@@ -68,6 +69,17 @@ def test_lectures_join_the_course_and_can_be_opened(web, upload):
     assert upload(files)["duplicate"] == 2
     folders.sweep(web.site.store, (), time.time() + 3600)
     assert len(kept(web)) == 2
+
+
+def test_no_lecture_joins_without_its_file(web, upload, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = stored(web)
+    monkeypatch.setattr("studypath.store.durable.sync_file", full)
+    with pytest.raises(StudypathError, match="No space left"):
+        upload({"all.zip": zipped({"a.md": NOTES})})
+    assert (stored(web), kept(web)) == (before, [])
 
 
 def opened(web, resource):

@@ -1,34 +1,37 @@
 """Notes where each lecture's file lies, so that it can be shown to learners, and finds it again."""
 
 import shutil
-import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from studypath.data.records import Resource
-from studypath.errors import StudypathError
 from studypath.ingest.lectures.grouping import Lecture
 from studypath.ingest.lectures.outline import files_on_disk
 from studypath.ingest.lectures.reading import Result
 from studypath.ingest.lectures.rows import real
-from studypath.store import Store, locations
+from studypath.store import Store, Writer, locations
+from studypath.store.durable import replacing_durably
 
 
 def note_locations(
-    store: Store, results: Mapping[Lecture, Result], rows: Mapping[str, Lecture], unpacked: Sequence[Path]
-) -> None:
-    """Files stay where they are, except those in the `unpacked` folders, which are about to go."""
-    home, temporary = real(store.folder), list(map(real, unpacked))
+    writer: Writer, workspace: Path, results: Mapping[Lecture, Result], rows: Mapping[str, Lecture],
+    unpacked: Sequence[Path],
+) -> None:  # fmt: skip
+    """Files stay where they are, except those in the `unpacked` folders, which are about to go.
+
+    It comes last in an ingest's transaction, so no lecture is stored without its file and no refusal leaves a copy.
+    """
+    home, temporary = real(workspace), list(map(real, unpacked))
     paths = {lecture: real(lecture.file.path) for lecture, result in results.items() if result.content}
     if not paths:
         return
     copies = {
-        lecture: _copied(path, home / "files" / f"{results[lecture].digest}{path.suffix.lower()}")
+        lecture: copied(path, home / "files" / f"{results[lecture].digest}{path.suffix.lower()}")
         for lecture, path in paths.items()
         if any(map(path.is_relative_to, temporary))
     }
     paths |= copies
-    by_digest, origins = {results[lecture].digest: lecture for lecture in paths}, store.origins()
+    by_digest, origins = {results[lecture].digest: lecture for lecture in paths}, writer.origins()
     on_disk, read, found = files_on_disk(origins), set(paths.values()), {}
     for id, origin in origins.items():
         # Another course may hold the same file, and must not follow later changes to this one.
@@ -38,8 +41,7 @@ def note_locations(
             found[id] = path
     found |= {id: paths[lecture] for id, lecture in rows.items() if lecture in paths}
     kept = {id: path.relative_to(home) if path.is_relative_to(home) else path for id, path in found.items()}
-    with store.database.transaction(write=True) as connection:
-        locations.save(connection, kept)
+    writer.set_locations(kept)
 
 
 def located(store: Store, resource: Resource) -> Path | None:
@@ -54,12 +56,9 @@ def located(store: Store, resource: Resource) -> Path | None:
     return found if found and found.is_file() and not found.is_symlink() else None
 
 
-def _copied(source: Path, target: Path) -> Path:
+def copied(source: Path, target: Path) -> Path:
+    """`target` is named after its content, so one that exists is the same."""
     if not target.exists():
-        try:
-            target.parent.mkdir(exist_ok=True)
-            shutil.copyfile(source, draft := target.with_name(f"draft-{uuid.uuid4().hex}"))
-            draft.replace(target)
-        except OSError as error:
-            raise StudypathError(f"{target.parent} cannot be written to: {error.strerror}.") from None
+        with replacing_durably(target) as draft:
+            shutil.copyfile(source, draft)
     return target

@@ -16,7 +16,8 @@ from studypath.progress import Progress, part_of
 from studypath.store import Store
 from studypath.store.copying import checked_counts, save_copy
 from studypath.store.database import Connection
-from studypath.store.model_folder import ARRAYS_FILE, INDEX_FILE, sync_folder
+from studypath.store.durable import sync_folder
+from studypath.store.model_folder import ARRAYS_FILE, INDEX_FILE
 from studypath.store.sqlite import FILE_NAME
 
 _IRREPLACEABLE = ("files", "thumbnails", UPLOADS)
@@ -99,8 +100,9 @@ def _lectures(folder: Path, connection: Connection, notes: list[str]) -> list[Pa
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
+    """Without hidden ones: the draft of a lecture that an ingest is copying will be gone in a moment."""
     for name in _IRREPLACEABLE:
-        yield from filter(_is_plain_file, (folder / name).rglob("*"))
+        yield from filter(_is_plain_file, (folder / name).rglob("[!.]*"))
 
 
 def _is_plain_file(path: Path) -> bool:

@@ -22,7 +22,7 @@ from studypath.progress import Progress, part_of
 from studypath.store import Store
 from studypath.store.copying import checked_counts, copy_rows, is_unused
 from studypath.store.database import Connection
-from studypath.store.model_folder import sync_folder
+from studypath.store.durable import sync_folder
 from studypath.store.schema import metadata
 from studypath.store.sqlite import FILE_NAME
 

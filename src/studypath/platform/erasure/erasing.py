@@ -11,7 +11,7 @@ from studypath.platform.errors import Conflict, NotFound
 from studypath.progress import Progress
 from studypath.store import Store
 from studypath.store.database import Connection
-from studypath.store.forgetting import among, forget, ids_of, scrub
+from studypath.store.forgetting import among, forget, ids_of
 from studypath.store.suppressions import EVENT, LAUNCH, LEARNER, Suppressions
 from studypath.store.transaction import aliased
 
@@ -72,7 +72,7 @@ def erase(store: Store, given: Sequence[str], unknown_too: bool, progress: Progr
     from studypath.platform.erasure.ledger import save_ledger
     from studypath.platform.erasure.mentions import SHORTEST_ID, Mentions
 
-    store.settle()
+    store.drain()
     with store.database.transaction(write=True) as connection:
         people = _identified(connection, given, unknown_too)
         ids = {*people.ids, *given}
@@ -86,10 +86,8 @@ def erase(store: Store, given: Sequence[str], unknown_too: bool, progress: Progr
         numbers, rows = _remove(connection, people, mentions)
         save_ledger(connection, store.folder)
     progress("Rewriting the database", 0.4)
-    # Events of theirs may have reached the inbox while the rows were deleted. Leaving it, they are dropped.
-    store.settle()
     try:
-        scrub(store.database)
+        store.scrub()
     except StudypathError as error:
         raise StudypathError(f"The rows are deleted, but their bytes are still on disk. Erase again. {error}") from None
     progress("Searching for what is left", 0.8)

@@ -10,10 +10,11 @@ from typing import Any
 
 import polars as pl
 
+from studypath.cluster import scratch
 from studypath.data.output import replacing, without_formulas
 from studypath.platform.erasure.mentions import Mentions
 from studypath.platform.uploads import folders
-from studypath.store import Store
+from studypath.store import Store, inbox
 from studypath.store.sqlite import FILE_NAME
 
 _MADE_AGAIN = ("report.html", "cache/*.json")
@@ -22,8 +23,9 @@ _AS_IT_IS: dict[str, Any] = {"newline": "", "encoding": "utf-8", "errors": "surr
 _UPLOADS = "SELECT arguments, state IN ('queued', 'running') FROM jobs WHERE kind = 'upload'"
 
 
-def clear_uploads(store: Store) -> None:
-    """Of uploads that are not being read, only the lectures that the player serves stay."""
+def clear_leftovers(store: Store) -> None:
+    """Of killed runs on a cluster, and of uploads that are not being read. The lectures that the player serves stay."""
+    scratch.sweep(store.folder)
     with store.database.connection() as connection:
         active = {json.loads(arguments).get("upload"): bool(busy) for arguments, busy in connection.rows(_UPLOADS)}
     folders.tidy(store, [upload for upload, busy in active.items() if upload and not busy])
@@ -32,7 +34,7 @@ def clear_uploads(store: Store) -> None:
 
 def clean(store: Store, ids: Collection[str], mentions: Mentions) -> list[str]:
     """Takes the learners out of tables, and deletes what can be made again. Gives the files that it changed."""
-    clear_uploads(store)
+    clear_leftovers(store)
     reports = (path for pattern in _MADE_AGAIN for path in store.folder.glob(pattern) if mentions.in_file(path))
     changed = [*store.folder.glob("checkpoints/*.checkpoint"), *reports]
     for path in changed:
@@ -63,7 +65,7 @@ def remaining(store: Store, mentions: Mentions) -> list[str]:
 
 def _files(store: Store) -> Iterator[Path]:
     """Never the database's own: closing a second handle on one of those would drop this process's locks on it."""
-    own = {store.folder / f"{part}{FILE_NAME}{suffix}" for part in ("", "inbox/") for suffix in ("", "-wal", "-shm")}
+    own = {store.folder / part / f"{FILE_NAME}{end}" for part in ("", inbox.FOLDER) for end in ("", "-wal", "-shm")}
     return (path for path in store.folder.rglob("*") if path not in own and path.is_file() and not path.is_symlink())
 
 

@@ -1,13 +1,12 @@
 """The list of erasures, kept as a file too. It outlasts the database, so that a restore can repeat the later ones."""
 
-import os
 from pathlib import Path
 
 import msgspec
 
-from studypath.data.output import replacing
 from studypath.errors import StudypathError
 from studypath.store.database import Connection
+from studypath.store.durable import replacing_durably
 
 FILE_NAME = "erasures.json"
 
@@ -34,11 +33,9 @@ def ledger_of(connection: Connection) -> Ledger:
 
 def save_ledger(connection: Connection, folder: Path) -> None:
     """Under the write lock, so that an older list never replaces a newer."""
-    with replacing(folder / FILE_NAME) as draft, draft.open("wb") as file:
+    with replacing_durably(folder / FILE_NAME) as draft:
         draft.chmod(0o600)
-        file.write(msgspec.json.encode(ledger_of(connection)))
-        file.flush()
-        os.fsync(file.fileno())
+        draft.write_bytes(msgspec.json.encode(ledger_of(connection)))
 
 
 def begin_ledger(folder: Path) -> None:

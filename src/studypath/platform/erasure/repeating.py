@@ -6,7 +6,6 @@ from studypath.platform.erasure.ledger import Ledger
 from studypath.platform.erasure.mentions import Mentions
 from studypath.store import Store
 from studypath.store.database import Connection
-from studypath.store.forgetting import scrub
 from studypath.store.suppressions import LEARNER, Suppressions, keyed_digest
 
 _IDS = "SELECT id, seq FROM learners UNION ALL SELECT id, learner FROM learner_aliases"
@@ -22,7 +21,7 @@ def repeat_erasures(store: Store, ledger: Ledger) -> int:
             mentions = Mentions(people.ids)
             files.clean(store, people.ids.keys(), mentions)
             delete_people(connection, people, erasures, mentions, min(erasures.values()))
-    scrub(store.database)
+    store.scrub()
     return len(erasures)
 
 

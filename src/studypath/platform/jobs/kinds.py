@@ -16,6 +16,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "build": Kind("Build", "studypath.platform.jobs.rebuild:rebuild", "build"),
+    "update": Kind("Update", "studypath.platform.jobs.rebuild:update", "build"),
     "retention": Kind("Deletion of expired data", "studypath.platform.retention:apply_retention", "build"),
     "upload": Kind("Upload", "studypath.platform.uploads.job:read_upload", "ingest"),
 }

@@ -1,18 +1,23 @@
-"""The job that builds a model."""
+"""The jobs that make a model, on the cluster that the server's environment names, if any."""
 
 from dataclasses import asdict
 from typing import Any
 
+from studypath.cluster import connected
 from studypath.progress import Progress
-from studypath.serving.building import build
+from studypath.serving import building, updating
+from studypath.settings import scheduler_address
 from studypath.store import Store
-
-_DEFAULTS: dict[str, Any] = {"model": None, "effort": "normal", "neural": False, "encoder": None}
 
 
 def rebuild(store: Store, progress: Progress, effort: str | None = None) -> dict[str, Any]:
-    """With the options that made the model in use, so that a rebuild never drops what someone chose."""
-    options = _DEFAULTS | store.versions.manifest(store.head().model).get("options", {})
+    options = building.options_in_use(store)
     if effort:
         options |= {"model": None, "effort": effort}
-    return asdict(build(store, progress=progress, **options))
+    with connected(scheduler_address(None), store.folder):
+        return asdict(building.build(store, progress=progress, **options))
+
+
+def update(store: Store, progress: Progress) -> dict[str, Any]:
+    with connected(scheduler_address(None), store.folder):
+        return asdict(updating.update(store, progress))

@@ -19,7 +19,7 @@ from studypath.platform.jobs.records import Job, Records, State
 from studypath.progress import Progress
 from studypath.settings import database_url
 from studypath.store import Store
-from studypath.store.database import LOCKED
+from studypath.store.database import Locked
 
 _Value = TypeVar("_Value")
 _NICENESS, _LOCK_SECONDS, _BEAT_SECONDS = 15, 2, 0.2
@@ -76,11 +76,8 @@ def _die_if_cancelled(records: Records, number: int, finished: threading.Event) 
 def _patiently(write: Callable[[], _Value]) -> _Value:
     """An ingest may hold the write lock for longer than a writer usually waits."""
     while True:
-        try:
+        with suppress(Locked):
             return write()
-        except StudypathError as error:
-            if not str(error).endswith(LOCKED):
-                raise
 
 
 def main(folder: str, number: str) -> None:

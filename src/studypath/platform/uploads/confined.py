@@ -1,17 +1,17 @@
 """An ingest that stays within one course."""
 
-import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from studypath.data.output import writing
 from studypath.errors import StudypathError
 from studypath.ingest.exports.opening import open_export
 from studypath.ingest.exports.placing import Export
 from studypath.ingest.exports.storing import reach_of, store_exports
 from studypath.ingest.lectures.cache import Cache
 from studypath.ingest.lectures.grouping import Lecture
-from studypath.ingest.lectures.locating import note_locations
+from studypath.ingest.lectures.locating import copied, note_locations
 from studypath.ingest.lectures.reading import Result, read_lectures
 from studypath.ingest.lectures.rows import store_rows
 from studypath.ingest.lectures.survey import survey
@@ -25,7 +25,8 @@ from studypath.readers.base import InputFile, Reading, Skipped
 from studypath.readers.options import ReadOptions
 from studypath.readers.plain import read_plain
 from studypath.readers.scratch import Scratch
-from studypath.store import Store, Writer, locations
+from studypath.store import Store, Writer
+from studypath.store.durable import sync_file
 
 _EXPORT = "a platform's export, which only an administrator can upload"
 """It may describe any of the platform's courses, and join their ids."""
@@ -78,8 +79,10 @@ def ingest_into(
             if report.skipped and not report.files:
                 raise StudypathError("\n".join(f"{one.name} is {one.reason}." for one in report.skipped[:5]))
             check_request_was_met(report, [], options)
-        note_locations(store, {one: results[one] for one in with_files.values()}, with_files, scratch.folders)
-        _keep(store, folder, {id: lecture for id, lecture in rows.items() if lecture in changes}, results)
+            of_exports = {one: results[one] for one in with_files.values()}
+            note_locations(writer, store.folder, of_exports, with_files, scratch.folders)
+            kept = {id: _kept(folder, lecture, results[lecture]) for id, lecture in rows.items() if lecture in changes}
+            writer.set_locations({id: path.relative_to(store.folder) for id, path in kept.items()})
     return report
 
 
@@ -116,15 +119,11 @@ def _unless_refused(results: Mapping[Lecture, Result], stored: Mapping[Lecture, 
     }
 
 
-def _keep(store: Store, folder: Path, rows: Mapping[str, Lecture], results: Mapping[Lecture, Result]) -> None:
-    """Tells the player where the files lie. Those from archives join the others in the upload's folder."""
-    paths = {}
-    for id, lecture in rows.items():
-        path = lecture.file.path
-        if path.parent != folder:
-            path = folder / f"{results[lecture].digest}{path.suffix.lower()}"
-            if not path.exists():
-                shutil.move(lecture.file.path, path)
-        paths[id] = path.relative_to(store.folder)
-    with store.database.transaction(write=True) as connection:
-        locations.save(connection, paths)
+def _kept(folder: Path, lecture: Lecture, result: Result) -> Path:
+    """Where the player finds its file. Those from archives join the others in the upload's folder."""
+    path = lecture.file.path
+    if path.parent != folder:
+        return copied(path, folder / f"{result.digest}{path.suffix.lower()}")
+    with writing(path):
+        sync_file(path)
+    return path
