@@ -115,7 +115,8 @@ class Workspace:
         from studypath.serving.building import build
 
         with connected(scheduler_address(scheduler), self.folder):
-            return build(self._store, model, effort, neural, encoder, progress)
+            report = build(self._store, model, effort, neural, encoder, progress)
+        return self._indexed(report, progress)
 
     def backup(self, file: PathLike, *, progress: Progress = silent) -> Backup:
         """Save one moment of the database, its model and its lectures in a verified file. Serving goes on."""
@@ -150,7 +151,13 @@ class Workspace:
         from studypath.serving.updating import update
 
         with connected(scheduler_address(scheduler), self.folder):
-            return update(self._store, progress)
+            report = update(self._store, progress)
+        return self._indexed(report, progress)
+
+    def _indexed(self, report: BuildReport, progress: Progress) -> BuildReport:
+        if report.graph:
+            self._searcher.prepare(self._live.current(), self._standing(), progress)
+        return report
 
     def graph(self) -> KnowledgeGraph:
         """The knowledge graph as it stands now: what the last build found, the tables, and every edit."""

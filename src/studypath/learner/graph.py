@@ -1,6 +1,7 @@
 """One learner's graph over a curriculum: what they know, on what evidence, and how it hangs together."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +42,8 @@ def learner_graph(
     memory = remembered(coverage, history, now)
     levels = memory.levels.row(0)
     signs: dict[int, list[Sign]] = {node: [] for node in levels}
-    for sign in _signs(clues_of(coverage, history), catalogue.logging_depth):
-        for node in signs.keys() & _spoken_for(coverage, sign):
+    for sign, nodes in _spoken_for(coverage, _signs(clues_of(coverage, history), catalogue.logging_depth)):
+        for node in filter(signs.__contains__, nodes):
             signs[node].append(sign)
     known = {node for node, level in levels.items() if level >= MASTERED and node < len(curriculum.concepts)}
     ties = curriculum.prerequisites
@@ -57,7 +58,7 @@ def signs_of(
     """The evidence for one node, oldest first."""
     coverage, history = coverage_of(curriculum, catalogue), history_over(curriculum, catalogue, events, statements)
     signs = _signs(clues_of(coverage, history), catalogue.logging_depth)
-    return [sign for sign in signs if node in _spoken_for(coverage, sign)]
+    return [sign for sign, nodes in _spoken_for(coverage, signs) if node in nodes]
 
 
 def own_order(memory: Memory, known: set[int]) -> set[tuple[int, int]]:
@@ -80,10 +81,13 @@ def _signs(clues: Clues, logging_depth: int) -> Iterator[Sign]:
             yield Sign("answered", node, mark, when)
 
 
-def _spoken_for(coverage: Coverage, sign: Sign) -> set[int]:
-    """What the sign's node covers, then its wholes and what they alone teach."""
-    partial = sign.kind == "studied" and sign.value != 1
-    nodes = {node for node, how in coverage.covers.row(sign.node).items() if how == DIRECT or not partial}
-    for whole in coverage.wholes.row(sign.node):
-        nodes |= {node for node, how in coverage.covers.row(whole).items() if how == DIRECT}
-    return nodes
+def _spoken_for(coverage: Coverage, signs: Iterator[Sign]) -> Iterator[tuple[Sign, set[int]]]:
+    """Each sign with what its node covers, then its wholes and what they alone teach."""
+
+    @cache
+    def covered(subject: int, partly: bool) -> set[int]:
+        return {node for node, how in coverage.covers.row(subject).items() if how == DIRECT or not partly}
+
+    for sign in signs:
+        own = covered(sign.node, sign.kind == "studied" and sign.value != 1)
+        yield sign, own.union(*(covered(whole, True) for whole in coverage.wholes.row(sign.node)))

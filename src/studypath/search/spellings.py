@@ -104,10 +104,6 @@ class Spellings:
     def keys_near(self, key: str) -> list[str]:
         return [worded(self.text(entry)).replace(" ", "") for entry in self.near(key).tolist()]
 
-    @cached_property
-    def keys(self) -> list[str]:
-        return [key_of(self.text(entry)) for entry in range(len(self.nodes))]
-
 
 def _least(values: Ints, allowed: Flags | bool) -> Ints:
     """The places of the lowest allowed values, the earlier first among equals."""

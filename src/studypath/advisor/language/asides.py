@@ -171,8 +171,7 @@ def _missing(options: Options, node: int) -> Iterator[int]:
     """The nearest first. What is mastered hides its own prerequisites, and one of a group stands for them all."""
     queue = [node]
     for one in islice(queue, NEARBY):
-        needed, groups = options.prerequisites(one)
-        for need in [*needed, *(group[0] for group in groups if not any(map(options.is_mastered, group)))]:
-            if need not in queue and not options.is_mastered(need) and nameable(options.standing, need):
+        for need, *_ in options.unmet(one):
+            if need not in queue and nameable(options.standing, need):
                 queue.append(need)
                 yield need

@@ -74,7 +74,7 @@ def respelt_topic(standing: Standing, text: str) -> Topic | None:
 
     if len(key := key_of(text)) < _SHORTEST_SLIP:
         return None
-    for keys in (spellings_of(standing).keys, [*_fields(standing), *_synonyms()]):
+    for keys in (spellings_of(standing).keys_near(key), [*_fields(standing), *_synonyms()]):
         for other, *_ in process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS):
             if other[0] == key[0] and abs(len(other) - len(key)) <= 2 and (topic := named(standing, other)):
                 return topic
