@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -94,3 +95,19 @@ def test_what_is_ingested_during_a_build_is_served_by_both_models(served, elsewh
         assert_current(other)
         assert "endgames" in [concept for step in school.path("endgames").steps for concept in step.concepts]
         assert school.build("popularity").resources == 49
+
+
+def test_a_build_outwaits_an_ingest_that_outlasts_the_usual_wait(served, elsewhere, monkeypatch):
+    monkeypatch.setattr("studypath.store.database.LOCK_TIMEOUT_SECONDS", 0.05)
+    waits = []
+
+    def follow(stage, done):
+        if stage == "Waiting for another writer to end":
+            waits.append(stage)
+            if len(waits) == 3:
+                ingest.close()
+
+    with served.open() as school, elsewhere.open() as other, ExitStack() as ingest:
+        ingest.enter_context(other._store.writing())
+        assert school.build("popularity", progress=follow).version == 2
+    assert len(waits) == 3

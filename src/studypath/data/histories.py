@@ -1,5 +1,6 @@
 """What learners did, in order: the only thing that a scorer knows about a learner."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,12 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from studypath.data.arrays import Flags, Floats, Ints, expand, kernel
+from studypath.data.arrays import Flags, Floats, Ints, expand, kernel, scratch
 from studypath.data.feedback import NORMAL, Feedback
 from studypath.data.learning import Learning, by_step
 from studypath.data.records import OPTS_OUT
 from studypath.data.sparse import Sparse
 
+_CALLS = itertools.count(1)
 _Value = TypeVar("_Value")
 
 
@@ -211,8 +213,8 @@ class Histories:
             starts, columns, values = np.zeros(len(self) + 1, int), np.empty(room, np.int32), np.empty(room, np.float32)
             _weigh(
                 self.begin, self.end, self.steps.resource, self.steps.time, self.steps.strength,
-                recency.lags, recency.norm, recency.patience, np.full(self.resource_count, -1, np.int32),
-                starts, columns, values,
+                recency.lags, recency.norm, recency.patience, next(_CALLS) % 2**31 << 32,
+                scratch("weigh", self.resource_count, np.int64), starts, columns, values,
             )  # fmt: skip
             size = int(starts[-1])
             self._weights[recency] = Sparse(starts, columns[:size], values[:size], self.resource_count)
@@ -274,16 +276,17 @@ def _merge_into_steps(
 @kernel
 def _weigh(
     begin: Ints, end: Ints, resource: Ints, time: Floats, strength: Floats,
-    lags: Floats, norm: float, patience: float, last_row: Ints, starts: Ints, columns: Ints, values: Floats,
+    lags: Floats, norm: float, patience: float, call: int, marks: Ints, starts: Ints, columns: Ints, values: Floats,
 ) -> None:  # fmt: skip
+    """A resource is marked with the call and row that last met it, so the marks are never cleared."""
     size = 0
     for row in range(len(begin)):
         lag, total = 0, 1e-12
         # The walk is bounded, so that endless revisits of a few resources stay cheap.
         for step in range(end[row] - 1, max(begin[row], end[row] - 8 * len(lags)) - 1, -1):
-            if last_row[resource[step]] == row:
+            if marks[resource[step]] == call + row:
                 continue
-            last_row[resource[step]] = row
+            marks[resource[step]] = call + row
             weight = lags[lag] * strength[step]
             hours = (time[end[row] - 1] - time[step]) / 3600
             if patience and hours > 0:

@@ -113,6 +113,14 @@ def add_product(
 
 
 @kernel
+def add_multiples(values: Floats, shares: Floats, out: Floats) -> None:
+    for row in range(len(out)):
+        sums, share = out[row], shares[row]
+        for column in range(len(values) if share else 0):
+            sums[column] += share * values[column]
+
+
+@kernel
 def product_at(
     starts: Ints, columns: Ints, values: Floats, starts2: Ints, columns2: Ints, values2: Floats,
     sums: Floats, wanted: Ints, out: Floats,

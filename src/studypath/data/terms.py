@@ -33,8 +33,8 @@ class Common(NamedTuple):
     """How much of it each history gets. There are only a few different shares."""
 
     def add_to(self, out: Floats, weight: float) -> None:
-        values = np.float32(weight) * self.values
-        out += values if self.shares is None else self.shares[:, None] * values
+        shares = np.full(len(out), weight if self.shares is None else weight * self.shares, np.float32)
+        sparse_kernels.add_multiples(self.values.astype(np.float32, copy=False), shares, out)
 
 
 Term = Product | Common

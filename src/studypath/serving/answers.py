@@ -88,5 +88,6 @@ def _page(
         Recommendation(*entry(resource), score, partial(explainer.explain, resource, place))
         for place, (resource, score) in enumerate(ranked, len(shown))
     )
-    unknown = [name for name in (*named, *(query.only or ()), *query.exclude) if name not in catalogue.index]
-    return Recommendations(items, cold, fallback, list(dict.fromkeys(unknown)), next_cursor, to_continue)
+    names = dict.fromkeys((*named, *(query.only or ()), *query.exclude))
+    unknown = [name for name in names if name not in catalogue.index]
+    return Recommendations(items, cold, fallback, unknown, next_cursor, to_continue)

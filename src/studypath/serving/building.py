@@ -25,7 +25,7 @@ from studypath.graph.neural import require_extra
 from studypath.progress import Progress, part_of
 from studypath.serving.build_report import BuildReport
 from studypath.serving.live import CURRICULUM
-from studypath.serving.publishing import publish, report_of
+from studypath.serving.publishing import publish, report_of, wait_for_writers
 from studypath.store import Store
 from studypath.store.graph_builds import Findings
 from studypath.store.turns import Turn
@@ -87,6 +87,7 @@ def build_in_turn(
     companions: dict[str, object] = {CURRICULUM: graph.curriculum} if graph else {}
     if graph and effort == "high":
         companions[ADVISOR] = train_advisor(dataset, graph.curriculum, part_of(progress, trained, 0.98))
+    wait_for_writers(store, progress)
     progress("Saving the model", 0.98)
     # The graph goes first, so that an interruption never leaves a model serving facts that no teacher can see.
     if graph:

@@ -2,14 +2,18 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from studypath.data.packing import array_names, pack
 from studypath.engine.recommender import Recommender
-from studypath.errors import StudypathError
+from studypath.progress import Progress
 from studypath.serving.build_report import BuildReport
 from studypath.serving.live import FORMAT
 from studypath.store import Store
+from studypath.store.database import Locked
+
+_MOST_WAITS = 120
 
 
 def publish(
@@ -20,12 +24,19 @@ def publish(
     arrays, layouts = pack({"recommender": recommender, **(companions or {})}, prefix=f"{earlier}." if earlier else "")
     layout = layouts["dict"].pop("recommender")
     if earlier:
-        if (chosen := store.head().model) != earlier:
-            raise StudypathError(f"Model {chosen} was put in use while model {earlier} was being updated, so it stays.")
         stored, kept = store.open_model(earlier)
         layouts["dict"] = kept["companions"]
         arrays |= {name: stored[name] for name in array_names(layouts)}
-    return store.publish_model(arrays, manifest | {"format": FORMAT, "layout": layout, "companions": layouts["dict"]})
+    manifest = manifest | {"format": FORMAT, "layout": layout, "companions": layouts["dict"]}
+    return store.publish_model(arrays, manifest, replacing=earlier)
+
+
+def wait_for_writers(store: Store, progress: Progress) -> None:
+    """A model is too much work to drop after the usual wait for an ingest."""
+    for _ in range(_MOST_WAITS):
+        with suppress(Locked), store.database.transaction(write=True):
+            return
+        progress("Waiting for another writer to end", 0.98)
 
 
 def report_of(

@@ -14,7 +14,7 @@ from studypath.progress import Progress
 from studypath.serving.build_report import BuildReport
 from studypath.serving.building import build_in_turn, options_in_use, turn
 from studypath.serving.live import FORMAT, overlaid
-from studypath.serving.publishing import publish, report_of
+from studypath.serving.publishing import publish, report_of, wait_for_writers
 from studypath.store import Store
 from studypath.store.store import Latest
 
@@ -51,7 +51,8 @@ def _update(store: Store, progress: Progress) -> BuildReport:
     if len(now) or edited:
         progress("Updating the scorers", 0.3)
         recommender = recommender.informed(before, now)
-        progress("Saving the model", 0.7)
+        wait_for_writers(store, progress)
+        progress("Saving the model", 0.98)
         manifest |= {
             "revision": latest.revision,
             "last_event": latest.last_event,

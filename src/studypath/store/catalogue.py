@@ -15,10 +15,10 @@ from studypath.store.transaction import Transaction
 _NUMBER_FIELDS = ("duration", "position", "opens", "closes", "start", "end")
 _VISIBLE, _TAGS = Resource._fields.index("visible"), Resource._fields.index("tags")
 
-_CHANGED_RESOURCES = with_estimated_level(
-    f"SELECT {quoted(Resource._fields)} FROM resources WHERE revision > ? ORDER BY place NULLS LAST, seq"
-)
 # The unary plus stops SQLite from scanning the whole table to save itself a sort.
+_CHANGED_RESOURCES = with_estimated_level(
+    f"SELECT {quoted(Resource._fields)} FROM resources WHERE revision > ? ORDER BY +place NULLS LAST, seq"
+)
 _CHANGED_LINKS = f"SELECT {quoted(Link._fields)} FROM links WHERE revision > ? ORDER BY +seq"
 _CLOSED = """
     SELECT id FROM resources WHERE seq IN (SELECT resource FROM members WHERE role = ?) ORDER BY place NULLS LAST, seq

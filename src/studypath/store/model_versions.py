@@ -93,14 +93,14 @@ class StoredVersions:
             return bool(connection.rows(sql, (version, version)))
 
 
-def publish(database: Database, root: Path, arrays: Arrays, manifest: dict[str, Any]) -> int:
+def publish(database: Database, root: Path, arrays: Arrays, manifest: dict[str, Any], replacing: int | None) -> int:
     # The slow part happens before the write lock is taken, so that events can be recorded meanwhile.
     draft = root / f"{_DRAFT_PREFIX}{uuid.uuid4().hex}"
     try:
         draft.mkdir(parents=True)
         sync_folder(root.parent)
         write_model(draft, arrays, manifest)
-        version, kept = _make_current(database, root, draft)
+        version, kept = _make_current(database, root, draft, replacing)
     except OSError as error:
         raise StudypathError(f"The model cannot be saved in {root}: {error.strerror or error}.") from None
     finally:
@@ -118,8 +118,10 @@ def open_version(root: Path, version: int, *, thorough: bool = False) -> tuple[A
         raise StudypathError(f"The model in {folder} is {state}. Run `studypath build` to make a new one.") from error
 
 
-def _make_current(database: Database, root: Path, draft: Path) -> tuple[int, list[int]]:
+def _make_current(database: Database, root: Path, draft: Path, replacing: int | None) -> tuple[int, list[int]]:
     with database.transaction(write=True) as connection:
+        if replacing and (chosen := connection.value("SELECT model FROM head")) != replacing:
+            raise StudypathError(f"Model {chosen} was put in use while {replacing} was being updated, so it stays.")
         # An interrupted publish can leave a numbered folder that the database never heard of.
         version = max(connection.next_number("models"), max(_versions(root), default=0) + 1)
         draft.rename(root / str(version))

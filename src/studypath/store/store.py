@@ -243,9 +243,12 @@ class Store:
     def versions(self) -> model_versions.StoredVersions:
         return model_versions.StoredVersions(self._database, self._models)
 
-    def publish_model(self, arrays: Arrays, manifest: dict[str, Any]) -> int:
-        """Save a model and make it current, and return its version. If interrupted, the previous one stays in use."""
-        return model_versions.publish(self._database, self._models, arrays, manifest)
+    def publish_model(self, arrays: Arrays, manifest: dict[str, Any], replacing: int | None = None) -> int:
+        """Save a model and make it current, and return its version. If interrupted, the previous one stays in use.
+
+        With `replacing`, that version must still be the current one.
+        """
+        return model_versions.publish(self._database, self._models, arrays, manifest, replacing)
 
     def open_model(self, version: int) -> tuple[Arrays, dict[str, Any]]:
         """A model's arrays, memory-mapped so that no write reaches the file, and its manifest."""

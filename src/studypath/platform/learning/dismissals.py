@@ -17,5 +17,6 @@ def dismissed(standing: Standing) -> list[str]:
 
 
 def restore(store: Store, learner: str, resource: str) -> None:
+    store.drain(learner)
     with store.database.transaction(write=True) as connection:
         connection.rows(_REMOVE, (learner, resource, DISMISS))
