@@ -1,6 +1,8 @@
 """What is read around a node, and a curriculum that follows changes, against the whole graph."""
 
-from contextlib import contextmanager
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from itertools import product
 from tempfile import TemporaryDirectory
 
@@ -12,7 +14,7 @@ from hypothesis import strategies as st
 from studypath import StudypathError
 from studypath.data.catalogue import Catalogue
 from studypath.data.records import Edit, Resource
-from studypath.graph import following, stored
+from studypath.graph import editor, following, stored
 from studypath.graph.curriculum import curriculum_of
 from studypath.graph.editor import Cycle, Editor
 from studypath.graph.facts import INFERRED, Concept, Evidence, Fact
@@ -177,3 +179,42 @@ def test_findings_show_only_once_all_are_written(store, monkeypatch):
     assert (stored.current(store), GraphReader(store).about("OLDA"), counts()) == (before, before.facts, [5, 5])
     stored.save(store, of("new"))
     assert (GraphReader(store).find("Newb"), counts()) == ("b", [3, 5])
+
+
+def test_editors_in_two_stores_cannot_each_add_half_of_a_cycle(store, monkeypatch):
+    """As in two servers. The first to reach the check waits there, so that the other would overtake it if it could."""
+    link(store, [(("a", "related_to", "b"), None)])
+    check, both = editor._refuse_cycles, threading.Barrier(2)
+
+    def lingering(*arguments):
+        check(*arguments)
+        with suppress(threading.BrokenBarrierError):
+            both.wait(0.5)
+
+    monkeypatch.setattr(editor, "_refuse_cycles", lingering)
+    with closing(Store(store.folder, store.url)) as other, ThreadPoolExecutor() as pool:
+        here, there = (Editor(one, GraphReader(one)) for one in (store, other))
+        tries = pool.submit(here.add, "a", "prerequisite_of", "b"), pool.submit(there.add, "b", "prerequisite_of", "a")
+        assert {type(one.exception()) for one in tries} == {type(None), Cycle}
+    assert len(store.edits()) == 1
+
+
+@pytest.mark.parametrize(("concept", "into"), ["ba", "ca", "ac"])
+def test_an_editor_with_an_old_view_cannot_use_a_concept_that_was_merged_meanwhile(store, concept, into):
+    link(store, [(("a", "related_to", "b"), None), (("c", "related_to", "b"), None)])
+    late = Editor(store, GraphReader(store))
+    Editor(store).merge("a", "b")
+    with pytest.raises(StudypathError, match="'a' has just been merged"):
+        late.merge(concept, into)
+    assert sorted(stored.current(store).concepts) == ["b", "c"]
+
+
+@pytest.mark.parametrize("now", [{}, {("l2", "teaches", "b"): 0.9}])
+def test_a_curriculum_of_an_earlier_build_never_frees_a_concept_from_its_hidden_lessons(now):
+    catalogue = Catalogue().updated([Resource(id) for id in LESSONS])
+    with built([], ({"b": ("b", 0.9)}, {("l1", "teaches", "b"): 0.9}), []) as store:
+        old, revision = curriculum_of(stored.current(store), catalogue), store.head().revision
+        stored.save(store, findings({"b": ("b", 0.9)} if now else {}, now))
+        Editor(store).add("l1", "teaches", "a")
+        followed = following.curriculum_now(store, catalogue, old, revision, 0)
+        assert not followed.known_from(np.zeros(2, bool)).any()

@@ -109,10 +109,11 @@ class Editor:
         self._commit(graph, [*pins, Edit(action, *triple)])
 
     def _commit(self, graph: GraphReader, edits: list[Edit]) -> None:
-        """The check holds the write lock, so that two edits cannot close a cycle between them."""
+        """The checks hold the write lock, so that two edits cannot contradict each other."""
         with write_transaction(self._store.database) as transaction:
             earlier = self._store.edits()
             before = graph if earlier == graph.edits else GraphReader(self._store, earlier)
+            _refuse_merged(graph, before, edits)
             _refuse_cycles(before, GraphReader(self._store, [*earlier, *edits]), edits)
             rows.append(transaction.connection, rows.EDITS, edits)
             transaction.changes += 1
@@ -126,6 +127,14 @@ class Editor:
         if not wanted or wanted not in relations:
             raise StudypathError(f"A fact is a source, a relation and a target. The relations: {', '.join(relations)}.")
         return wanted
+
+
+def _refuse_merged(seen: GraphReader, now: GraphReader, edits: list[Edit]) -> None:
+    """Two concepts that were each merged into the other would both be lost."""
+    merged = now.verdicts.merged
+    for node in (end for edit in edits for end in (edit.source, edit.target)):
+        if node in merged and node not in seen.verdicts.merged:
+            raise StudypathError(f"{seen.name(node)!r} has just been merged into another concept. Look again.")
 
 
 def _refuse_cycles(before: GraphReader, after: GraphReader, edits: list[Edit]) -> None:

@@ -92,6 +92,13 @@ def _followed(built: Curriculum, reader: GraphReader, catalogue: Catalogue, chan
         standing(built.teaches, TEACHES),
         standing(built.prerequisites, PREREQUISITE_OF),
     )
+    # Anyone may be told of a concept that nothing teaches. After a rollback or the removal of a link, the store may
+    # lack such a concept, or know other lessons for it.
+    dropped = teaches.target[~taught & (teaches.target >= 0)]
+    untaught = dropped[~np.isin(dropped, np.append(teaches.target[taught], new.teaches.target))]
+    if unread := {now.concepts[one] for one in untaught.tolist()} - changes.relinked:
+        more = changes._replace(nodes=changes.nodes | unread, relinked=changes.relinked | unread)
+        return _followed(built, reader, catalogue, more)
     sequenced = renumbered[[] if built.sequenced is None else built.sequenced]
     doubted = np.setdiff1d(
         np.intersect1d(sequenced, [before.source[~needed], before.target[~needed]]), [-1, *new.sequenced]
