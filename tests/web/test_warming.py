@@ -98,3 +98,21 @@ def test_an_empty_workspace_is_ready_at_once(tmp_path):
         warmer = Warmer(Web(school).site)
         warmer.follow()
         assert warmer.ready.is_set()
+
+
+def test_a_teachers_page_hears_of_a_build_only_once_its_model_answers(web, warmer):
+    client = web.client("teacher")
+    web.workspace.build(model="popularity")
+    assert client.get("/teach/watch?model=1").status_code == 204
+    warmer.follow()
+    assert client.get("/teach/watch?model=1").headers["HX-Trigger"] == "built"
+
+
+def test_an_erasure_counts_while_the_old_model_still_answers(web, warmer):
+    admin, stranger = web.client("admin"), [item.resource for item in web.workspace.recommend("never seen")]
+    assert served(web) != (1, stranger)
+    assert admin.get("/api/v1/teach/class", params={"course": "geology", "q": ANN}).json()["items"]
+    web.workspace.build(model="popularity")
+    assert admin.post("/api/v1/erasures", json={"learners": [ANN]}).json()["erased"] == 1
+    assert served(web) == (1, stranger)
+    assert not admin.get("/api/v1/teach/class", params={"course": "geology", "q": ANN}).json()["items"]

@@ -1,24 +1,20 @@
 """Keeps a server's memory flat and its collections short. All of the server's tuning of either is here."""
 
-import ctypes
 import gc
-import platform
 import time
+
+from studypath.data.allocator import return_freed_memory, share_one_heap
 
 _YOUNG_OBJECTS = 10_000
 """Fewer than the command line lets gather between collections, since requests wait for each."""
 _SECONDS_BETWEEN_PASSES = 0.2
 """So that no request waits for both."""
-_M_ARENA_MAX = -8
-_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def tune() -> None:
     """Call it before any thread starts."""
     gc.set_threshold(_YOUNG_OBJECTS)
-    if _GLIBC:
-        # Otherwise each thread has a heap of its own, which stays as large as the largest job that it ever did.
-        _GLIBC.mallopt(_M_ARENA_MAX, 1)
+    share_one_heap()
 
 
 def release() -> None:
@@ -27,8 +23,7 @@ def release() -> None:
     time.sleep(_SECONDS_BETWEEN_PASSES)
     # Caches that were keyed by a model let go of its catalogue only during the first pass.
     gc.collect()
-    if _GLIBC:
-        _GLIBC.malloc_trim(0)
+    return_freed_memory()
 
 
 def settle() -> None:

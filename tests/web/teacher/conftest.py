@@ -2,6 +2,7 @@
 
 import pytest
 
+from studypath.graph import following
 from studypath.graph.facts import INFERRED, Concept, Evidence, Fact
 
 CONCEPTS = {"mineral": "geology1", "rock": "geology2", "magma": "geology3", "lava": "geology3", "dynasty": "history1"}
@@ -60,7 +61,9 @@ class Teacher:
 
 
 @pytest.fixture
-def with_concepts(web):
+def with_concepts(web, monkeypatch):
+    """No build made these findings, so the model's curriculum has them only once the whole graph is read."""
+    monkeypatch.setattr(following, "MOST_CHANGES", 0)
     names = (*CONCEPTS, "erosion", "tempo")
     web.site.store.replace_inferred([Concept(name, name, confidence=0.9, origin=INFERRED) for name in names], FACTS)
     web.workspace.graph_editor.confirm("idea of french")

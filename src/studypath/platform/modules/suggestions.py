@@ -45,7 +45,7 @@ def drafts(scope: Scope, modules: list[Module]) -> list[Design]:
 
 
 def advice(scope: Scope, design: Design, earlier: list[Module]) -> Advice:
-    atlas, merged = scope.atlas, scope.atlas.sources.verdicts.merged
+    atlas, merged = scope.atlas, scope.atlas.graph.verdicts.merged
     own, lessons = concepts_now(design, merged), list(filter(scope.sees, design.resources))
     taught = _taught(scope, lessons)
     teachers = Counter(one for concept in own for one in atlas.teachers(concept) if scope.sees(one))

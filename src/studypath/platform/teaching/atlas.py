@@ -51,7 +51,7 @@ class Atlas:
 
     def __init__(self, store: Store, model: Model) -> None:
         self.store, self.model, self.catalogue = store, model, model.recommender.catalogue
-        self.graph = self.sources = GraphReader(store)
+        self.graph = GraphReader(store)
         self.facts: OnDemand[list[Fact]] = OnDemand({}, self._load_facts)
         """All those at either end of which a node stands."""
         self._teachers: dict[str, list[str]] = {}

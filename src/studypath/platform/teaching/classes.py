@@ -18,7 +18,7 @@ from studypath.learner.memory import MASTERED, remembered
 from studypath.learner.state import coverage_of
 from studypath.platform.teaching.atlas import Atlas, Outline
 from studypath.store.database import Connection
-from studypath.store.events import MICROSECONDS
+from studypath.store.events import MICROSECONDS, last_number
 from studypath.store.statements import opted_out
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class Classes:
         with self._lock:
             kept = self._kept.pop(outline.course, None)
         with atlas.store.database.transaction() as connection:
-            last, out = connection.next_number("events") - 1, opted_out(connection)
+            last, out = last_number(connection), opted_out(connection)
             if kept and (kept.catalogue is not atlas.catalogue or not _still_true(connection, kept, last, now)):
                 kept = None
             events = _events(connection, outline, kept.last_event if kept else 0)

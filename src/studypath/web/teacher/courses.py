@@ -117,8 +117,8 @@ def themes_page(desk: AtDesk, window: Paging) -> Response:
 
 @pages.get("/teach/watch", Access.TEACHER)
 def watch(request: Request, site: Here, model: int = 0) -> Response:
-    """Tells an open page that a build has ended."""
-    if (current := site.store.head().model or 0) == model:
+    """Tells an open page that this server has taken up another model."""
+    if (current := site.current().head.model or 0) == model:
         return Response(status_code=204)
     response = render(request, "teacher/watch.html", model=current, changed=True)
     response.headers["HX-Trigger"] = "built"
