@@ -10,6 +10,7 @@ import pytest
 
 from studypath import Workspace
 from studypath.data.records import Resource
+from studypath.web.admin.models import start_due
 from studypath.web.jobs import jobs_of
 from tests.schools import write_tables
 from tests.web.school import ANN, AWKWARD, MARKUP, Web
@@ -195,3 +196,22 @@ def test_no_request_fails_while_a_build_swaps_the_model_and_it_is_rolled_back(we
         assert len({score for scores in hammers for score in scores}) == 2, "both models answered, and no third"
     assert admin.get(f"/api/v1/jobs/{job.number}").json()["state"] == "done"
     assert web.client("teacher").get(f"/api/v1/jobs/{job.number}").status_code == 404
+
+
+def test_an_update_can_be_started_and_has_a_schedule_of_its_own(admin, web):
+    jobs = jobs_of(web.site)
+    assert admin.post("/admin/schedule?job=update", data={"every": "hour", "at": "03:20"}).status_code < 400
+    due = admin.get(f"{A}/schedule?job=update").json()["due"]
+    assert admin.get(f"{A}/schedule").json()["due"] is None
+    assert "schedule" not in admin.get(f"{A}/overview").json()["to_do"]
+    assert "Next update" in admin.get("/admin").text
+    web.workspace.record(ANN, "chess1", "complete")
+    with jobs._records.lock("build") as turn:
+        assert turn.take()
+        start_due(web.site, due)
+        (scheduled,) = jobs.active()
+        page = admin.get("/admin/models").text
+        assert "Every hour, at 20 past" in page and f"/jobs/{scheduled.number}/progress" in page
+        assert jobs.cancel(scheduled.number).kind == "update"
+    job = jobs.wait(admin.post(f"{A}/updates").json()["number"])
+    assert (job.state, job.result["version"], job.result["new_events"]) == ("done", 2, 1)

@@ -1,12 +1,12 @@
-"""Model versions, builds and their schedule, and the list of jobs."""
+"""Model versions, builds, updates and their schedules, and the list of jobs."""
 
 import time
 from typing import Annotated, Literal
 
-from fastapi import Form, Request, Response
+from fastapi import Form, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from studypath.platform.administration.overview import open_builds
+from studypath.platform.administration.overview import MAKINGS, Making, open_builds
 from studypath.platform.jobs import Job
 from studypath.platform.schedule import WEEKDAYS, Every, Rule, Schedule, Timetable, Weekday
 from studypath.platform.versions import Version, Versions
@@ -16,17 +16,24 @@ from studypath.web.jobs import jobs_of, list_jobs, repeating
 from studypath.web.paging import Paged, Paging
 from studypath.web.rendering import redirect
 from studypath.web.routing import Router
+from studypath.web.site import Site
 
 pages, api = Router(), Router(api=SECTION)
-api.services.append(lambda site: repeating(lambda: Schedule(site.store).start_if_due(jobs_of(site), time.time()), 10))
+api.services.append(lambda site: repeating(lambda: start_due(site, time.time()), 10))
 
 _Effort = Literal["normal", "high"]
+_Job = Annotated[Making, Query(description="Builds and updates each have a schedule.")]
 
 
 class NewBuild(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     effort: _Effort | None = Field(None, description="By default, the options that made the model in use.")
+
+
+def start_due(site: Site, now: float) -> None:
+    for kind in MAKINGS:
+        Schedule(site.store, kind).start_if_due(jobs_of(site), now)
 
 
 @api.get("/admin/models", Access.ADMIN)
@@ -47,30 +54,36 @@ def start_build(site: Here, who: Caller, build: NewBuild | None = None) -> Job:
     return jobs_of(site).submit("build", who, **(build.model_dump(exclude_none=True) if build else {}))
 
 
+@api.post("/admin/updates", Access.ADMIN, status_code=202)
+def start_update(site: Here, who: Caller) -> Job:
+    """The model in use learns from the events since it was made. Where a build is due, the job builds instead."""
+    return jobs_of(site).submit("update", who)
+
+
 @api.get("/admin/schedule", Access.ADMIN)
-def get_schedule(site: Here) -> Timetable:
-    """The rule for rebuilds and the time of the next, or nulls."""
-    return Schedule(site.store).get()
+def get_schedule(site: Here, job: _Job = "build") -> Timetable:
+    """The rule and the time of the next job, or nulls."""
+    return Schedule(site.store, job).get()
 
 
 @api.put("/admin/schedule", Access.ADMIN)
-def set_schedule(site: Here, who: Caller, rule: Rule) -> Timetable:
+def set_schedule(site: Here, who: Caller, rule: Rule, job: _Job = "build") -> Timetable:
     """`at` is such as 03:00, and `timezone` such as Europe/Paris."""
-    return Schedule(site.store).set(rule, who)
+    return Schedule(site.store, job).set(rule, who)
 
 
 @api.delete("/admin/schedule", Access.ADMIN)
-def end_schedule(site: Here, who: Caller) -> Timetable:
-    """Turn scheduled rebuilds off."""
-    return Schedule(site.store).set(None, who)
+def end_schedule(site: Here, who: Caller, job: _Job = "build") -> Timetable:
+    """Turn a schedule off."""
+    return Schedule(site.store, job).set(None, who)
 
 
 @pages.get("/admin/models", Access.ADMIN)
 def models_page(request: Request, site: Here) -> Response:
-    builds = open_builds(site.store)
-    versions, timetable = Versions(site.store).all(), get_schedule(site)
-    rule = timetable.rule or Rule("day")
-    return show(request, "models", versions=versions, builds=builds, timetable=timetable, rule=rule, weekdays=WEEKDAYS)
+    return show(
+        request, "models", builds=open_builds(site.store), versions=Versions(site.store).all(),
+        timetables={job: get_schedule(site, job) for job in MAKINGS}, usual=Rule("day"), weekdays=WEEKDAYS,
+    )  # fmt: skip
 
 
 @pages.post("/admin/models/{version}/use", Access.ADMIN)
@@ -85,12 +98,18 @@ def build(request: Request, site: Here, who: Caller, effort: Annotated[_Effort |
     return redirect(request, "/admin/models")
 
 
+@pages.post("/admin/updates", Access.ADMIN)
+def update(request: Request, site: Here, who: Caller) -> Response:
+    start_update(site, who)
+    return redirect(request, "/admin/models")
+
+
 @pages.post("/admin/schedule", Access.ADMIN)
 def schedule(
     request: Request, site: Here, who: Caller, every: Annotated[Every | Literal["never"], Form()],
-    at: Text = "03:00", weekday: Annotated[Weekday, Form()] = "sunday", timezone: Text = "UTC",
+    at: Text = "03:00", weekday: Annotated[Weekday, Form()] = "sunday", timezone: Text = "UTC", job: _Job = "build",
 ) -> Response:  # fmt: skip
-    Schedule(site.store).set(None if every == "never" else Rule(every, at, weekday, timezone.strip()), who)
+    Schedule(site.store, job).set(None if every == "never" else Rule(every, at, weekday, timezone.strip()), who)
     return redirect(request, "/admin/models", done="scheduled")
 
 
