@@ -253,3 +253,8 @@ def test_a_resource_added_after_the_build_reaches_those_who_studied_its_like(sch
     school.ingest(write_tables(tmp_path / "more", resources=added))
     assert "extra" in ids(school.recommend(history=lessons("chess"), k=10))
     assert "extra" not in ids(school.recommend(history=lessons("algebra")[:1], k=5))
+
+
+def test_an_endless_id_is_not_recorded(tmp_path):
+    with Workspace(tmp_path) as school, pytest.raises(StudypathError, match="512 characters"):
+        school.record("a" * 513, "v1")

@@ -44,7 +44,7 @@ _posting("An id in an event", "service", "events", 422, lambda n: {"events": [_E
 _posting("An event's action", "service", "events", 422, lambda n: {"events": [_EVENT | {"action": "a" * n}]})
 _posting("An event's query", "service", "events", 422, lambda n: {"events": [_EVENT | {"query": "a" * n}]})
 _posting("A list's `k`", "learner", "recommendations", 422, lambda n: {"k": n})
-_posting("Ids in `history`, `only` or `exclude`", "learner", "recommendations", 422, lambda n: {"only": ["a"] * n})
+_posting("Ids in `history`, `only` or `exclude`", "learner", "recommendations", 422, lambda n: {"only": [""] * n})
 _posting("A cursor", "learner", "recommendations", 422, lambda n: {"cursor": "a" * n})
 _posting("Learners erased at once", "service", "erasures", 422, lambda n: {"learners": ["a"] * n})
 _posting("A reply sent to the advisor", "teacher", "teach/advisor", 422, lambda n: {"replies": ["a" * n]})

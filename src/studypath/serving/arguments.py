@@ -12,6 +12,7 @@ from studypath.data.records import Event
 from studypath.data.vocabulary import canonical_action, canonical_kind
 from studypath.engine.query import Query
 from studypath.errors import StudypathError
+from studypath.readers.base import MAX_ID_BYTES
 
 Id = str | int
 Names = Id | Iterable[Id] | None
@@ -61,7 +62,7 @@ def as_event(
         raise StudypathError(f"progress must be from 0 to 1, not {progress!r}.")
     if isinstance(time, (float, Real)) and float(time) > _YEAR_5000:
         raise StudypathError(f"time must be a datetime or seconds since 1970; {time!r} looks like milliseconds.")
-    return Event(
+    event = Event(
         as_id(learner),
         None if resource is None else as_id(resource),
         as_seconds(time),
@@ -71,6 +72,9 @@ def as_event(
         query,
         None if id is None else as_id(id),
     )
+    if any(len(id) > MAX_ID_BYTES for id in (event.learner, event.resource, event.id) if id):
+        raise StudypathError(f"An id is over {MAX_ID_BYTES} characters long.")
+    return event
 
 
 def as_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from studypath.explanations.results import Shapley
 from studypath.serving.results import Entry, Recommendations, Unfinished
 
-_Ids = Annotated[list[str] | None, Field(max_length=100_000)]
+_Ids = Annotated[list[str] | None, Field(max_length=500_000)]
 
 
 class Filters(BaseModel):
