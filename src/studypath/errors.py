@@ -9,5 +9,9 @@ class NoResources(StudypathError):
     """The catalogue is empty."""
 
 
+class Unavailable(StudypathError):
+    """The database or the model cannot be used, through no fault of the caller's. The message names files."""
+
+
 def missing_extra(extra: str, purpose: str) -> StudypathError:
     return StudypathError(f"{purpose} needs the {extra} extra. Run: pip install 'studypath[{extra}]'")

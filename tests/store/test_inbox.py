@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 import pytest
 
 from studypath.data.records import Event
-from studypath.errors import StudypathError
+from studypath.errors import StudypathError, Unavailable
 from studypath.store import Store, inbox
 from tests.store.frames import add_events, events_frame, stored_events
 
@@ -97,7 +97,7 @@ def test_a_damaged_inbox_is_a_fault_of_the_database(tmp_path):
     with closing(Store(tmp_path)) as store, pytest.raises(StudypathError, match=r"inbox.* is damaged") as raised:
         store.record([OLD])
     # A server then answers 503, so that the caller keeps its events and tries again.
-    assert str(raised.value).startswith(f"The database {store.database.name} ")
+    assert isinstance(raised.value, Unavailable)
 
 
 def test_a_fault_between_storing_them_and_emptying_the_inbox_doubles_none(store, without_mover, monkeypatch):

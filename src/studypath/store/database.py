@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from studypath.errors import StudypathError
+from studypath.errors import StudypathError, Unavailable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,7 +25,7 @@ LOCKED = "is locked by another writer, probably an ingest. Try again when that h
 MISSING_INTEGER = "-"
 
 
-class Locked(StudypathError):
+class Locked(Unavailable):
     """Another writer held the database for too long. Nothing has changed."""
 
 
@@ -127,7 +127,7 @@ class Database(ABC):
         if isinstance(fault, UnicodeEncodeError):
             return StudypathError(f"{fault.object[:80]!a} is not valid Unicode text.")
         cause = self.describe(fault)
-        return (Locked if cause == LOCKED else StudypathError)(f"The database {self.name} {cause}")
+        return (Locked if cause == LOCKED else Unavailable)(f"The database {self.name} {cause}")
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
@@ -172,7 +172,7 @@ class Database(ABC):
 
     def _borrow(self) -> Connection:
         if self._closed:
-            raise StudypathError(f"The database {self.name} has been closed.")
+            raise Unavailable(f"The database {self.name} has been closed.")
         with suppress(IndexError):
             # A restart of the server must not cost a long build its result.
             while not (connection := self._idle.pop()).is_alive():

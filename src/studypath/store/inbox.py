@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from studypath.data.records import Event
-from studypath.errors import StudypathError
+from studypath.errors import StudypathError, Unavailable
 from studypath.store import aliases
 from studypath.store.database import Connection, Database, Locked, Row
 from studypath.store.durable import sync_folder
@@ -62,7 +62,7 @@ class _OwnFile(SqliteDatabase):
                     draft.rename(folder)
             sync_folder(folder.parent)
         except OSError as error:
-            raise StudypathError(f"The database {self.name} cannot be made: {error.strerror}.") from None
+            raise Unavailable(f"The database {self.name} cannot be made: {error.strerror}.") from None
 
     def connect(self) -> Connection:
         connection = super().connect()

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from studypath.errors import StudypathError
+from studypath.errors import StudypathError, Unavailable
 from studypath.store.database import Database
 from studypath.store.durable import sync_folder
 from studypath.store.model_folder import ARRAYS_FILE, INDEX_FILE, Arrays, Stamp, read_model, stamp_of, write_model
@@ -115,7 +115,7 @@ def open_version(root: Path, version: int, *, thorough: bool = False) -> tuple[A
         return read_model(folder, thorough=thorough)
     except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
         state = "damaged" if folder.exists() else "missing"
-        raise StudypathError(f"The model in {folder} is {state}. Run `studypath build` to make a new one.") from error
+        raise Unavailable(f"The model in {folder} is {state}. Run `studypath build` to make a new one.") from error
 
 
 def _make_current(database: Database, root: Path, draft: Path, replacing: int | None) -> tuple[int, list[int]]:

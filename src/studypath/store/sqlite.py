@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from studypath.errors import StudypathError
+from studypath.errors import Unavailable
 from studypath.store import database
 from studypath.store.database import (
     FULL,
@@ -156,7 +156,7 @@ class SqliteDatabase(Database):
             while (busy := connection.value("PRAGMA wal_checkpoint(TRUNCATE)")) and time.monotonic() < deadline:
                 time.sleep(0.05)
         if busy:
-            raise StudypathError(f"The database {self.name} is in the middle of a long read or write, such as a build.")
+            raise Unavailable(f"The database {self.name} is in the middle of a long read or write, such as a build.")
 
     def describe(self, fault: Exception) -> str:
         match _code(fault):

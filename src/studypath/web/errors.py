@@ -10,12 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from studypath.errors import NoResources, StudypathError
+from studypath.errors import NoResources, StudypathError, Unavailable
 from studypath.platform.errors import Conflict, Forbidden, NotFound, NotSignedIn, TooMany
 from studypath.web.access import caller_of
 from studypath.web.rendering import is_partial, redirect, render
 from studypath.web.routing import API
-from studypath.web.sessions import site_of
 
 _STATUS = {NotSignedIn: 401, Forbidden: 403, NotFound: 404, Conflict: 409, TooMany: 429}
 _HEADINGS = {403: "You can't open this", 404: "Nothing here", 429: "Please wait a moment", 500: "Something went wrong"}
@@ -51,11 +50,12 @@ def refusal(request: Request, status: int, message: str, headers: Mapping[str, s
 
 
 async def _refused(request: Request, error: StudypathError) -> Response:
-    # These are no fault of the caller's, who should try again, and they name the server's files.
-    if str(error).startswith((f"The database {site_of(request).store.database.name} ", "The model in ")):
-        logging.getLogger("studypath").error(error)
-        return refusal(request, 503, "The server cannot reach its data just now. Try again soon.", {"Retry-After": "5"})
     return refusal(request, status_of(error), str(error), headers_of(error))
+
+
+async def _unavailable(request: Request, error: Unavailable) -> Response:
+    logging.getLogger("studypath").error(error)
+    return refusal(request, 503, "The server cannot reach its data just now. Try again soon.", {"Retry-After": "5"})
 
 
 async def _nothing_yet(request: Request, error: NoResources) -> Response:
@@ -89,6 +89,7 @@ async def _failed(request: Request, error: Exception) -> Response:
 
 HANDLERS = {
     NoResources: _nothing_yet,
+    Unavailable: _unavailable,
     StudypathError: _refused,
     RequestValidationError: _invalid,
     HTTPException: _http,
