@@ -8,6 +8,7 @@ import polars as pl
 from studypath.data.dataset import Activity, Dataset
 from studypath.data.records import Event, Link, Resource
 from studypath.data.tables import SCHEMAS, Tables
+from studypath.store.graph_builds import Findings, publish
 
 SUBJECTS = ("algebra", "biology", "chess", "drawing", "economics", "french", "geology", "history")
 LESSONS = 5
@@ -80,6 +81,10 @@ def write_tables(folder: Path, **tables):
         frame = frame_of(name, records).with_columns(pl.col(pl.List(pl.String)).list.join(";").replace("", None))
         frame.select(column.name for column in frame if column.count()).write_csv(folder / f"{name}.csv")
     return folder
+
+
+def store_inferred(store, concepts, facts):
+    publish(store.database, Findings.of(concepts, facts))
 
 
 def ids(items):

@@ -12,7 +12,7 @@ from studypath.data.records import Resource
 from studypath.errors import StudypathError
 from studypath.graph.facts import INFERRED, Concept, Fact
 from tests.music.tunes import ODE, written
-from tests.schools import ids, write_tables
+from tests.schools import ids, store_inferred, write_tables
 
 CAPTIONS = "1\n00:00:01,000 --> 00:00:04,000\nWelcome back.\n\n2\n00:01:05,000 --> 00:01:09,000\nA heap is a tree.\n"
 SCALE = "C4:1 D4 E4 F4 | G4 A4 B4 C5 | B4 A4 G4 F4 | E4 D4 C4:2"
@@ -57,7 +57,8 @@ def test_what_an_earlier_release_found_in_speaker_notes_is_not_named(course, tmp
     with Workspace(tmp_path) as school:
         school.ingest(course)
         names = "marmot lattice", "pivot element"
-        school._store.replace_inferred(
+        store_inferred(
+            school._store,
             [Concept(name, name, origin=INFERRED) for name in names],
             [Fact("course/deck.pptx", "teaches", name, 0.9, INFERRED) for name in names],
         )

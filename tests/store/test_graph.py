@@ -6,6 +6,7 @@ from studypath.data.segments import Segment
 from studypath.data.tables import SEGMENTS, Tables
 from studypath.errors import StudypathError
 from studypath.graph.facts import Concept, Evidence, Fact
+from tests.schools import store_inferred
 from tests.store.frames import add
 
 SLIDES = [Segment("title", "梯度", page=1), Segment("speech", "A slope.", 0.1, 2.5, 1, "defines", 0.7, "a.jpg")]
@@ -47,12 +48,12 @@ def test_edits_and_listed_concepts_keep_their_order(store):
 
 def test_inferred_rows_are_replaced_whole_or_not_at_all(store):
     assert store.inferred() == ([], [])
-    store.replace_inferred([Concept("old", "Old")], [Fact("r", "mentions", "old")])
+    store_inferred(store, [Concept("old", "Old")], [Fact("r", "mentions", "old")])
     evidence = (Evidence("r", "speech", "梯度", 1.5, np.int64(2)),)
     facts = [Fact("r", "teaches", "g", np.float32(0.5), "inferred", evidence)]
-    store.replace_inferred([Concept("g", "Gradient", ("grad",))], facts)
+    store_inferred(store, [Concept("g", "Gradient", ("grad",))], facts)
     with pytest.raises(StudypathError):
-        store.replace_inferred([], [Fact(None, "teaches", "g")])
+        store_inferred(store, [], [Fact(None, "teaches", "g")])
     assert store.inferred() == (
         [("g", "Gradient", ["grad"], "concept", None, 1.0, "authored")],
         [("r", "teaches", "g", 0.5, "inferred", [["r", "speech", "梯度", 1.5, 2, None]])],

@@ -96,12 +96,6 @@ def append(connection: Connection, table: Table, rows: Sequence[Row], first: int
         connection.insert(table.name, ("seq", *table.columns), numbered)
 
 
-def replace(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
-    """Of the build in use, in one transaction."""
-    connection.rows(f"DELETE FROM {table.name} WHERE {table.condition}")
-    append(connection, table, rows, (connection.value(BUILD_IN_USE) << BUILD_SHIFT) + 1)
-
-
 def encoded(table: Table, rows: Sequence[Row]) -> list[list[Any]]:
     """Column by column, as they are stored."""
     converters: dict[str, Callable[[Any], Any]] = {"confidence": float, **dict.fromkeys(_JSON_COLUMNS, _encode)}

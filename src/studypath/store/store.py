@@ -223,12 +223,6 @@ class Store:
         with self._database.connection() as connection:
             return list(map(Edit._make, graph.read(connection, graph.EDITS)))
 
-    def replace_inferred(self, concepts: Sequence[Row], facts: Sequence[Row]) -> None:
-        """Swap in what a build found, as tuples with the fields of `Concept` and `Fact`. The revision stays."""
-        with self._database.transaction(write=True) as connection:
-            graph.replace(connection, graph.INFERRED_CONCEPTS, concepts)
-            graph.replace(connection, graph.INFERRED_FACTS, facts)
-
     def inferred(self) -> tuple[list[Row], list[Row]]:
         """The concepts and facts of one build, in their order. Aliases and evidence come back as lists."""
         with self._database.transaction() as connection:

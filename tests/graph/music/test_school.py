@@ -7,7 +7,7 @@ from studypath.errors import StudypathError
 from studypath.graph import stored
 from studypath.graph.facts import INFERRED, Concept, Fact
 from tests.music.tunes import JIG, ODE, written
-from tests.schools import ids
+from tests.schools import ids, store_inferred
 
 TRIPLETS = "A4:1/3 C5 E5 A4 C5 E5 A4:2 | E4:1/3 G#4 B4 E4 G#4 B4 A4:2 | A4:1/3 B4 C5 D5 C5 B4 A4:2 | E4:2 A3"
 
@@ -50,7 +50,7 @@ def test_a_teacher_rules_on_estimates(music):
     ]  # fmt: skip
     built = stored.load(music._store)
     named = Concept("work:s", "Study", kind="work", origin=INFERRED), Concept("person:p", "P", kind="person")
-    music._store.replace_inferred([*built.concepts, *named], [*built.inferred, *doubts])
+    store_inferred(music._store, [*built.concepts, *named], [*built.inferred, *doubts])
     triples = {fact.triple for fact in doubts}
     assert triples <= {fact.triple for fact in music.graph().review}
 

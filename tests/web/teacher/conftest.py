@@ -4,6 +4,7 @@ import pytest
 
 from studypath.graph import following
 from studypath.graph.facts import INFERRED, Concept, Evidence, Fact
+from tests.schools import store_inferred
 
 CONCEPTS = {"mineral": "geology1", "rock": "geology2", "magma": "geology3", "lava": "geology3", "dynasty": "history1"}
 
@@ -65,7 +66,7 @@ def with_concepts(web, monkeypatch):
     """No build made these findings, so the model's curriculum has them only once the whole graph is read."""
     monkeypatch.setattr(following, "MOST_CHANGES", 0)
     names = (*CONCEPTS, "erosion", "tempo")
-    web.site.store.replace_inferred([Concept(name, name, confidence=0.9, origin=INFERRED) for name in names], FACTS)
+    store_inferred(web.site.store, [Concept(name, name, confidence=0.9, origin=INFERRED) for name in names], FACTS)
     web.workspace.graph_editor.confirm("idea of french")
     return web
 

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from studypath.graph.facts import INFERRED, Concept
+from tests.schools import store_inferred
 from tests.web.school import ANN, MARKUP
 from tests.web.teacher.conftest import found
 
@@ -99,7 +100,7 @@ def test_courses_with_no_one_and_two_thousand_concepts_render(web, page_of):
         names = [f"idea {number}" for number in range(count)]
         facts = [found(f"geology{1 + number // 400}", "teaches", name) for number, name in enumerate(names)]
         facts += [found(names[number // 2], "prerequisite_of", names[number]) for number in range(1, count)]
-        store.replace_inferred([Concept(name, name, origin=INFERRED) for name in names], facts)
+        store_inferred(store, [Concept(name, name, origin=INFERRED) for name in names], facts)
         web.workspace.edit("geology", title=f"Geology of {count}")
         for view in "course", "concepts", "links", "review", "class", "themes", "modules", "module":
             assert page.request.get(f"/teach/{view}?course=geology").ok

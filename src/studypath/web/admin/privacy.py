@@ -12,7 +12,6 @@ from studypath.platform.jobs import Job
 from studypath.platform.retention import RETENTION, Periods
 from studypath.platform.rights import Choices, OpenRequest, PastErasure, Rights
 from studypath.platform.schedule import Schedule
-from studypath.store.forgetting import scrub
 from studypath.web.access import Access, Caller, Here
 from studypath.web.admin.common import SECTION, Text, show
 from studypath.web.jobs import jobs_of, repeating
@@ -60,7 +59,7 @@ def tend(site: Site, now: float) -> None:
     Schedule(site.store, RETENTION).start_if_due(jobs_of(site), now)
     erasures = Rights(site.store, site.standing).erasures(limit=1)
     if erasures and now - erasures[0].time > _ABANDONED_SECONDS:
-        scrub(site.store.database)
+        site.store.scrub()
 
 
 api.services.append(lambda site: repeating(lambda: tend(site, time.time()), 60))
