@@ -288,6 +288,18 @@ def test_what_people_wrote_is_reported_and_left_alone(school, tmp_path):
     ]
 
 
+def test_the_search_index_loses_a_mention_that_was_edited_away(school, tmp_path):
+    essays = [Resource(f"essay{n}", "document", f"Essay {n}") for n in range(100)]
+    prize = Resource("prize", "document", f"Volcanoes by {ZED}", "2nd prize")
+    school.ingest(write_tables(tmp_path / "more", resources=[prize, *essays]))
+    school.query("volcanoes"), school.query(sparql="ASK {}")
+    school.edit("prize", title="Volcanoes")
+    school.query("volcanoes")
+    assert (school.rights.erase(ZED).remains, traces(school.folder)) == ([], [])
+    school.edit("prize", title="On volcanoes")
+    assert [hit.resource for hit in school.query("volcanoes")] == ["prize"]
+
+
 def test_a_readmitted_learner_starts_afresh(school, export):
     school.rights.erase(ZED)
     school.rights.readmit(ALIAS)

@@ -14,6 +14,7 @@ from studypath.cluster import scratch
 from studypath.data.output import replacing, without_formulas
 from studypath.platform.erasure.mentions import Mentions
 from studypath.platform.uploads import folders
+from studypath.search import keeping
 from studypath.store import Store, inbox
 from studypath.store.sqlite import FILE_NAME
 
@@ -36,7 +37,7 @@ def clean(store: Store, ids: Collection[str], mentions: Mentions) -> list[str]:
     """Takes the learners out of tables, and deletes what can be made again. Gives the files that it changed."""
     clear_leftovers(store)
     reports = (path for pattern in _MADE_AGAIN for path in store.folder.glob(pattern) if mentions.in_file(path))
-    changed = [*store.folder.glob("checkpoints/*.checkpoint"), *reports]
+    changed = [*store.folder.glob("checkpoints/*.checkpoint"), *reports, *_indexes(store, mentions)]
     for path in changed:
         path.unlink(missing_ok=True)
     # Our own tables put a mark before an id that a spreadsheet would take for a formula.
@@ -61,6 +62,14 @@ def remaining(store: Store, mentions: Mentions) -> list[str]:
         except OSError as error:
             found.append(f"{name} ({error.strerror})")
     return sorted(found)
+
+
+def _indexes(store: Store, mentions: Mentions) -> Iterator[Path]:
+    """They outlast an edit of the text that they were made from, and hold its pieces with nothing between them."""
+    for path in (store.folder / keeping.FOLDER).rglob("*"):
+        with suppress(OSError):
+            if path.is_file() and mentions.in_file(path, run_on=True):
+                yield path
 
 
 def _files(store: Store) -> Iterator[Path]:

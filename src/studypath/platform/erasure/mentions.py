@@ -32,14 +32,15 @@ class Mentions:
         """Of the texts that mention any."""
         return _places(texts, self._forms)
 
-    def in_file(self, path: Path) -> bool:
+    def in_file(self, path: Path, run_on: bool = False) -> bool:
+        """With `run_on`, whatever stands before and after the id."""
         # Latin-1 makes each byte a character, so any file can be searched as text.
         forms = [form.encode().decode("latin-1") for form in self._forms]
         overlap, tail = max(map(len, forms), default=0) + 1, ""
         with path.open("rb") as file:
             for block in iter(partial(file.read, _BLOCK), b"") if forms else ():
                 text = tail + block.decode("latin-1")
-                if _places([text], forms):
+                if len(_candidates([text], forms)[0]) if run_on else _places([text], forms):
                     return True
                 tail = text[-overlap:]
         return False
