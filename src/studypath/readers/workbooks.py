@@ -18,7 +18,7 @@ MAX_BYTES = 2_000_000_000
 MAX_CELLS = 50_000_000
 
 _FIRST_PARTS = ("xl/sharedStrings.xml", "xl/worksheets/sheet1.xml", "content.xml")
-_TAG = r"<(?:[\w.-]+:)?(?:c|row)(?:\s[^<>]*)?/?>"
+_TAG = r"<(?:[\w.-]+:)?(?:c|row)(?:\s[^<>]*)?/?>(?:</)?"
 _PLACE = r"""\sr\s*=\s*["']\$?(?P<column>[A-Za-z]*)\$?(?P<row>[0-9]*)"""
 
 
@@ -46,8 +46,10 @@ def first_words(path: Path, size: int) -> str:
 @lru_cache(maxsize=16)
 def _measure(path: Path, *_version: int) -> tuple[int, int]:
     """Its size when unpacked, and the cells of its largest sheet. The old format, which is no ZIP file, has few."""
-    if not zipfile.is_zipfile(path):
-        return path.stat().st_size, 0
+    # By its start, since the old format may hold its theme as a ZIP file near the end.
+    with path.open("rb") as file:
+        if file.read(2) != b"PK":
+            return path.stat().st_size, 0
     with open_zip(path) as book:
         if (size := sum(part.file_size for part in book.infolist())) > MAX_BYTES:
             return size, 0
@@ -74,7 +76,7 @@ def _span(pieces: Iterator[pl.Series]) -> int:
         places, is_row = tags.str.extract_groups(_PLACE).struct.unnest(), tags.str.contains(r"^<(?:[^\s:]+:)?row")
         rows = places["row"].str.head(10).cast(pl.Int64, strict=False)
         # Formatting alone makes an empty cell, which is not laid out.
-        filled = ~is_row & ~tags.str.ends_with("/>")
+        filled = ~is_row & ~tags.str.contains("(?:/>|</)$")
         width = max(width, 0, *map(_column_number, places["column"].filter(filled).unique().drop_nulls()))
         height, last_row = max(height, _largest(rows.filter(filled))), max(last_row, _largest(rows))
         unplaced_rows += int((rows.is_null() & is_row).sum())
