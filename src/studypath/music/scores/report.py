@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from studypath.data.segments import clock
 from studypath.music.scores.analysis import Analysis
 from studypath.music.scores.content import bars_in_words
 
@@ -22,7 +23,7 @@ def lines_of(analysis: Analysis) -> Iterator[str]:
         "Key": "{name} (confidence {confidence:.2f})".format(**analysis.key),
         "Metre": ", ".join(f"{metre} from bar {bar}" for metre, bar in analysis.metres.items()),
         "Tempo": ", ".join(filter(None, (tempo["marking"], tempo["stated"] and f"{tempo['bpm']} crotchets a minute"))),
-        "Length": "{} bars, {}:{:02} without repeats".format(analysis.bars, *divmod(round(analysis.seconds), 60)),
+        "Length": f"{analysis.bars} bars, {clock(round(analysis.seconds))} without repeats",
         "Range": "{} to {}; the tune {} to {}".format(*analysis.range, *analysis.tune_range),
         "Intervals": _commonest(analysis.intervals),
         "Note values": _commonest(analysis.note_values),
