@@ -171,9 +171,9 @@ def _cut(sizes: Ints, keep: int) -> tuple[int, int]:
         for place in range(len(sizes)):
             above = np.int32(above + np.int32(sizes[place] > middle))
         if above > keep:
-            low = middle
+            low = int(middle)
         else:
-            high, above_high = middle, above
+            high, above_high = int(middle), int(above)
             if above == keep:
                 break
     return high, keep - above_high

@@ -73,7 +73,7 @@ def best_of_terms(terms: Sequence[tuple[Term, float]], boost: Floats, mask: Mask
 
     values, columns = np.full((height, count), -np.inf, np.float32), np.zeros((height, count), np.int32)
     shape = _ROWS_AT_ONCE, width + 1
-    sheet = np.zeros(shape, np.float32), np.zeros(shape, np.uint8), np.empty(shape, np.int32), np.zeros(shape[0], int)
+    sheet = np.zeros(shape, np.float32), np.zeros(shape, np.int8), np.empty(shape, np.int32), np.zeros(shape[0], int)
     for rows in slices(height, _ROWS_AT_ONCE) if count else ():
         for (left, table), weight in products:
             sparse_kernels.add_tracked(

@@ -99,8 +99,8 @@ class News:
     def steps(self) -> NextSteps:
         """The next steps that are new."""
         then, now = NextSteps.of(self.before), NextSteps.of(self.now)
-        keys = [steps.history.astype(np.int64) << 32 | steps.resource for steps in (now, then)]
-        return now.take(~np.isin(*keys))
+        taken, known = (steps.history.astype(np.int64) << 32 | steps.resource for steps in (now, then))
+        return now.take(~np.isin(taken, known))
 
     @cached_property
     def wholes(self) -> tuple[Sparse, Floats]:

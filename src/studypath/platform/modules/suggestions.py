@@ -56,7 +56,7 @@ def advice(scope: Scope, design: Design, earlier: list[Module]) -> Advice:
     for module in earlier:
         covered.update(concepts_now(module.design, merged), _taught(scope, module.design.resources))
     needs = (
-        fact for concept in own for fact in atlas.facts.get(concept, ()) if fact[1:3] == (PREREQUISITE_OF, concept)
+        fact for concept in own for fact in atlas.facts.get(concept) or () if fact[1:3] == (PREREQUISITE_OF, concept)
     )
     missing = Counter(
         fact.source for fact in needs if fact.source in atlas.graph.concepts and fact.source not in covered
