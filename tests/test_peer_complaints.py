@@ -11,7 +11,7 @@ from studypath.data.packing import pack
 from studypath.data.records import Link, Resource
 from studypath.engine.lists import list_table
 from studypath.engine.query import Query
-from studypath.serving import building
+from studypath.serving import publishing
 from tests.schools import CATALOGUE, dataset_of, ids, lessons, taking, videos, walks
 
 
@@ -74,7 +74,7 @@ def test_recbole_1314_a_learner_unseen_in_training_gets_a_personal_list(school):
 
 def test_recbole_2215_a_saved_model_ranks_as_it_did_before_saving(school, monkeypatch):
     trained = []
-    monkeypatch.setattr(building, "pack", lambda parts: trained.append(parts["recommender"]) or pack(parts))
+    monkeypatch.setattr(publishing, "pack", lambda parts, prefix: trained.append(parts["recommender"]) or pack(parts))
     school.build()
     dataset = dataset_of(**CATALOGUE, events=walks())
     in_memory = list_table(trained[0], dataset.activity.learners, dataset.histories, Query(), now=0)

@@ -257,7 +257,7 @@ def test_an_interrupted_erasure_can_be_repeated(school, monkeypatch, step):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(erasing, step, crash)
+        patch.setattr(erasing if step == "forget" else school._store, step, crash)
         school.rights.erase(ZED)
     assert traces(school.folder)
     school.rights.erase(ZED)

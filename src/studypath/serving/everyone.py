@@ -15,7 +15,7 @@ from studypath.store.forgetting import NOBODY
 
 def all_lists(store: Store, live: LiveModel, query: Query, now: float, progress: Progress) -> pl.DataFrame:
     if store.head().model is None:
-        raise StudypathError("No model has been built yet. Run `studypath build` first.")
+        raise StudypathError("No model has been built yet. Run `studypath build`, after `studypath ingest`.")
     progress("Reading the workspace", 0)
     tables = store.snapshot(everyone=True, lean=True).tables
     recommender = live.current().recommender
