@@ -38,6 +38,9 @@ def test_every_product_equals_the_dense_one(pair, seed):
     wanted = rng.integers(right.shape[1], size=(len(left), 4), dtype=np.int32)
     added = np.ones(product.shape, np.float32)
     sparse(left).add_product(sparse(right), 2, added)
+    assert_array_equal(sparse(right).after(left), product)
+    rows, columns = (rng.permutation(side)[: side // 2 + 1] for side in right.shape)
+    assert_array_equal(sparse(right).within(rows, columns).dense(), right[rows][:, columns])
 
     assert_array_equal(dense(sparse(left).times(sparse(right))), product)
     assert_array_equal(added, 1 + 2 * product)

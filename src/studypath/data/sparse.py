@@ -15,6 +15,8 @@ from studypath.data import sparse_kernels
 from studypath.data.arrays import THREADS, Flags, Floats, Ints, expand, in_parallel, padded, scratch, slices
 
 _ROWS_PER_JOB, _JOBS = 256, 16 * THREADS
+_TILE = 128
+"""So many rows of a dense factor stay in a core's cache while every entry passes."""
 
 
 def best(scores: Floats, count: int) -> tuple[Ints, Floats]:
@@ -140,6 +142,19 @@ class Sparse:
         entries = np.flatnonzero(kept)
         return Sparse(entries.searchsorted(self.starts), self.columns[entries], self.values[entries], self.width)
 
+    def within(self, rows: Ints, columns: Ints) -> "Sparse":
+        """The given rows and distinct columns, in that order."""
+        place = np.full(self.width, -1, np.int32)
+        place[columns] = np.arange(len(columns))
+        taken = self.take(rows)
+        inside = Sparse(taken.starts, place[taken.columns], taken.values, len(columns))
+        return inside.where(inside.columns >= 0)
+
+    def dense(self) -> Floats:
+        cells = np.zeros((len(self), self.width), np.float32)
+        Sparse.identity(len(self)).add_product(self, 1, cells)
+        return cells
+
     def with_values(self, values: ArrayLike) -> "Sparse":
         whole = isinstance(values, np.ndarray) and values.shape == self.values.shape
         values = np.ascontiguousarray(values, np.float32) if whole else np.full(len(self.values), values, np.float32)
@@ -207,6 +222,16 @@ class Sparse:
             np.empty(other.width + 1, np.int32), found, found.view(np.int32), *out,
         )  # fmt: skip
         return Sparse(out[0], out[1][: out[0][-1]], out[2][: out[0][-1]], other.width)
+
+    def after(self, dense: Floats) -> Floats:
+        """(dense @ self)"""
+        by_column, out = self.transposed(), np.empty((len(dense), self.width), np.float32)
+
+        def fill(rows: slice) -> None:
+            sparse_kernels.product_with_dense(*by_column._arrays, np.ascontiguousarray(dense[rows].T), out[rows])
+
+        list(in_parallel(fill, slices(len(dense), _TILE)))
+        return out
 
     def add_product(self, other: "Sparse", weight: float, out: Floats) -> None:
         """Add `weight` times the matrix product to a dense array."""

@@ -113,6 +113,26 @@ def add_product(
 
 
 @kernel
+def product_with_dense(starts: Ints, columns: Ints, values: Floats, dense: Floats, out: Floats) -> None:
+    """`out` is the transpose of the product. Four entries share each pass over the sums."""
+    sums = np.empty(dense.shape[1], np.float32)
+    for row in range(len(starts) - 1):
+        sums[:] = 0
+        rest = starts[row + 1] - (starts[row + 1] - starts[row]) % 4
+        for at in range(starts[row], rest, 4):
+            a, b, c, d = dense[columns[at]], dense[columns[at + 1]], dense[columns[at + 2]], dense[columns[at + 3]]
+            of_a, of_b, of_c, of_d = values[at], values[at + 1], values[at + 2], values[at + 3]
+            for place in range(len(sums)):
+                sums[place] += of_a * a[place] + of_b * b[place] + of_c * c[place] + of_d * d[place]
+        for at in range(rest, starts[row + 1]):
+            a, of_a = dense[columns[at]], values[at]
+            for place in range(len(sums)):
+                sums[place] += of_a * a[place]
+        for place in range(len(sums)):
+            out[place, row] = sums[place]
+
+
+@kernel
 def add_multiples(values: Floats, shares: Floats, out: Floats) -> None:
     for row in range(len(out)):
         sums, share = out[row], shares[row]

@@ -12,7 +12,7 @@ from studypath.data.dataset import Dataset
 from studypath.data.histories import RECENT, Histories
 from studypath.data.sparse import Sparse
 from studypath.models.counts import News, NextSteps, counts_kept, liked, summed
-from studypath.models.ridge import RidgeScorer, solve_in_blocks, submatrix
+from studypath.models.ridge import RidgeScorer, solve_in_blocks
 
 _PENALTY = 8.0
 
@@ -26,7 +26,7 @@ class LinearScorer(RidgeScorer):
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
         def solve(inverse: Floats, block: Ints, targets: int) -> Floats:
-            return inverse @ submatrix(followers, block, block[:targets])
+            return followers.within(block, block[:targets]).after(inverse)
 
         gram, followers = summed(dataset.histories, _count, counts_kept(len(dataset.catalogue)))
         # A resource that only ever ends a history is no input, but must still be a target.

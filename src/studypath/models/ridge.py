@@ -77,7 +77,7 @@ def solve_in_blocks(gram: Sparse, penalty: float, solver: Solver, also: Flags | 
         (block, targets), inverse, damping = job, None, 0.0
         # Where counts were dropped the matrix may not be positive definite, until its diagonal is raised.
         while inverse is None:
-            dense = submatrix(gram, block, block)
+            dense = gram.within(block, block).dense()
             if counts_kept(size) < size:
                 dense = np.maximum(dense, dense.T)
             dense[np.diag_indices(len(block))] += penalty + damping * dense.diagonal()
@@ -101,16 +101,6 @@ def _strongest(weights: Floats, columns: Ints, width: int, keep: int) -> Sparse:
     places = np.tile(np.arange(count, dtype=np.int32), len(weights))
     kept = Sparse(np.arange(len(weights) + 1) * count, places, weights.ravel(), count).pruned(keep)
     return Sparse(kept.starts, columns.astype(np.int32)[kept.columns], kept.values, width)
-
-
-def submatrix(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
-    place = np.full(matrix.width, -1, np.int32)
-    place[columns] = np.arange(len(columns))
-    taken = matrix.take(rows)
-    inside = replace(taken, columns=place[taken.columns])
-    dense = np.zeros((len(rows), len(columns)), np.float32)
-    Sparse.identity(len(rows)).add_product(inside.where(inside.columns >= 0), 1, dense)
-    return dense
 
 
 def _blocks(gram: Sparse, also: Flags | bool) -> Iterator[tuple[Ints, int]]:
