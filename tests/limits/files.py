@@ -2,6 +2,8 @@
 
 import json
 
+import polars as pl
+
 from studypath.store import Store
 from tests.activity import statement
 from tests.ingest.exports.builders import item, olx, resource, scorm
@@ -94,6 +96,21 @@ def _(bench, most):
     unplaced = f'<row>{"<c/>" * 49}<c><v>1</v></c></row><row r="{most // 50}"/><row><c><v>1</v></c></row>'
     [cause] = {bench.refused(bench.zip("a.xlsx", {"xl/worksheets/sheet1.xml": rows})) for rows in (placed, unplaced)}
     return cause
+
+
+@trial("Text in a sheet, or in 500,000 rows of Parquet")
+def _(bench, most, _ratio):
+    long, rows = "a" * 10**5, most * 10 + 1
+    repeated = pl.Series([long]).gather([0] * rows)
+    for number, titles in enumerate((repeated, repeated.cast(pl.Categorical))):
+        table = pl.DataFrame({"id": range(rows), "kind": "video", "title": titles})
+        table.write_parquet(path := bench.folder / f"{number}.parquet", statistics=False)
+        assert f"{most} MB" in bench.refused(path)
+    parts = {
+        "xl/sharedStrings.xml": f"<sst><si><t>id</t></si><si><t>{long}</t></si></sst>",
+        "xl/worksheets/sheet1.xml": '<row><c t="s"><v>1</v></c></row>' * rows,
+    }
+    return bench.refused(bench.zip("a.xlsx", parts))
 
 
 @trial("An ontology")

@@ -2,6 +2,7 @@ import gzip
 import json
 import subprocess
 import sys
+import zipfile
 from datetime import UTC, datetime, time, timedelta
 
 import openpyxl
@@ -131,3 +132,28 @@ def test_options_and_report_load_without_heavy_libraries():
     modules = "studypath.readers, studypath.ingest, studypath.data.vocabulary"
     code = f"import sys, {modules}; print(sorted({{'polars', 'numpy', 'sqlalchemy'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_one_long_string_does_not_count_for_a_workbook_s_other_cells(read, tmp_path, monkeypatch):
+    monkeypatch.setattr("studypath.readers.expansion.MAX_TEXT_BYTES", 100_000)
+    monkeypatch.setattr("studypath.readers.expansion.MAX_RATIO", 1)
+
+    strings = ["video_id", "title", "a" * 10_000, "Sums"]
+    inline = workbook(tmp_path / "inline.xlsx", videos=[])
+
+    def titled(name, titles):
+        """openpyxl shares no strings."""
+        cell = '<c t="s"><v>{}</v></c>'.format
+        rows = "".join(f"<row><c><v>{id}</v></c>{cell(strings.index(title))}</row>" for id, title in enumerate(titles))
+        sheet = f"<worksheet><sheetData><row>{cell(0)}{cell(1)}</row>{rows}</sheetData></worksheet>"
+        shared = "".join(f"<si><t>{text}</t></si>" for text in strings)
+        parts = {"xl/worksheets/sheet1.xml": sheet, "xl/sharedStrings.xml": f"<sst>{shared}</sst>"}
+        with zipfile.ZipFile(inline) as frame, zipfile.ZipFile(tmp_path / name, "w") as book:
+            for part, content in ({part: frame.read(part) for part in frame.namelist()} | parts).items():
+                book.writestr(part, content)
+        return tmp_path / name
+
+    titles = [strings[2], *["Sums"] * 50]
+    assert read(titled("once.xlsx", titles))["title"] == titles
+    with pytest.raises(StudypathError, match="repeats text"):
+        read(titled("often.xlsx", titles[:1] * 11))

@@ -1,5 +1,6 @@
 """Opens a workbook, once it is known to fit in memory."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,9 +9,11 @@ from pathlib import Path
 from typing import cast
 
 import fastexcel
+import numpy as np
 import polars as pl
 
 from studypath.errors import StudypathError
+from studypath.readers.expansion import allowed_text, check_text
 from studypath.readers.failures import reading
 from studypath.readers.zips import open_member, open_zip, read_member
 
@@ -20,11 +23,13 @@ MAX_CELLS = 50_000_000
 _FIRST_PARTS = ("xl/sharedStrings.xml", "xl/worksheets/sheet1.xml", "content.xml")
 _TAG = r"<(?:[\w.-]+:)?(?:c|row)(?:\s[^<>]*)?/?>(?:</)?"
 _PLACE = r"""\sr\s*=\s*["']\$?(?P<column>[A-Za-z]*)\$?(?P<row>[0-9]*)"""
+_SHARED_STRING = re.compile(rb"<(?:[\w.-]+:)?si[\s/>]")
+_SHARED_CELL = r"""\st\s*=\s*["']s["'][^<>]*>\s*<(?:[\w.-]+:)?v>[0-9]+"""
 
 
 def open_workbook(path: Path, name: str) -> fastexcel.ExcelReader:
     status = path.stat()
-    size, cells = _measure(path, status.st_mtime_ns, status.st_size)
+    size, cells, text = _measure(path, status.st_mtime_ns, status.st_size)
     if size > MAX_BYTES:
         raise StudypathError(f"{name} unpacks to more than the limit of {MAX_BYTES // 10**6:,} MB. Save it as CSV.")
     if cells > MAX_CELLS:
@@ -32,6 +37,7 @@ def open_workbook(path: Path, name: str) -> fastexcel.ExcelReader:
             f"{name} has a sheet that spans more than {MAX_CELLS:,} cells. "
             "Delete any stray cell far from the table, or save it as CSV."
         )
+    check_text(name, text, status.st_size)
     return fastexcel.read_excel(path.read_bytes())
 
 
@@ -44,26 +50,47 @@ def first_words(path: Path, size: int) -> str:
 
 
 @lru_cache(maxsize=16)
-def _measure(path: Path, *_version: int) -> tuple[int, int]:
-    """Its size when unpacked, and the cells of its largest sheet. The old format, which is no ZIP file, has few."""
+def _measure(path: Path, *_version: int) -> tuple[int, int, int]:
+    """Its size when unpacked, and the most cells and shared text of any sheet. The old format has few cells."""
     # By its start, since the old format may hold its theme as a ZIP file near the end.
     with path.open("rb") as file:
         if file.read(2) != b"PK":
-            return path.stat().st_size, 0
+            return path.stat().st_size, 0, 0
     with open_zip(path) as book:
         if (size := sum(part.file_size for part in book.infolist())) > MAX_BYTES:
-            return size, 0
-        return size, max((_span(_tags(book, part)) for part in book.infolist()), default=0)
+            return size, 0, 0
+        spans = {part: _span(_found(book, part, _TAG)) for part in book.infolist()}
+        lengths = _string_lengths(book)
+        # Most sheets would fit even if every cell held the longest string, and need no second pass.
+        longest, allowed = int(lengths.max()), allowed_text(path.stat().st_size)
+        texts = (_shared_text(book, part, lengths) for part, cells in spans.items() if cells * longest > allowed)
+        return size, max(spans.values(), default=0), max(texts, default=0)
 
 
-def _tags(book: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[pl.Series]:
-    """The opening tags of rows and cells, some at a time."""
+def _string_lengths(book: zipfile.ZipFile) -> np.ndarray:
+    """Of each shared string with its markup, and then a zero for any number that names none."""
+    parts = (part for part in book.infolist() if part.filename.lower().endswith("sharedstrings.xml"))
+    strings = next((read_member(book, part) for part in parts), b"")
+    starts = np.fromiter((tag.start() for tag in _SHARED_STRING.finditer(strings)), np.int64)
+    return np.diff(starts, append=[len(strings)] * 2) if len(starts) else np.zeros(1, np.int64)
+
+
+def _shared_text(book: zipfile.ZipFile, sheet: zipfile.ZipInfo, lengths: np.ndarray) -> int:
+    numbers = (
+        cells.str.extract("([0-9]+)$").cast(pl.Int64, strict=False).fill_null(0).to_numpy()
+        for cells in _found(book, sheet, _SHARED_CELL)
+    )
+    return sum(int(lengths.take(some, mode="clip").sum()) for some in numbers)
+
+
+def _found(book: zipfile.ZipFile, part: zipfile.ZipInfo, pattern: str) -> Iterator[pl.Series]:
+    """The markup that matches, some at a time."""
     rest = b""
     with open_member(book, part) as stream:
         for piece in iter(partial(stream.read, 1 << 22), b""):
             text = rest + piece
             rest = text[text.rfind(b">") + 1 :][-1000:]
-            yield pl.Series([text.decode("latin-1")]).str.extract_all(_TAG).explode().drop_nulls()
+            yield pl.Series([text.decode("latin-1")]).str.extract_all(pattern).explode().drop_nulls()
 
 
 def _span(pieces: Iterator[pl.Series]) -> int:

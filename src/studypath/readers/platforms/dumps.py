@@ -13,9 +13,9 @@ from studypath.readers.cleaning import tidy_cells
 from studypath.readers.columns import Layout, Recogniser
 from studypath.readers.delimited import read_delimited
 from studypath.readers.options import ReadOptions
-from studypath.readers.parquet import parquet_sheet
+from studypath.readers.parquet import UNREADABLE, read_parquet
 from studypath.readers.platforms.base import HEAD_BYTES, Head
-from studypath.readers.platforms.headers import ENVELOPE, TELLING, UNREADABLE, flat_parquet, is_json, name_of, names_in
+from studypath.readers.platforms.headers import ENVELOPE, TELLING, is_json, name_of, names_in
 from studypath.readers.scratch import Scratch
 from studypath.readers.sheet import Chunk, Sheet
 from studypath.readers.spreadsheet import read_workbook
@@ -107,7 +107,7 @@ def sift(rows: pl.DataFrame, reasons: Mapping[str, pl.Expr]) -> tuple[pl.DataFra
 def _sheet(file: InputFile, columns: Columns, options: ReadOptions, scratch: Scratch) -> Sheet:
     head, picker = Head(file), _Picker(file.name, columns)
     if head.data.startswith(b"PAR1"):
-        return parquet_sheet(flat_parquet(scratch.gunzipped(file)), file.name, picker)
+        return read_parquet(scratch.gunzipped(file), file.name, picker, dump=True)
     if head.data.startswith(b"PK"):
         return next(s for s in read_workbook(file.path, file.name, lambda _: picker) if isinstance(s, Sheet))
     text = TextFile(file, options.encoding)

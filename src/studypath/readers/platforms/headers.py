@@ -7,18 +7,16 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-import polars as pl
-
 from studypath.errors import StudypathError
 from studypath.readers.base import InputFile
 from studypath.readers.columns import HEADER_SEARCH_ROWS, header_key
 from studypath.readers.failures import reading
+from studypath.readers.parquet import UNREADABLE, scan
 from studypath.readers.platforms.base import HEAD_BYTES, Head
 from studypath.readers.workbooks import first_words, open_workbook
 
 ENVELOPE = "key"
 """Among a file's names, this says that its rows have the parts `key`, `value` and `meta`."""
-_PARTS = ("key", "value", "meta")
 TELLING = re.compile(
     r"sourced.?id|property.?name|(workflow|file).?state|web.?application|real.?user.?id|http.?method"
     r"|sortable.?name|key\.id",
@@ -26,7 +24,6 @@ TELLING = re.compile(
 )
 """Words by which a header is told from the titles above it."""
 _JSON_ROWS = 300
-UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 def name_of(header: str) -> str:
@@ -45,7 +42,7 @@ def names_in(file: InputFile) -> frozenset[str]:
 def _names(path: Path, *_version: int) -> frozenset[str]:
     head = Head(InputFile(path, path.name))
     if head.data.startswith(b"PAR1"):
-        headers = flat_parquet(path).collect_schema().names()
+        headers = scan(path, dump=True).collect_schema().names()
     elif head.data.startswith(b"PK"):
         headers = _workbook_header(path)
     elif is_json(head.text):
@@ -88,11 +85,3 @@ def _workbook_header(path: Path) -> list[str]:
     tops = (book.load_sheet(name, header_row=None, n_rows=HEADER_SEARCH_ROWS, dtypes="string")
             for name in book.sheet_names)  # fmt: skip
     return _header_among([row for top in tops for row in top.to_polars().fill_null("").rows()])
-
-
-def flat_parquet(path: Path) -> pl.LazyFrame:
-    table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-    nested = [name for name, kind in table.collect_schema().items() if name in _PARTS and kind == pl.Struct]
-    table = table.unnest(nested, separator=".") if nested else table
-    lists = [name for name, kind in table.collect_schema().items() if kind.is_nested()]
-    return table.with_columns(pl.struct(items=name).struct.json_encode().alias(name) for name in lists)
