@@ -86,7 +86,8 @@ class Accounts:
             if active is not None:
                 connection.rows("UPDATE accounts SET active = ? WHERE seq = ?", (active, number))
             if active is False:
-                connection.rows("DELETE FROM tickets WHERE account = ?", (number,))
+                for table in ("tickets", "lti_sessions"):
+                    connection.rows(f"DELETE FROM {table} WHERE account = ?", (number,))
             if courses is not None:
                 _grant(connection, number, as_ids(courses))
             sql = "SELECT 1 FROM accounts WHERE seq = ? AND role = 'learner' AND learner IS NULL"

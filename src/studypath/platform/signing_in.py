@@ -35,9 +35,10 @@ class SigningIn:
     def change_password(self, who: Identity, current: str, new: str, address: str) -> Account:
         """It ends all of the account's sessions."""
         if who.account is None:
-            raise Forbidden("This key has no account, and so no password.")
+            raise Forbidden(f"{'This key' if who.key else 'A guest'} has no account, and so no password.")
         check_length(new)
-        account = self._guess(who.name, current, address)
+        # In a launch, `who` is named after the platform.
+        account = self._guess(self._accounts.get(who.account).name, current, address)
         if account is None:
             raise StudypathError("Your current password is wrong.")
         self._accounts.set_password(account.number, new)

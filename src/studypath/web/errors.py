@@ -53,7 +53,7 @@ async def _refused(request: Request, error: StudypathError) -> Response:
     return refusal(request, status_of(error), str(error), headers_of(error))
 
 
-async def _unavailable(request: Request, error: Unavailable) -> Response:
+async def unavailable(request: Request, error: Unavailable) -> Response:
     logging.getLogger("studypath").error(error)
     return refusal(request, 503, "The server cannot reach its data just now. Try again soon.", {"Retry-After": "5"})
 
@@ -89,7 +89,7 @@ async def _failed(request: Request, error: Exception) -> Response:
 
 HANDLERS = {
     NoResources: _nothing_yet,
-    Unavailable: _unavailable,
+    Unavailable: unavailable,
     StudypathError: _refused,
     RequestValidationError: _invalid,
     HTTPException: _http,

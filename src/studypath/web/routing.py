@@ -78,7 +78,9 @@ def _count(request: Request, who: Identity | None) -> None:
     if who and who.key:
         wait = site.key_requests.take(who.key)
     else:
-        wait = site.browser_requests.take(who.account if who else sessions.address_of(request))
+        # A guest has no account, and counts by their session.
+        caller = (who.account or sessions.session_token(request)) if who else sessions.address_of(request)
+        wait = site.browser_requests.take(caller)
     if wait:
         raise TooMany("Too many requests. Wait a moment, and try again.", wait)
 

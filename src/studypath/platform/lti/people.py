@@ -18,6 +18,11 @@ _KNOWN = """
     WHERE site = ? AND subject = ?
 """
 _KEEP = "INSERT INTO lti_identities VALUES (?, ?, ?, ?, ?)"
+# An account that an administrator has taken up keeps its role.
+_BECOMES_LEARNER = """
+    UPDATE accounts SET role = 'learner' WHERE seq = ? AND role = 'teacher' AND password_hash IS NULL
+    AND NOT EXISTS (SELECT 1 FROM grants WHERE account = accounts.seq)
+"""
 _STOPPED = "Your studypath account has been switched off."
 _DOUBTED = "Open studypath once from the course's menu, so that it can tell who you are. Then this link will work."
 
@@ -89,5 +94,6 @@ def _account(transaction: Transaction, account: int | None, learner: int | None)
         return found[0][0]
     account = account or add_account(connection, f"lti-{digest(new_token())[:12]}", "teacher")
     if learner is not None:
-        connection.rows("UPDATE accounts SET role = 'learner', learner = ? WHERE seq = ?", (learner, account))
+        connection.rows("UPDATE accounts SET learner = ? WHERE seq = ?", (learner, account))
+        connection.rows(_BECOMES_LEARNER, (account,))
     return account

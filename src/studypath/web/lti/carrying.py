@@ -12,10 +12,11 @@ from fastapi import Request, Response
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from studypath.errors import Unavailable
 from studypath.platform.lti.passes import Passes
 from studypath.platform.lti.sessions import Session, Sessions
 from studypath.platform.secrets import digest
-from studypath.web.errors import refusal
+from studypath.web.errors import refusal, unavailable
 from studypath.web.headers import content_policy
 from studypath.web.rendering import is_partial, render
 from studypath.web.routing import API, BODY_BYTES
@@ -63,18 +64,29 @@ class LaunchedSessions:
             scope["root_path"] = f"{root}/lti/s/{handle}"
             scope["path"] = scope["root_path"] + ("/lti/sign-out" if path == "/sign-out" else path)
             if not path.startswith("/static/"):
-                request, session = Request(scope), self._sessions.find(handle)
-                proven = session is not None and self._is_proven(request, session, path, stamp, seal)
-                if session and not proven and request.method == "POST":
-                    field, receive = await _peek_at_form(receive)
-                    proven = _same(field, csrf_token(session.token))
-                if session:
-                    scope["framers"] = session.platform.framers
-                if session and proven:
-                    scope.update(launched=session, session_token=session.token)
-                else:
-                    app = _stop(request, session, path)
+                app, receive = await self._admit(Request(scope), receive, handle, path, stamp, seal)
         await app(scope, receive, framed)
+
+    async def _admit(
+        self, request: Request, receive: Receive, handle: str, path: str, stamp: str | None, seal: str
+    ) -> tuple[ASGIApp, Receive]:
+        """What is to answer the request, and where that reads its body."""
+        try:
+            session = self._sessions.find(handle)
+        except Unavailable as error:
+            # The application's handlers lie further in.
+            return await unavailable(request, error), receive
+        if session is None:
+            return _stop(request, None, path), receive
+        request.scope["framers"] = session.platform.framers
+        proven = self._is_proven(request, session, path, stamp, seal)
+        if not proven and request.method == "POST":
+            field, receive = await _peek_at_form(receive)
+            proven = _same(field, csrf_token(session.token))
+        if not proven:
+            return _stop(request, session, path), receive
+        request.scope.update(launched=session, session_token=session.token)
+        return self._app, receive
 
     def _is_proven(self, request: Request, session: Session, path: str, stamp: str | None, seal: str) -> bool:
         return (

@@ -75,7 +75,9 @@ def change_password(
         account = site.signing_in.change_password(who, current, _confirmed(new, again), address_of(request))
     except StudypathError as error:
         return _form(request, "account", error, changed=False, has_password=True)
-    return signed_in(request, account.number, "/account?changed=true")
+    path = "/account?changed=true"
+    # A launch rests on no password. A second session would outlast signing out of it.
+    return redirect(request, path) if "launched" in request.scope else signed_in(request, account.number, path)
 
 
 def signed_in(request: Request, account: int, path: str) -> Response:
