@@ -24,3 +24,8 @@ class TooMany(StudypathError):
         super().__init__(message)
         self.wait = wait
         """Seconds until another try can succeed."""
+
+
+def no_such_resource(id: str) -> NotFound:
+    """A hidden resource is refused in the same words as an unknown one."""
+    return NotFound(f"There is no resource with the id {id!r}.")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from studypath.data.records import Event
 from studypath.errors import StudypathError
+from studypath.platform.errors import no_such_resource
 from studypath.platform.identity import Identity
 from studypath.platform.permissions import Permissions
 from studypath.store import Store
@@ -23,8 +24,12 @@ def record_as(store: Store, permissions: Permissions, who: Identity, events: Seq
     for event in events:
         permissions.require_self(who, event.learner)
     named = [(event.resource, event.action) for event in events if event.resource is not None]
-    permissions.require_visible(who, *(resource for resource, _ in named))
-    permissions.require_joinable(who, [resource for resource, action in named if action == "enrol"])
+    own = {resource: store.own_id("resources", resource) for resource, _ in named}
+    unseen = permissions.unseen(who, list(own.values()))
+    # The refusal names what was sent, since an alias may stand for a hidden id.
+    if refused := [resource for resource in own if own[resource] in unseen]:
+        raise no_such_resource(refused[0])
+    permissions.require_joinable(who, [own[resource] for resource, action in named if action == "enrol"])
     return store.record([_as_own(who, event) for event in events])
 
 

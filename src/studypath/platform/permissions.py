@@ -10,7 +10,7 @@ from studypath.data.catalogue import Catalogue
 from studypath.data.feedback import TAKEN
 from studypath.data.records import JOINING_OR_LEAVING, LEARNER_ROLE, LEAVING, OPTS_OUT, Member
 from studypath.engine.standing import Standing
-from studypath.platform.errors import Forbidden, NotFound
+from studypath.platform.errors import Forbidden, no_such_resource
 from studypath.platform.identity import Identity
 
 _MEMBERS_ONLY = "That course is only for those on its list. Ask its teacher to add you."
@@ -61,7 +61,7 @@ class Permissions:
 
     def require_visible(self, who: Identity, *resources: str) -> None:
         if unseen := self.unseen(who, resources):
-            raise NotFound(f"There is no resource with the id {unseen[0]!r}.")
+            raise no_such_resource(unseen[0])
 
     def require_joinable(self, who: Identity, courses: Sequence[str]) -> None:
         """To enrol oneself. A course that keeps a list takes only those who are on it and have never left."""

@@ -183,3 +183,35 @@ def test_launches_before_any_build_on_each_database(mock, database_url, tmp_path
         assert lti.visit(sub=None).get("/home").status_code == 200
         assert lti.admin.get(f"{address}/courses").json()["items"][0]["course"] == "geology"
         assert lti.admin.delete(address).status_code == 204
+
+
+def test_a_site_that_moves_keeps_its_people_from_whoever_takes_its_old_address(lti):
+    platform, old = lti.register(family="openedx"), lti.mock.issuer
+    assert lti.visit({"preferred_username": BOB}).who.learner == BOB
+    lti.mock.issuer = "https://moved.test"
+    lti.admin.put(f"{PLATFORMS}/{platform['number']}", json=platform | {"issuer": lti.mock.issuer}).raise_for_status()
+    lti.mock.client_id = "second"
+    lti.register(family="openedx")
+    assert lti.visit().who.learner == BOB
+    lti.mock.issuer = old
+    lti.register(family="openedx", exports=False)
+    assert lti.visit().who.learner.startswith("lti:")
+
+
+def test_a_platform_holds_a_conversation_under_its_own_id_for_the_learner(lti):
+    service, ann = lti.web.client("service"), {"learner": "moodle:user:7"}
+    talk = {"id": service.post("/api/v1/conversations", params=ann, json={}).json()["id"]}
+    assert service.get("/api/v1/conversation", params=ann).json()["id"] == talk["id"]
+    assert service.post("/api/v1/conversation/reply", params=ann | talk, json={"text": "no"}).status_code == 200
+    assert service.get("/api/v1/conversation", params=talk | {"learner": "canvas:user:8"}).status_code == 404
+
+
+def test_a_learners_own_event_may_name_a_resource_by_an_alias(lti):
+    def sent(resource, action):
+        return bob.post("/api/v1/events", json={"events": [{"resource": resource, "action": action}]})
+
+    bob = lti.web.client("other_learner")
+    lti.alias("resources", {"moodle:cm:1": "secret"})
+    answers = sent("moodle:course:3", "enrol"), sent("moodle:course:2", "enrol"), sent("moodle:cm:1", "view")
+    assert [answer.status_code for answer in answers] == [200, 403, 404] and "secret" not in answers[-1].text
+    assert {event.resource for event in lti.web.site.store.activity(BOB).events} == {"chess1", "algebra"}

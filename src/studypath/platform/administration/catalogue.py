@@ -7,7 +7,7 @@ import numpy as np
 
 from studypath.data.catalogue import Catalogue
 from studypath.platform.audit import AuditLog
-from studypath.platform.errors import NotFound
+from studypath.platform.errors import no_such_resource
 from studypath.platform.identity import Identity
 from studypath.platform.resources import matching
 from studypath.serving.arguments import as_fields, as_id
@@ -54,7 +54,7 @@ def stored(store: Store, resource: str) -> StoredResource:
     with store.database.connection() as connection:
         found = find_resources(connection, [resource := as_id(resource)])
     if not found:
-        raise NotFound(f"There is no resource with the id {resource!r}.")
+        raise no_such_resource(resource)
     return StoredResource(*(getattr(found[resource], field.name) for field in fields(StoredResource)))
 
 

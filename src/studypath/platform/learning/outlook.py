@@ -12,7 +12,7 @@ from studypath.data.curriculum import Ties
 from studypath.data.rollup import done_share
 from studypath.engine.standing import Standing
 from studypath.learner.state import MASTERED
-from studypath.platform.errors import NotFound
+from studypath.platform.errors import no_such_resource
 from studypath.search.library import Library
 from studypath.search.lookups import Lookups, lookups_of
 from studypath.search.names import id_of, name_of
@@ -103,7 +103,7 @@ class Outlook:
 
     def number(self, resource: str) -> int:
         if not self.shows(resource):
-            raise NotFound(f"There is no resource with the id {resource!r}.")
+            raise no_such_resource(resource)
         return self.standing.catalogue.index[resource]
 
     def topic(self, node: int) -> Topic:

@@ -109,13 +109,23 @@ class Platforms:
 
 
 def add_platform(connection: Connection, registration: Registration) -> Platform:
-    client = None if registration.family in _OWN_ISSUER else registration.client_id
-    site = digest(json.dumps([registration.issuer, client]))[:12]
-    return _save(connection, connection.next_number("lti_platforms"), site, registration)
+    return _save(connection, connection.next_number("lti_platforms"), _site_of(connection, registration), registration)
 
 
 def platform_of(row: Row) -> Platform:
     return Platform.model_validate(json.loads(row[2]) | {"number": row[0], "site": row[1]})
+
+
+def _site_of(connection: Connection, new: Registration) -> str:
+    """It follows from the issuer, so a platform that is reconnected finds its learners. One that moves keeps it."""
+    others, client = _where(connection, "ORDER BY seq"), None if new.family in _OWN_ISSUER else new.client_id
+    for other in others:
+        if client is None and other.family in _OWN_ISSUER and other.issuer == new.issuer:
+            return other.site
+    site, taken = digest(json.dumps([new.issuer, client]))[:12], {other.site for other in others}
+    while site in taken:
+        site = digest(site)[:12]
+    return site
 
 
 def _save(connection: Connection, number: int, site: str, given: Registration) -> Platform:

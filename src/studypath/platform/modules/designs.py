@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 
 from studypath.errors import StudypathError
-from studypath.platform.errors import NotFound
+from studypath.platform.errors import NotFound, no_such_resource
 from studypath.platform.teaching.scope import Scope
 from studypath.store.database import Connection, Database
 
@@ -103,7 +103,7 @@ def _check(scope: Scope, design: Design) -> None:
         raise StudypathError("A module needs a title.")
     for resource in design.resources:
         if not scope.sees(resource):
-            raise NotFound(f"There is no resource with the id {resource!r}.")
+            raise no_such_resource(resource)
     for concept in design.concepts:
         if concept not in scope.atlas.graph.concepts or not scope.nameable(concept):
             raise NotFound(f"There is no concept with the id {concept!r}.")

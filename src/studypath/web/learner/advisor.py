@@ -99,6 +99,6 @@ def say(
 def _resumed(site: Here, learner: str, id: str | None) -> Conversation:
     stored = site.store.conversations
     saved = stored.named(as_id(id)) if id else stored.latest(learner)
-    if saved is None or saved.learner != learner:
+    if saved is None or saved.learner != site.store.own_id("learners", learner):
         raise NotFound("There is no such conversation.")
-    return site.workspace.resume(saved.id, learner)
+    return site.workspace.resume(saved.id)
