@@ -57,6 +57,12 @@ def test_statements_with_attachments(web, lms):
     assert (response.json(), actions(web)) == ([uuid(0)], [("view", None)])
 
 
+def test_parts_that_nest_without_end_are_refused(lms):
+    body = "".join(f"--{n}\r\nContent-Type: multipart/mixed; boundary={n + 1}\r\n\r\n" for n in range(1500))
+    response = lms.post(STATEMENTS, content=body, headers={"Content-Type": "multipart/mixed; boundary=0"})
+    assert response.status_code == 400
+
+
 def test_a_faulty_request_stores_nothing(web, lms):
     sound = statement("viewed", 0)
     assert "Statement 2" in lms.post(STATEMENTS, json=[sound, {"verb": {"id": "viewed"}}]).json()["error"]

@@ -47,6 +47,12 @@ def test_signing_in_never_leads_to_another_site(shared_web, target):
     assert shared_web.client("learner").get("/sign-in", params={"next": target}).headers["location"] == "/"
 
 
+def test_a_redirect_may_lead_to_an_address_in_any_script(shared_web):
+    client, onward = shared_web.client("learner"), {"next": "/search?q=代数%20x"}
+    plain, by_script = (client.get("/sign-in", params=onward, headers=more) for more in ({}, {"HX-Request": "true"}))
+    assert plain.headers["location"] == by_script.headers["hx-redirect"] == "/search?q=%E4%BB%A3%E6%95%B0%20x"
+
+
 def test_a_wrong_name_and_a_wrong_password_look_alike_and_are_limited_alike(web, ann):
     client = web.client("anonymous")
     for name in "ann", "zed":

@@ -58,10 +58,10 @@ def render(request: Request, template: str, /, status: int = 200, **context: Any
 
 def redirect(request: Request, path: str, /, **query: Any) -> Response:
     """On to another page, whether a form or htmx sent the request."""
-    target = url(request, path, **query)
+    response = RedirectResponse(url(request, path, **query), 303)
     if "hx-request" in request.headers:
-        return Response(status_code=204, headers={"HX-Redirect": target})
-    return RedirectResponse(target, 303)
+        return Response(status_code=204, headers={"HX-Redirect": response.headers["location"]})
+    return response
 
 
 def _web_link(address: str | None) -> str:

@@ -38,8 +38,11 @@ async def _body(request: Request) -> bytes:
     if not kind.lower().startswith("multipart/mixed"):
         return body
     # Statements with attachments: the first part holds the statements, and the rest is of no use here.
-    parts = message_from_bytes(f"Content-Type: {kind}\r\n\r\n".encode() + body).walk()
-    content = next(part for part in parts if not part.is_multipart()).get_payload(decode=True)
+    try:
+        parts = message_from_bytes(f"Content-Type: {kind}\r\n\r\n".encode() + body).walk()
+        content = next(part for part in parts if not part.is_multipart()).get_payload(decode=True)
+    except RecursionError:
+        raise StudypathError("The body's parts are nested too deeply.") from None
     return content if isinstance(content, bytes) else b""
 
 
