@@ -50,11 +50,16 @@ class Stocks:
         self._kept: dict[tuple[str, ...], Stock] = {}
 
     def of(self, standing: Standing, kinds: tuple[str, ...]) -> Stock:
-        recommender = standing.recommender
+        recommender, curriculum = standing.recommender, standing.curriculum
         released = recommender.eligibility.released(standing.now)
-        # Each model has its own array, and a new one whenever something opens or closes.
-        kept = {named: stock for named, stock in self._kept.items() if stock.released is released}
+        # Each model has its own array, and a new one whenever something opens or closes. An edit of the graph
+        # renumbers the concepts of the same model.
+        kept = {
+            named: stock
+            for named, stock in self._kept.items()
+            if stock.released is released and stock.traits.curriculum is curriculum
+        }
         if kinds not in kept:
-            kept[kinds] = Stock.of(recommender, standing.curriculum, kinds, standing.now)
+            kept[kinds] = Stock.of(recommender, curriculum, kinds, standing.now)
             self._kept = dict(list(kept.items())[-_MOST_KEPT:])
         return kept[kinds]

@@ -203,3 +203,11 @@ def test_a_piece_is_cited_by_its_bar_in_answers_paths_and_reasons(demo):
     assert {step.kind for step in path.steps if step.bar} == {"piece"} and "see bar 1" in path.to_markdown()
     reasons = [one for item in demo.recommend(history=["music-twinkle"], kind="piece") for one in item.reasons]
     assert any(f"(in bar {fact.bar})" in reason.text for reason in reasons for fact in reason.facts if fact.bar)
+
+
+def test_a_conversation_follows_edits_of_the_graph(demo):
+    talk = demo.advise("simulated-001")
+    demo.graph_editor.add("aardvark theory")
+    assert "You already know: aardvark theory." in talk.reply("I know aardvark theory").text
+    demo.graph_editor.rename("recursion", "self-calls")
+    assert talk.reply("I want self-calls").offers[0].teaches == ["self-calls"]
