@@ -33,6 +33,7 @@ def test_sentences_compose(standing, clauses):
     [
         ("45 mins every day", "hours", 5.25),
         ("half an hour a day", "hours", 3.5),
+        ("1 hour a nıght", "hours", 7),
         ("2-3 hrs/week", "hours", 2),
         ("每周十二个小时", "hours", 12),
         ("每天一个半小时", "hours", 10.5),
@@ -55,6 +56,28 @@ def test_the_language_is_that_of_the_phrases(standing, text, language):
 @pytest.mark.parametrize("text", ["1" * 400, "lorem ipsum ok dolor consectetur", "zzzz qqqq back xxxx"])
 def test_a_stray_word_in_nonsense_is_no_answer(standing, text):
     assert not parts_of(read(standing, text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I really need a haircut", "the garden needs rain", "the film starts at noon", "我要去洗澡了", "手机没信号"],
+)
+def test_a_remark_on_something_else_says_nothing(standing, text):
+    assert not parts_of(read(standing, text))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("my train is here, bye", "bye"),
+        ("I need welding", "want:?welding"),
+        ("I'm stuck on trigonometry", "stuck; want:?trigonometry"),
+        ("my daughter needs SQL", "want:sql"),
+        ("我喜欢天文", "want:?天文"),
+    ],
+)
+def test_a_strange_word_does_not_silence_a_reply(standing, text, expected):
+    assert parts_of(read(standing, text)) == set(expected.split("; "))
 
 
 def test_every_pattern_expands_to_words():

@@ -47,7 +47,7 @@ def amounts_in(text: str) -> Iterator[tuple[str, str, int, int]]:
     for found in _AMOUNT.finditer(text):
         hours = _hours(found)
         if period := found["after"] or found["before"]:
-            times = next(times for words, times in _TIMES_A_WEEK.items() if re.search(words, period.casefold()))
+            times = next(times for words, times in _TIMES_A_WEEK.items() if re.search(words, period, re.IGNORECASE))
             yield "hours", str(round(hours * times, 2)), *found.span()
         else:
             short = found["most"] or found["limit"] or (hours <= _SHORT_HOURS and not found["least"])

@@ -1,10 +1,10 @@
 """Putting a turn of speech into plain words, where the examples outweigh what its phrases add up to."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby
 
 from studypath.advisor.language.examples import BLANK, examples
-from studypath.advisor.language.pieces import LEFT_OVER, Piece, phrases_in
+from studypath.advisor.language.pieces import LEFT_OVER, PAUSES, Piece, is_name, parts_of, phrases_in
 from studypath.graph.concepts.lexicon import is_word
 
 Gist = Callable[[list[Piece]], object]
@@ -13,15 +13,14 @@ Gist = Callable[[list[Piece]], object]
 _LEAD, _LEAD_IF_EXPLAINED, _LEAD_IF_SILENT = 0.1, 0.6, 0.3
 """By how much another meaning must beat that of the phrases. More is asked where they explain every word, and where
 they find nothing, since a hint does less harm than a wrong guess."""
-_PAUSES = "break", "comma"
 _DETAILS = "level", "length", "kind", "hours"
-_IN_LISTS = "and", "filler", *_PAUSES
+_IN_LISTS = "and", "filler", *PAUSES
 
 
 def in_plain_words(text: str, pieces: list[Piece], gist: Gist) -> list[Piece]:
     if _is_gibberish(text, pieces):
         return pieces
-    if any(map(_is_name, pieces)):
+    if any(map(is_name, pieces)):
         return [piece for passage in _passages(pieces) for piece in _about_topics(text, passage, gist)]
     places = [piece for piece in pieces if piece.cue == "place"]
     if len(places) > 1 or any(piece.cue == "hours" for piece in pieces):
@@ -30,10 +29,10 @@ def in_plain_words(text: str, pieces: list[Piece], gist: Gist) -> list[Piece]:
 
 
 def _about_topics(text: str, passage: list[Piece], gist: Gist) -> list[Piece]:
-    plain = _reworded("topic", text, passage, list(filter(_is_name, passage)), gist)
+    plain = _reworded("topic", text, passage, list(filter(is_name, passage)), gist)
     if not plain:
         return passage
-    asides = (part for part in _parts(passage) if not any(map(_is_name, part)))
+    asides = (part for part in parts_of(passage) if not any(map(is_name, part)))
     return [*plain, *(piece for part in asides if any(one.cue in _DETAILS for one in part) for piece in part)]
 
 
@@ -46,6 +45,9 @@ def _reworded(section: str, text: str, pieces: list[Piece], blanks: list[Piece],
     own = next((scores[meaning] for meaning in ranked if gist(_filled(meaning, blanks)) == said), 0.0)
     explained = all(piece.cue != LEFT_OVER and (piece.topic is None or piece in blanks) for piece in pieces)
     lead = _LEAD_IF_SILENT if said == gist([]) else _LEAD_IF_EXPLAINED if explained else _LEAD
+    # The examples that say nothing include wishes for what the catalogue lacks, so they overrule no such wish.
+    if not ranked[0] and any(piece.topic for piece in pieces):
+        return None
     return _filled(ranked[0], blanks) if scores[ranked[0]] > own + lead else None
 
 
@@ -65,25 +67,16 @@ def _filled(meaning: str, blanks: list[Piece]) -> list[Piece]:
 def _passages(pieces: list[Piece]) -> Iterator[list[Piece]]:
     """Each says one thing about a topic or a list of them."""
     passage: list[Piece] = []
-    for part in _parts(pieces):
-        if any(map(_is_name, passage)) and any(map(_is_name, part)) and not _is_list(part):
+    for part in parts_of(pieces):
+        if any(map(is_name, passage)) and any(map(is_name, part)) and not _is_list(part):
             yield passage
             passage = []
         passage += part
     yield passage
 
 
-def _parts(pieces: list[Piece]) -> Iterator[list[Piece]]:
-    starts = [0, *(place for place, piece in enumerate(pieces) if place and piece.cue in _PAUSES), len(pieces)]
-    return (pieces[start:end] for start, end in pairwise(starts))
-
-
 def _is_list(pieces: list[Piece]) -> bool:
-    return all(_is_name(piece) or piece.cue in _IN_LISTS for piece in pieces)
-
-
-def _is_name(piece: Piece) -> bool:
-    return piece.topic is not None and piece.topic.certain
+    return all(is_name(piece) or piece.cue in _IN_LISTS for piece in pieces)
 
 
 def _is_gibberish(text: str, pieces: list[Piece]) -> bool:

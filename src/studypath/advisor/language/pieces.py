@@ -13,6 +13,7 @@ from studypath.graph.concepts.lexicon import HAN, is_chinese
 from studypath.search.wishes import words_of
 
 TOPIC, LEFT_OVER = "topic", "left over"
+PAUSES = "break", "comma"
 _PAUSE = re.compile(rf"(?<=[{HAN}])\s+(?=[{HAN}])|\s+-+\s+|\n")
 _LONGEST_FIELD = 6
 """In words, or Chinese characters."""
@@ -49,6 +50,16 @@ def words_in(text: str) -> list[Piece]:
 def phrases_in(text: str) -> list[Piece]:
     """The cut without amounts, names or slips."""
     return _best(words := words_in(text), _phrases(words))
+
+
+def parts_of(pieces: list[Piece]) -> Iterator[list[Piece]]:
+    """Each runs from one pause to the next."""
+    starts = [0, *(place for place, piece in enumerate(pieces) if place and piece.cue in PAUSES), len(pieces)]
+    return (pieces[start:end] for start, end in pairwise(starts))
+
+
+def is_name(piece: Piece) -> bool:
+    return piece.topic is not None and piece.topic.certain
 
 
 def _phrases(words: list[Piece]) -> Iterator[Piece]:

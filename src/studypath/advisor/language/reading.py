@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from studypath.advisor.language.amounts import seconds_in
 from studypath.advisor.language.clauses import AVOID, EXPLAIN, KNOW, LACK, STUCK, WANT, Clause, clauses_of
+from studypath.advisor.language.elsewhere import is_elsewhere
 from studypath.advisor.language.noise import without_noise
 from studypath.advisor.language.paraphrases import in_plain_words
 from studypath.advisor.language.pieces import LEFT_OVER, TOPIC, Piece, pieces_of
@@ -58,7 +59,7 @@ def read(standing: Standing, text: str) -> Reading:
     if len(text) > LONGEST_REPLY:
         return Reading("too long")
     pieces = without_noise(text, pieces_of(standing, text))
-    reading = _composed(in_plain_words(text, pieces, _gist))
+    reading = Reading() if is_elsewhere(text, pieces) else _composed(in_plain_words(text, pieces, _gist))
     reading.language = _language(text, pieces)
     reading.limit = seconds_in(text) if reading.constraints.get(("length", "short")) else None
     return reading

@@ -9,7 +9,7 @@ from studypath.advisor.moves import Trait
 from studypath.advisor.traits import fields_of
 from studypath.data.arrays import Ints
 from studypath.engine.standing import Standing
-from studypath.graph.concepts.lexicon import is_chinese
+from studypath.graph.concepts.lexicon import commonness, is_chinese
 from studypath.search.names import MISTYPED, STATED, WITHIN, mentioned, name_of, nameable, nearest
 from studypath.search.spellings import ALIAS, key_of, spellings_of
 
@@ -74,9 +74,11 @@ def respelt_topic(standing: Standing, text: str) -> Topic | None:
 
     if len(key := key_of(text)) < _SHORTEST_SLIP:
         return None
+    # A common word may be another form of a name, as "economic" is, but "match" is no slip for "maths".
+    lead = key[: _SHORTEST_SLIP if commonness(key) else 1]
     for keys in (spellings_of(standing).keys_near(key), [*_fields(standing), *_synonyms()]):
         for other, *_ in process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS):
-            if other[0] == key[0] and abs(len(other) - len(key)) <= 2 and (topic := named(standing, other)):
+            if other.startswith(lead) and abs(len(other) - len(key)) <= 2 and (topic := named(standing, other)):
                 return topic
     return None
 
