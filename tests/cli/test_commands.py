@@ -260,3 +260,9 @@ def test_match_pairs_the_concepts_of_two_workspaces(run, school, built_folder):
     assert (found["theirs"]["id"], found["similarity"], found["only_ours"]) == ("chess", 1, [])
     assert "In both: idea of chess" in run(f"match chess --against chess --other {built_folder}", school).out
     assert "no course 'chss'" in run("match chss", school).err
+
+
+@pytest.mark.parametrize("command", ["piece {}", "query --like {}"])
+def test_a_name_that_is_too_long_for_a_file_is_refused_plainly(run, school, command):
+    result = run(command.format("x" * 300), school)
+    assert result.code == 1 and result.err.startswith("Error: ")

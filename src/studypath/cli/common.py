@@ -1,6 +1,7 @@
 """What the commands share: the application, common options, and opening the workspace."""
 
 import csv
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -60,7 +61,8 @@ def opened(workspace: Path | None, create: bool = False) -> Iterator["Workspace"
     from studypath.workspace import Workspace
 
     folder = workspace_folder(workspace)
-    if not create and not (folder / FILE_NAME).exists() and not database_url(None):
+    exists = os.path.exists(folder / FILE_NAME)  # noqa: PTH110 - `Path.exists` fails on a name that is too long
+    if not create and not exists and not database_url(None):
         raise StudypathError(f"There is no workspace at {folder}. Run `studypath ingest` first, or give --workspace.")
     with Workspace(folder) as school:
         yield school

@@ -1,6 +1,6 @@
 """The command that shows what was found in a score."""
 
-from pathlib import Path
+import os
 from typing import Annotated
 
 import typer
@@ -18,7 +18,7 @@ def piece(
     from studypath.music.scores.analysis import analyse_file
     from studypath.music.scores.report import lines_of
 
-    if Path(score).is_file():
+    if os.path.isfile(score):  # noqa: PTH113 - `Path.is_file` fails on a title that is too long for a file
         analysis = analyse_file(score)
     else:
         with opened(workspace) as school:

@@ -1,5 +1,6 @@
 """Search by example. Each way of matching says which files it takes, and the first that is sure of its answer wins."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,7 +41,7 @@ class _Way(NamedTuple):
 
 def like(finder: Finder, example: Example) -> Answer:
     path = example.path
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 - `Path.is_file` fails on a name that is too long
         raise StudypathError(f"There is no file at {path}.")
     if path.stat().st_size > LARGEST_EXAMPLE:
         raise StudypathError(f"{path} is over the limit of {LARGEST_EXAMPLE // 10**6} MB for an example.")

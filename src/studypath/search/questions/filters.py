@@ -112,7 +112,7 @@ class _Request:
             return None
         number = _NUMBERS.get(match["number"].lower()) or float(match["number"])
         at_most = match["most"] or match["below"] or match["tail"] not in (None, "以上")
-        return self.facets.length(number * _UNITS[match["unit"][0].lower()], bool(at_most))
+        return self.facets.length(number * _UNITS[match["unit"][0].casefold()], bool(at_most))
 
     def _words_before(self, words: list[str]) -> bool:
         """The longest run that means something is taken first, so "long division" is not long."""
