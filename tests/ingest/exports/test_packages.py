@@ -267,3 +267,10 @@ def test_another_programs_zip_file_is_left_alone(site, tmp_path):
     (folder / "log.csv").write_text("learner,resource\nann,v1\n")
     report = site.workspace.ingest(folder)
     assert (report.read, [skipped.name[-8:] for skipped in report.skipped]) == (1, ["tool.jar"])
+
+
+def test_a_policy_that_cannot_be_read_does_not_publish_what_it_hides(site, edx):
+    [name] = [name for name in edx if name.endswith("policy.json")]
+    with pytest.raises(StudypathError, match=r"policy\.json is not valid JSON"):
+        site.ingest(edx | {name: edx[name] + "\0" * 3})
+    assert not site.resources

@@ -71,7 +71,10 @@ class _Export:
         self._pointer = package.xml("course.xml")
         self._key = "/".join(self._pointer.get(name, "course") for name in ("org", "course", "url_name"))
         run = self._pointer.get("url_name")
-        policy = decoded(package.text(f"policies/{run}/policy.json") or package.text(f"policies/{run}.json") or "{}")
+        # A policy that cannot be read may keep blocks from learners, so it must not count as an empty one.
+        names = (f"policies/{run}/policy.json", f"policies/{run}.json")
+        filled = (name for name in names if (path := package.find(name)) and path.stat().st_size > len("{}"))
+        policy: object = next((decoded(package.text(name)) for name in filled), {})
         if not isinstance(policy, dict):
             raise Damaged(f"policies/{run}/policy.json is not valid JSON")
         self._policy = policy
