@@ -1,5 +1,6 @@
 """OneRoster: who is a member of what, night after night."""
 
+import openpyxl
 import pytest
 
 from studypath import Workspace
@@ -113,3 +114,14 @@ def test_bulk_exports_that_disagree_leave_the_same_history_however_often_they_ar
     events = school._store.activity("ann").events
     school.ingest(sorted(school.folder.parent.glob("night*")))
     assert (admitted(school), school._store.activity("ann").events) == (["bob"], events)
+
+
+def test_a_sheet_of_notes_may_come_before_a_workbook_s_table(school, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Keep each sourcedId as it is."])
+    table = book.create_sheet()
+    for row in (HEADERS["courses"], "art,,Art,s1"):
+        table.append(row.split(","))
+    book.save(tmp_path / "courses.xlsx")
+    report = school.ingest(tmp_path / "courses.xlsx")
+    assert (report.accepted, report.files[0].format) == (1, "OneRoster")

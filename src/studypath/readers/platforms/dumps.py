@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from studypath.errors import StudypathError
-from studypath.readers.base import LINE, PROBLEM, InputFile, Remarks
+from studypath.readers.base import LINE, PROBLEM, InputFile, NotATable, Remarks
 from studypath.readers.cleaning import tidy_cells
 from studypath.readers.columns import Layout, Recogniser
 from studypath.readers.delimited import read_delimited
@@ -43,7 +43,7 @@ class _Picker(Recogniser):
             found = {ours: [names.index(n) for n in theirs if n in names] for ours, theirs in self._wanted.items()}
             if len(positions := {ours: places[0] for ours, places in found.items() if places}) > 1:
                 return at, Layout("", headers, positions)
-        raise StudypathError(f"{self._name} has too few of its usual columns to be read.")
+        raise NotATable(f"{self._name} has too few of its usual columns to be read.")
 
 
 class Dump:
