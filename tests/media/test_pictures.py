@@ -1,6 +1,7 @@
 import pytest
 
 from studypath import Workspace
+from studypath.errors import StudypathError
 from studypath.media import pictures
 
 Image = pytest.importorskip("PIL.Image")
@@ -85,3 +86,12 @@ def test_damage_is_named(tmp_path, empty, without_ocr):
     path.write_bytes(path.read_bytes()[:700])
     path.with_name("text.png").write_text("no picture")
     assert ["corrupt" in str(rejection) for rejection in empty.ingest(path.parent).rejections] == [True, True]
+
+
+def test_a_thumbnail_that_cannot_be_written_does_not_mark_its_picture_corrupt_for_good(tmp_path, empty, without_ocr):
+    picture = drawn(tmp_path / "horn.png")
+    (obstacle := empty.folder / "thumbnails").touch()
+    with pytest.raises(StudypathError, match="cannot be written"):
+        empty.ingest(picture)
+    obstacle.unlink()
+    assert empty.ingest(picture).accepted == 1

@@ -3,9 +3,10 @@
 import hashlib
 from io import BytesIO
 from pathlib import Path
-from uuid import uuid4
 
 from PIL import Image
+
+from studypath.data.output import replacing
 
 _SIZE = (480, 480)
 
@@ -19,8 +20,6 @@ def shrink_to_jpeg(picture: Image.Image) -> bytes:
 
 def save_thumbnail(jpeg: bytes, folder: Path) -> str:
     name = f"{hashlib.sha256(jpeg).hexdigest()[:24]}.jpg"
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f".{uuid4().hex}"
-    draft.write_bytes(jpeg)
-    draft.replace(folder / name)
+    with replacing(folder / name) as draft:
+        draft.write_bytes(jpeg)
     return name

@@ -4,14 +4,13 @@ import hashlib
 import json
 import os
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from studypath.data.output import replacing
 from studypath.data.segments import Content, Segment
-from studypath.errors import StudypathError
 
 LARGE_BYTES = 4_000_000
 """A smaller file is hashed on each ingest, which costs little and trusts no file times."""
@@ -73,12 +72,12 @@ class Cache:
             room = KEPT_BYTES
             for used, size, path in sorted(self._files(), reverse=True):
                 room -= max(size, _BLOCK)
-                abandoned = path.name.startswith("draft-") and now - used > _DAY
+                abandoned = path.suffix != ".json" and now - used > _DAY
                 if abandoned or (room < 0 and now - used > KEPT_DAYS * _DAY):
                     path.unlink(missing_ok=True)
 
     def _files(self) -> Iterator[tuple[float, int, Path]]:
-        for path in (*self._folder.glob("*.json"), *self._folder.glob("draft-*")):
+        for path in (*self._folder.glob("*.json"), *self._folder.glob("*draft-*")):
             with suppress(FileNotFoundError):
                 status = path.stat()
                 yield status.st_mtime, status.st_size, path
@@ -94,11 +93,5 @@ class Cache:
             return None
 
     def _save(self, key: str, entry: object) -> None:
-        folder = self._folder
-        draft = folder / f"draft-{uuid.uuid4().hex}"
-        try:
-            folder.mkdir(exist_ok=True)
+        with replacing(self._folder / f"{key}.json") as draft:
             draft.write_text(json.dumps(entry, ensure_ascii=False), encoding="utf-8", errors="replace")
-            draft.replace(folder / f"{key}.json")
-        except OSError as error:
-            raise StudypathError(f"{folder} cannot be written to: {error.strerror}.") from None

@@ -86,7 +86,6 @@ class _Recording:
             return known
 
         def read() -> Content:
-            self.cache.thumbnails.mkdir(exist_ok=True)
             return read_recording(path, self.cache.thumbnails, self._spoken, self.model, progress)
 
         return _attempt(self.cache, self.key, read, self._unavailable)
