@@ -1,5 +1,6 @@
 """Tells a moved or copied course from another whose folder has the same name."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from itertools import count
@@ -21,6 +22,9 @@ class Course:
 class Courses:
     def __init__(self, stored: Iterable[Course]) -> None:
         self._by_key = {course.key: course for course in stored}
+        self._by_name: dict[str, list[Course]] = defaultdict(list)
+        for course in self._by_key.values():
+            self._by_name[course.name].append(course)
 
     def at(self, source: str, name: str, digests: set[str]) -> Course:
         """The course that a folder with these files is, which may be a new one."""
@@ -30,12 +34,15 @@ class Courses:
             mostly_shared = 2 * len(digests & course.digests) > min(len(digests), len(course.digests))
             return mostly_shared, source in course.sources
 
-        namesakes = [course for course in self._by_key.values() if course.name == slug(name) and any(likeness(course))]
-        course = max(namesakes, key=likeness, default=None) or Course(unused(slug(name), self._by_key), slug(name))
+        namesakes = self._by_name[name := slug(name)]
+        course = max((course for course in namesakes if any(likeness(course))), key=likeness, default=None)
+        if course is None:
+            course = Course(unused(name, self._by_key), name)
+            self._by_key[course.key] = course
+            namesakes.append(course)
         # A place that the course has left is free for another.
         course.sources = [*(other for other in course.sources if other != source and Path(other).exists()), source]
         course.digests |= digests
-        self._by_key[course.key] = course
         return course
 
 
