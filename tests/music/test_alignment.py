@@ -94,7 +94,6 @@ def test_files_become_works_and_names_people(folder):
         school.build()
         graph = school.graph()
         heard = performance_of(school._store, graph, "songs/river-song-live")
-        alone = performance_of(school._store, graph, heard.resource, allowed={heard.resource})
     composers = targets(graph, "composed_by")
     assert heard.versions == ["songs/lyrics/boating.txt", "songs/river.musicxml"]
     assert composers["songs/b.musicxml"] == composers["songs/river.musicxml"] == composers[heard.resource]
@@ -107,7 +106,6 @@ def test_files_become_works_and_names_people(folder):
     }
     # Eight beats to a line, at 80 a minute.
     assert [line["start"] for line in heard.lyrics["stanzas"][0]["lines"]] == pytest.approx([0, 6, 12, 18], abs=1)
-    assert (alone.versions, alone.lyrics) == ([], None)
 
 
 def test_verdicts_outlive_rebuilds_and_fuller_names(folder):

@@ -1,6 +1,5 @@
 """A video's slides, each once, with the time at which each of its lines appears."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -14,6 +13,7 @@ from studypath.media.ocr import Line, LineReader, Pixels
 from studypath.media.regions import Region, drawn_regions, has_words
 from studypath.media.stills import Still, is_footage, stills
 from studypath.media.thumbnails import save_thumbnail, shrink_to_jpeg
+from studypath.readers.prose import gist
 
 _LARGEST_PICTURE = 1920
 _SKETCH = (96, 54)
@@ -32,11 +32,6 @@ class Slide:
     thumbnail: str | None = None
     appeared: dict[str, float] = field(default_factory=dict)
     """When the lines that were added to the slide later appeared, by their text."""
-
-
-def gist(text: str) -> str:
-    """What two readings of one line have in common."""
-    return re.sub(r"[\W_]", "", text.casefold())
 
 
 def _find_alike(text: str, others: Iterable[str]) -> str | None:

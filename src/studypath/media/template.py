@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from studypath.media.ocr import Box, Line
-from studypath.media.slides import Slide, gist
+from studypath.media.slides import Slide
+from studypath.readers.prose import gist
 
 _HEADER, _FOOTER = 0.08, 0.9
 _SLIDE_NUMBER = re.compile(r"\W*(slide|page|第)?\s*\d+\s*((/|of)\s*\d+)?\s*页?\W*", re.IGNORECASE)

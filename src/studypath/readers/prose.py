@@ -26,6 +26,11 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def gist(text: str) -> str:
+    """Its letters and digits in lower case, which two readings or spellings of one line have in common."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
 def without_bullet(text: str) -> str:
     return text[bullet.end() :] if (bullet := BULLET.match(text)) else text
 

@@ -12,16 +12,12 @@ from studypath.graph.music.ontology import add_ontology, defer_to_tables
 if TYPE_CHECKING:
     from studypath.data.tables import Tables
 
-_STEPS = (
-    add_ontology,
-    add_findings,
-)
-
 
 def music_graph(tables: "Tables", resources: Sequence[Resource], verdicts: Verdicts | None = None) -> MusicGraph:
     graph = MusicGraph(tables, resources)
-    for step in _STEPS if tables.traits.height else ():
-        step(graph)
+    if tables.traits.height:
+        add_ontology(graph)
+        add_findings(graph)
     if graph.nodes:
         from studypath.graph.music.alignment import align
 

@@ -11,37 +11,11 @@ _RELATIONS = {
     **dict.fromkeys(("composer", "has_composer", COMPOSED_BY), (COMPOSED_BY, PERSON)),
     **dict.fromkeys(("style", "genre", "has_style", "has_genre", IN_STYLE), (IN_STYLE, STYLE)),
 }
-_STYLES = frozenset(
-    [
-        "medieval",
-        "renaissance",
-        "baroque",
-        "classical",
-        "romantic",
-        "impressionist",
-        "modern",
-        "contemporary",
-        "folk",
-        "jazz",
-        "blues",
-        "ragtime",
-        "swing",
-        "rock",
-        "pop",
-        "country",
-        "gospel",
-        "hymn",
-        "latin",
-        "electronic",
-        "巴洛克",
-        "古典",
-        "浪漫",
-        "民歌",
-        "爵士",
-        "摇滚",
-        "流行",
-    ]
-)
+_STYLES = frozenset({
+    "medieval", "renaissance", "baroque", "classical", "romantic", "impressionist", "modern", "contemporary",
+    "folk", "jazz", "blues", "ragtime", "swing", "rock", "pop", "country", "gospel", "hymn", "latin",
+    "electronic", "巴洛克", "古典", "浪漫", "民歌", "爵士", "摇滚", "流行",
+})  # fmt: skip
 
 
 def add_labels(graph: MusicGraph) -> None:

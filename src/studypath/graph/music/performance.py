@@ -1,6 +1,6 @@
 """What is known of one recording, score or lyrics file, with the words of its work placed in its time."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -30,18 +30,15 @@ class Performance:
         return asdict(self)
 
 
-def performance_of(
-    store: Store, graph: KnowledgeGraph, name: str, allowed: Container[str] | None = None
-) -> Performance:
-    """`allowed` holds the resources that the caller may see."""
+def performance_of(store: Store, graph: KnowledgeGraph, name: str) -> Performance:
     id = graph.find(name, resource=True)
-    traits = store.traits(id) if id in graph.resources and (allowed is None or id in allowed) else {}
+    traits = store.traits(id) if id in graph.resources else {}
     if CHROMAGRAM not in traits and LYRICS_TRAIT not in traits:
         raise StudypathError(f"{name!r} is not a recording of music, a score or lyrics.")
     links = [fact for fact in graph.facts if fact.relation == VERSION_OF]
     works = {fact.target for fact in links if fact.source == id}
     others = sorted({fact.source for fact in links if fact.target in works} - {id})
-    versions = {other: store.traits(other) for other in others if allowed is None or other in allowed}
+    versions = {other: store.traits(other) for other in others}
     options = [
         (_placed(traits, theirs), source, theirs[LYRICS_TRAIT])
         for source, theirs in {id: traits, **versions}.items()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from studypath.music.alignment.people import folded, may_be, parse_name
-from studypath.music.lyrics.stanzas import gist
+from studypath.readers.prose import gist
 
 _MUSICAL = re.compile(r"composer|musician|singer|songwriter|lyricist|poet|pianist|organist|violinist|conductor|band\b")
 

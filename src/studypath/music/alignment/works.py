@@ -12,28 +12,15 @@ from typing import NamedTuple
 from studypath.music.alignment.people import Name, folded, may_be
 from studypath.music.alignment.timing import follow
 from studypath.music.chromagram import FRAMES_A_SECOND, unpacked
-from studypath.music.lyrics.stanzas import gist
+from studypath.readers.prose import gist
 
 SCORE_FORM, RECORDING_FORM, LYRICS_FORM = FORMS = ("score", "recording", "lyrics")
 SURE = 0.7
 
-_FORM_WORDS = frozenset(
-    [
-        "score",
-        "sheet",
-        "recording",
-        "audio",
-        "video",
-        "live",
-        "lyrics",
-        "liedtext",
-        "midi",
-        "performance",
-        "track",
-        "the",
-        "a",
-    ]
-)
+_FORM_WORDS = frozenset({
+    "score", "sheet", "recording", "audio", "video", "live", "lyrics", "liedtext", "midi", "performance", "track",
+    "the", "a",
+})  # fmt: skip
 _NUMBER_WORDS = {"number": "no", "nr": "no", "opus": "op"}
 _CATALOGUE = re.compile(r"\b(bwv|kv?|d|hob|rv|hwv|woo|op) (\d+)(?: (?:no )?(\d+))?")
 _MOST_NAMESAKES = 12

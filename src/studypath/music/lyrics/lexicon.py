@@ -105,59 +105,13 @@ NEGATIONS = frozenset(
 CHINESE_NEGATIONS = ("不", "别", "没", "没有", "不再", "不要", "无")
 
 COMMON = (
-    frozenset(
-        [
-            "the",
-            "and",
-            "a",
-            "of",
-            "to",
-            "in",
-            "i",
-            "you",
-            "my",
-            "is",
-            "it",
-            "that",
-            "on",
-            "with",
-            "we",
-            "me",
-            "your",
-            "for",
-            "are",
-            "be",
-            "so",
-            "all",
-            "oh",
-        ]
-    ),
-    frozenset(
-        [
-            "der",
-            "die",
-            "das",
-            "und",
-            "ich",
-            "du",
-            "ein",
-            "eine",
-            "nicht",
-            "mit",
-            "mein",
-            "dem",
-            "den",
-            "zu",
-            "ist",
-            "es",
-            "mich",
-            "wie",
-            "im",
-            "auf",
-            "von",
-            "so",
-            "in",
-        ]
-    ),
-)
+    frozenset({
+        "the", "and", "a", "of", "to", "in", "i", "you", "my", "is", "it", "that", "on", "with", "we", "me",
+        "your", "for", "are", "be", "so", "all", "oh",
+    }),
+    frozenset({
+        "der", "die", "das", "und", "ich", "du", "ein", "eine", "nicht", "mit", "mein", "dem", "den", "zu", "ist",
+        "es", "mich", "wie", "im", "auf", "von", "so", "in",
+    }),
+)  # fmt: skip
 """In English and in German. They tell the language, and say nothing of what a song is about."""

@@ -8,7 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from studypath.music.lyrics.lexicon import CHINESE_NEGATIONS, COMMON, EMOTIONS, NEGATIONS, THEMES
-from studypath.music.lyrics.stanzas import Line, gist
+from studypath.music.lyrics.stanzas import Line
+from studypath.readers.prose import gist
 
 LANGUAGES = ("en", "de", "zh")
 

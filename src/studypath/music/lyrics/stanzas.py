@@ -1,10 +1,11 @@
 """Lines and stanzas, and which of them are the chorus."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
+
+from studypath.readers.prose import gist
 
 VERSE, CHORUS = "verse", "chorus"
 
@@ -22,10 +23,6 @@ class Stanza(NamedTuple):
     lines: list[Line]
     role: str | None = None
     """`verse`, `chorus`, `bridge` or `other`."""
-
-
-def gist(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def with_roles(stanzas: Sequence[Stanza]) -> list[Stanza]:

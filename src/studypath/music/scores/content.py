@@ -92,18 +92,12 @@ def _descriptions(analysis: Analysis) -> Iterator[Finding]:
         yield Finding(IN_METRE, METRE, metre, 1.0, SCORE, f"The time signature is {metre}.", bar)
     if analysis.tempo["stated"]:
         crotchets = analysis.tempo["bpm"]
-        beats = crotchets / _beat(next(iter(analysis.metres), "4/4"))
+        beats = crotchets / Metre(*map(int, next(iter(analysis.metres), "4/4").split("/"))).beat
         yield tempo_finding(beats, 0.8, SCORE, f"The score gives {crotchets} crotchets a minute.")
     key, first = analysis.key, min((bars[0] for bars in analysis.features.values()), default=1)
     basis = "the notes" if key["signature"] is None else "the notes and the signature"
     for relation in IN_KEY, TEACHES:
         yield Finding(relation, KEY, key["name"], key["confidence"], SCORE, f"Estimated from {basis}.", first)
-
-
-def _beat(metre: str) -> float:
-    """In crotchets. Compound time is counted in dotted notes."""
-    parsed = Metre(*map(int, metre.split("/")))
-    return 4 / parsed.unit * (3 if parsed.compound else 1)
 
 
 def _skills(analysis: Analysis, staves: int) -> Iterator[Finding]:
