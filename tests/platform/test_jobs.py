@@ -14,7 +14,7 @@ from studypath.platform.identity import Identity
 from studypath.platform.jobs import Jobs, queue
 from studypath.platform.jobs.kinds import KINDS
 from studypath.store import Store
-from tests.platform.work import HELD
+from tests.platform.work import HELD, awaited
 
 TESS, THEO = Identity("teacher", "tess", 1), Identity("teacher", "theo", 2)
 
@@ -50,7 +50,7 @@ def test_a_job_runs_apart_at_low_priority_and_only_for_its_owner_to_see(store, g
     with pytest.raises(NotFound):
         jobs.cancel(job.number, THEO)
     go.touch()
-    done = jobs.wait(job.number)
+    done = awaited(jobs, job.number)
     assert (done.state, done.progress, done.error) == ("done", 1, None)
     assert done.result["niceness"] >= min(os.nice(0) + 10, 19)
     assert jobs.all(who=TESS) == jobs.all(who=Identity("admin", "key", key=1), kind="held") == [done]
@@ -73,7 +73,7 @@ def test_two_servers_run_one_lane_in_order_and_errors_are_kept(plain_store, go):
     other.tend()
     assert [job.state for job in other.active()] == ["running", "queued"]
     go.touch()
-    second, first = other.wait(second.number), one.get(first.number)
+    second, first = awaited(other, second.number), one.get(first.number)
     assert first.finished <= second.started
     assert (first.state, first.error) == ("failed", "The table is empty.")
     assert "KeyError" in second.error
@@ -90,7 +90,7 @@ def test_a_job_that_is_cancelled_or_dies_changes_nothing(plain_store, go, state)
         jobs.cancel(job.number)
     else:
         os.kill(process, signal.SIGKILL)
-    ended = Jobs(plain_store).wait(job.number)
+    ended = awaited(Jobs(plain_store), job.number)
     assert (ended.state, ended.error) == (state, queue.DIED if state == "failed" else None)
     assert plain_store.head().revision == 0
 
@@ -98,6 +98,6 @@ def test_a_job_that_is_cancelled_or_dies_changes_nothing(plain_store, go, state)
 def test_a_process_that_cannot_start_fails_its_job(plain_store, monkeypatch):
     monkeypatch.setattr(queue, "WORKER", "studypath.missing")
     jobs = Jobs(plain_store)
-    assert jobs.wait(jobs.submit("build").number).error == queue.NEVER_STARTED
+    assert awaited(jobs, jobs.submit("build").number).error == queue.NEVER_STARTED
     with pytest.raises(StudypathError, match="kind of job"):
         jobs.submit("dance")

@@ -9,7 +9,7 @@ from studypath.data.records import Event, Member
 from studypath.platform.experiments.design import Arm
 from studypath.platform.experiments.impressions import ImpressionBuffer
 from studypath.platform.experiments.running import Running
-from studypath.platform.learning.viewing import Viewing, add_viewing, viewings
+from studypath.platform.learning.viewing import Viewing, add_viewing, viewing_of
 from studypath.store.expiry import DAY
 from tests.schools import CATALOGUE, ids, lessons, taking, videos, write_tables
 
@@ -90,7 +90,7 @@ def test_expired_data_goes_and_does_not_come_back(tmp_path, database_url):
         retention.set(**dict.fromkeys(retention.get().to_dict(), 30))
         once = dict.fromkeys(("conversations", "impressions", "jobs", "audit", "learners"), 1)
         assert retention.apply() == {"events": 2, **once}
-        assert [viewing.resource for viewing in viewings(store, "ann")] == ["v1"]
+        assert [bool(viewing_of(store, "ann", resource).spans) for resource in ("v0", "v1")] == [False, True]
         assert school.ingest(tables).accepted == 0
         assert not school.record("ann", "v0", time=old)
         assert store.snapshot().tables.events["learner"].to_list() == ["held", "ann", "ann", "left", "back", "back"]

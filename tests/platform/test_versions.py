@@ -11,6 +11,7 @@ from studypath.platform.experiments import Arm
 from studypath.platform.jobs import Jobs
 from studypath.platform.jobs.rebuild import rebuild, update
 from studypath.progress import silent
+from tests.platform.work import awaited
 
 
 def listed(school):
@@ -67,7 +68,7 @@ def test_a_rebuild_repeats_the_options_of_the_model_in_use(school):
 def test_an_update_is_a_job_too(school):
     school.record("ann", "chess1")
     jobs = Jobs(school._store)
-    job = jobs.wait(jobs.submit("update").number)
+    job = awaited(jobs, jobs.submit("update").number)
     assert (job.state, job.result["new_events"]) == ("done", 1)
 
 

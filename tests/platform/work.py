@@ -24,6 +24,14 @@ def held(store, progress, until, fault=None):
     return {"niceness": os.nice(0)}
 
 
+def awaited(jobs, number):
+    """The job once it has ended. It is tended meanwhile, as a server would."""
+    while (job := jobs.get(number)).active:
+        jobs.tend()
+        time.sleep(0.1)
+    return job
+
+
 if __name__ == "__main__":
     from studypath.platform.jobs import queue, worker
 

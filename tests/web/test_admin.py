@@ -12,6 +12,7 @@ from studypath import Workspace
 from studypath.data.records import Resource
 from studypath.web.admin.models import start_due
 from studypath.web.jobs import jobs_of
+from tests.platform.work import awaited
 from tests.schools import write_tables
 from tests.web.school import ANN, AWKWARD, MARKUP, Web
 
@@ -186,7 +187,7 @@ def test_no_request_fails_while_a_build_swaps_the_model_and_it_is_rolled_back(we
     with ThreadPoolExecutor(2) as pool:
         hammers = pool.map(hammer, range(2))
         try:
-            job = jobs_of(web.site).wait(admin.post(f"{A}/builds", json={"effort": "normal"}).json()["number"])
+            job = awaited(jobs_of(web.site), admin.post(f"{A}/builds", json={"effort": "normal"}).json()["number"])
             assert (job.state, job.result["version"]) == ("done", 3)
             swapped.wait(30)
             for version in 2, 3, 2:
@@ -213,5 +214,5 @@ def test_an_update_can_be_started_and_has_a_schedule_of_its_own(admin, web):
         page = admin.get("/admin/models").text
         assert "Every hour, at 20 past" in page and f"/jobs/{scheduled.number}/progress" in page
         assert jobs.cancel(scheduled.number).kind == "update"
-    job = jobs.wait(admin.post(f"{A}/updates").json()["number"])
+    job = awaited(jobs, admin.post(f"{A}/updates").json()["number"])
     assert (job.state, job.result["version"], job.result["new_events"]) == ("done", 2, 1)

@@ -4,6 +4,7 @@ import time
 
 from studypath.web.admin.privacy import tend
 from studypath.web.jobs import jobs_of
+from tests.platform.work import awaited
 from tests.web.school import ANN, BOB
 
 API = "/api/v1"
@@ -48,7 +49,7 @@ def test_the_server_deletes_what_has_expired_each_night(web):
     assert web.client("admin").patch(f"{API}/admin/retention", json={"events": 30}).json()["events"] == 30
     tend(web.site, time.time() + 86_401)
     (job,) = jobs_of(web.site).all()
-    assert jobs_of(web.site).wait(job.number).result["events"] > 100
+    assert awaited(jobs_of(web.site), job.number).result["events"] > 100
     assert web.site.store.activity(ANN).events == []
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from studypath.data.records import LEARNER_ROLE
 from studypath.errors import StudypathError
+from studypath.platform.bounds import is_row_number
 from studypath.platform.errors import NotFound
 from studypath.platform.identity import Identity, Role, as_role
 from studypath.platform.secrets import digest, new_token
@@ -113,10 +114,6 @@ class Keys:
     def identify(self, secret: str) -> Identity | None:
         with self._database.connection() as connection:
             return _identity(connection, connection.rows(_BY_KEY, (digest(secret),)))
-
-
-def is_row_number(number: int) -> bool:
-    return 0 < number < 2**63
 
 
 def courses_of(connection: Connection, account: int) -> frozenset[str]:

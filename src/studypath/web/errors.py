@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from studypath.errors import NoResources, StudypathError, Unavailable
 from studypath.platform.errors import Conflict, Forbidden, NotFound, NotSignedIn, TooMany
 from studypath.web.access import caller_of
-from studypath.web.rendering import is_partial, redirect, render
+from studypath.web.rendering import is_partial, path_of, redirect, render
 from studypath.web.routing import API
 
 _STATUS = {NotSignedIn: 401, Forbidden: 403, NotFound: 404, Conflict: 409, TooMany: 429}
@@ -31,7 +31,7 @@ def headers_of(error: StudypathError) -> dict[str, str]:
 
 def refusal(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
     message = message.encode(errors="replace").decode()
-    path = _own_path(request)
+    path = path_of(request)
     response: Response
     if path.startswith(API):
         response = JSONResponse({"error": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
@@ -60,14 +60,10 @@ async def unavailable(request: Request, error: Unavailable) -> Response:
 
 async def _nothing_yet(request: Request, error: NoResources) -> Response:
     """Only those who run the server can act on the command that the error names."""
-    who, is_page = caller_of(request), not _own_path(request).startswith(API)
+    who, is_page = caller_of(request), not path_of(request).startswith(API)
     if is_page and request.method == "GET" and not is_partial(request):
         return render(request, "nothing_yet.html")
     return refusal(request, 400, str(error) if who and who.acts_for_all else "No courses have been added here yet.")
-
-
-def _own_path(request: Request) -> str:
-    return request.url.path.removeprefix(request.scope.get("root_path", ""))
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:

@@ -9,9 +9,8 @@ from fastapi import Request, Response
 
 from studypath.platform.jobs import Job, Jobs
 from studypath.web.access import Access, Caller, Here
-from studypath.web.pages.account import own_path
 from studypath.web.paging import Paged, Paging
-from studypath.web.rendering import is_partial, redirect, render
+from studypath.web.rendering import is_partial, own_path, redirect, render
 from studypath.web.routing import Router
 from studypath.web.site import Site
 

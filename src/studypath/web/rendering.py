@@ -35,6 +35,16 @@ def full_url(request: Request, path: str, /, **query: Any) -> str:
     return origin + url(request, path, **query).removeprefix(request.scope.get("root_path", ""))
 
 
+def own_path(path: str) -> str:
+    """Browsers take `//host` and `/\\host` for another site, and skip control characters as they read."""
+    return path if path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable() else "/"
+
+
+def path_of(request: Request) -> str:
+    """Without the prefix of a proxy or a launch."""
+    return request.url.path.removeprefix(request.scope.get("root_path", ""))
+
+
 def is_partial(request: Request) -> bool:
     """Whether htmx asks for a piece of a page."""
     return request.headers.get("hx-request-type") == "partial"
@@ -47,7 +57,7 @@ def render(request: Request, template: str, /, status: int = 200, **context: Any
         "request": request,
         "caller": who,
         "menu": menu(who),
-        "here": request.url.path.removeprefix(request.scope.get("root_path", "")),
+        "here": path_of(request),
         "url": partial(url, request),
         "csrf_token": token,
         "csrf_field": Markup('<input type="hidden" name="{}" value="{}">').format(CSRF_FIELD, token),

@@ -16,6 +16,7 @@ from studypath.progress import silent
 from studypath.store import aliases
 from studypath.store.transaction import write_transaction
 from tests.ingest.exports.builders import activity, moodle, packed
+from tests.platform.work import awaited
 from tests.web.school import ANN, BOB
 
 NOTES = "# Plate tectonics\n\nA subduction zone is where one plate sinks under another."
@@ -172,7 +173,7 @@ def test_the_job_reports_to_its_owner_alone_and_the_csv_stays_text(web):
     teacher = web.client("teacher")
     files = [("files", ("../=cmd().csv", f"learner,resource,progress\n{ANN},geology1,{BOB}x\n"))]
     number = teacher.post("/api/v1/teach/uploads?course=geology", files=files).json()["number"]
-    job = Jobs(web.site.store).wait(number)
+    job = awaited(Jobs(web.site.store), number)
     assert (job.state, job.error) == ("done", None)
     text = teacher.get(f"/api/v1/teach/uploads/{number}/rejected.csv").content.decode("utf-8-sig")
     assert list(csv.reader(io.StringIO(text)))[1:] == [["'=cmd().csv", "2", "progress is not a number"]]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from studypath.data.catalogue import Catalogue
+from studypath.data.vocabulary import canonical_kind
 from studypath.platform.audit import AuditLog
 from studypath.platform.errors import no_such_resource
 from studypath.platform.identity import Identity
@@ -43,9 +44,11 @@ def catalogue_of(store: Store, live: LiveModel) -> Catalogue | None:
 def search(catalogue: Catalogue, words: str = "", kind: str = "", visible: bool | None = None) -> list[int]:
     """Resources with these words in their title, after the one that has them as its id."""
     among = np.ones(len(catalogue), bool) if visible is None else catalogue.visible == visible
-    found = matching(catalogue, among, kind, None, None, words := words.strip())
+    if kind:
+        among &= catalogue.of_kinds([canonical_kind(kind)])
+    found = matching(catalogue, among, None, None, None, words := words.strip())
     named = catalogue.index.get(words)
-    if named is not None and named in matching(catalogue, among, kind, None, None, None):
+    if named is not None and among[named]:
         return [named, *(number for number in found if number != named)]
     return found
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from studypath.platform.audit import AuditLog
+from studypath.platform.bounds import is_row_number
 from studypath.platform.errors import Conflict, NotFound
 from studypath.platform.experiments.design import Arm, Experiment, check_design
 from studypath.platform.experiments.impressions import outcomes
@@ -54,7 +55,7 @@ class Experiments:
         return self.get(number)
 
     def get(self, number: int) -> Experiment:
-        if 0 < number < 2**63 and (found := self._where("seq = ?", number)):
+        if is_row_number(number) and (found := self._where("seq = ?", number)):
             return found[0]
         raise NotFound(f"There is no experiment {number}.")
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from studypath.errors import StudypathError
 from studypath.platform.audit import AuditLog
+from studypath.platform.bounds import is_row_number
 from studypath.platform.errors import Conflict, NotFound
 from studypath.platform.identity import Identity
 from studypath.platform.jobs.kinds import KINDS
@@ -51,7 +52,7 @@ class Jobs:
         return self.get(number)
 
     def get(self, number: int, who: Identity | None = None) -> Job:
-        if 0 < number < 2**63 and (found := self._records.where(f"seq = ? AND {_reached_by(who)}", number)):
+        if is_row_number(number) and (found := self._records.where(f"seq = ? AND {_reached_by(who)}", number)):
             return found[0]
         raise NotFound(f"There is no job {number}.")
 
@@ -74,12 +75,6 @@ class Jobs:
             self._records.end(number, "queued", "cancelled")
         self._audit.add(who, "job.cancel", job.kind, job=number)
         return self.get(number)
-
-    def wait(self, number: int) -> Job:
-        while (job := self.get(number)).active:
-            self.tend()
-            time.sleep(0.1)
-        return job
 
     def tend(self) -> None:
         """In each lane that no process holds, close the job that died there and start the next."""

@@ -8,7 +8,7 @@ from studypath.data.withholding import public_description
 from studypath.platform.learning.contents import Contents, Form, by_page
 from studypath.platform.learning.dismissals import dismissed
 from studypath.platform.learning.outlook import Listing, Outlook, Topic, known, surest_first
-from studypath.platform.learning.viewing import viewings
+from studypath.platform.learning.viewing import viewing_of
 
 _MOST_CONCEPTS = 40
 
@@ -68,7 +68,7 @@ def lesson_of(outlook: Outlook, id: str) -> Lesson:
     wholes.sort(key=lambda whole: len(catalogue.wholes.row(whole)))
     row = _parts(outlook, wholes[0]) if wholes else []
     before, after = (row[: row.index(number)], row[row.index(number) + 1 :]) if number in row else ([], [])
-    viewed = viewings(store, standing.learner, id) if standing.learner and outlook.progress[number] else []
+    viewed = viewing_of(store, standing.learner, id) if standing.learner and outlook.progress[number] else None
     timed = any(segment.start is not None for segment in contents.passages) and contents.form != "score"
     return Lesson(
         **vars(outlook.listing(number)),
@@ -89,7 +89,7 @@ def lesson_of(outlook: Outlook, id: str) -> Lesson:
         parts=[outlook.listing(part) for part in _parts(outlook, number)],
         previous=outlook.listing(before[-1]) if before else None,
         next=outlook.listing(after[0]) if after else None,
-        position=viewed[0].position if viewed else 0,
+        position=viewed.position if viewed else 0,
         dismissed=id in dismissed(standing),
     )
 

@@ -9,6 +9,7 @@ from studypath.data.rollup import FINISHED
 from studypath.engine.standing import Standing
 from studypath.store import Store
 from studypath.store.aliases import LEARNER_NUMBER
+from studypath.store.database import Connection
 from studypath.store.transaction import write_transaction
 
 _MOST_SPANS = 500
@@ -16,8 +17,8 @@ _STEP = 0.05
 """Progress becomes an event each time that it gains this much."""
 
 _SELECT = f"""
-    SELECT resources.id, spans, viewings.position FROM viewings JOIN resources ON resources.seq = viewings.resource
-    WHERE learner = {LEARNER_NUMBER}
+    SELECT spans, viewings.position FROM viewings JOIN resources ON resources.seq = viewings.resource
+    WHERE learner = {LEARNER_NUMBER} AND resources.id = ?
 """
 _SAVE = """
     INSERT INTO viewings VALUES (?, ?, ?, ?, ?)
@@ -38,19 +39,16 @@ class Viewing:
         return min(round(sum(end - start for start, end in self.spans), 4), 1.0)
 
 
-def viewings(store: Store, learner: str, resource: str | None = None) -> list[Viewing]:
-    condition, values = ("", [learner]) if resource is None else ("AND resources.id = ?", [learner, resource])
+def viewing_of(store: Store, learner: str, resource: str) -> Viewing:
     with store.database.connection() as connection:
-        rows = connection.rows(f"{_SELECT} {condition} ORDER BY viewings.seq", values)
-    return [Viewing(id, _spans(spans), position) for id, spans, position in rows]
+        return _stored(connection, learner, resource)
 
 
 def add_viewing(store: Store, learner: str, more: Viewing) -> Viewing:
     """All that the learner has now seen of that resource, on any visit."""
     with write_transaction(store.database) as transaction:
         connection = transaction.connection
-        before = connection.rows(f"{_SELECT} AND resources.id = ?", (learner, more.resource))
-        spans = joined([*more.spans, *(_spans(before[0][1]) if before else ())])
+        spans = joined([*more.spans, *_stored(connection, learner, more.resource).spans])
         spans = sorted(sorted(spans, key=lambda span: span[0] - span[1])[:_MOST_SPANS])
         owner = transaction.numbers("learners", [learner])[learner]
         resource = transaction.numbers("resources", [more.resource])[more.resource]
@@ -68,5 +66,6 @@ def progress_event(standing: Standing, learner: str, viewing: Viewing) -> Event 
     return Event(learner, viewing.resource, standing.now, "watch" if kind in ("video", "audio") else "view", seen)
 
 
-def _spans(stored: str) -> list[Span]:
-    return [(start, end) for start, end in json.loads(stored)]
+def _stored(connection: Connection, learner: str, resource: str) -> Viewing:
+    spans, position = next(iter(connection.rows(_SELECT, (learner, resource))), ("[]", 0))
+    return Viewing(resource, [(start, end) for start, end in json.loads(spans)], position)

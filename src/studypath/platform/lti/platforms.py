@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from studypath.platform.credentials import is_row_number
+from studypath.platform.bounds import is_row_number
 from studypath.platform.errors import Conflict, Forbidden, NotFound
 from studypath.platform.lti.addresses import Address, Origin, origin_of
 from studypath.platform.lti.shapes import Shape, Text

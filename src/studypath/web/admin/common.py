@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from fastapi import Form, Query, Request, Response
 from markupsafe import Markup
 
+from studypath.platform.bounds import NO_NUL
 from studypath.web.paging import Paged, Window
 from studypath.web.rendering import is_partial, render, templates, url
 
 SECTION = "Administration"
-NO_NUL = r"^[^\x00]*$"
 
 Text = Annotated[str, Form(pattern=NO_NUL)]
 Filter = Annotated[str, Query(max_length=512, pattern=NO_NUL)]

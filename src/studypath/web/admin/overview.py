@@ -7,8 +7,9 @@ from fastapi import Query, Request, Response
 from studypath.platform.administration.audit_export import MOST_ROWS, as_csv
 from studypath.platform.administration.overview import Overview, overview
 from studypath.platform.audit import AuditEntry
+from studypath.platform.bounds import NO_NUL
 from studypath.web.access import Access, Here
-from studypath.web.admin.common import NO_NUL, SECTION, show, turning
+from studypath.web.admin.common import SECTION, show, turning
 from studypath.web.paging import Paged, Paging
 from studypath.web.routing import Router
 

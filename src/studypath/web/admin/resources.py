@@ -11,12 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from studypath.errors import StudypathError
 from studypath.platform.administration import catalogue
 from studypath.platform.administration.catalogue import StoredResource
+from studypath.platform.bounds import NO_NUL
 from studypath.platform.resources import ResourceSummary, summary
 from studypath.web.access import Access, Caller, Here
-from studypath.web.admin.common import NO_NUL, SECTION, Filter, Text, show, turning
-from studypath.web.pages.account import own_path
+from studypath.web.admin.common import SECTION, Filter, Text, show, turning
 from studypath.web.paging import Paged, Paging
-from studypath.web.rendering import redirect
+from studypath.web.rendering import own_path, redirect
 from studypath.web.routing import Router
 
 pages, api = Router(), Router(api=SECTION)

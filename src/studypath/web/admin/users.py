@@ -103,7 +103,7 @@ def user_page(request: Request, site: Here, who: Caller, number: int, find: Filt
     user, titles, offered = get_user(site, who, number), {}, []
     if user.role == "teacher" and (listed := catalogue.catalogue_of(site.store, site.live)):
         own = user.courses + user.listed_courses
-        found = (listed.ids[course] for course in catalogue.search(listed, find) if listed.courses[course])
+        found = (listed.ids[course] for course in catalogue.search(listed, find, "course"))
         offered = [course for course in found if course not in own][:_COURSES_OFFERED]
         titles = {course: listed.name(listed.index[course]) for course in own + offered if course in listed.index}
     return show(request, "user", user=user, titles=titles, offered=offered, find=find)

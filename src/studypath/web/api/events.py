@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
 
 from studypath.data.records import Event
 from studypath.errors import StudypathError
+from studypath.platform.bounds import NO_NUL
 from studypath.platform.events import record_as
 from studypath.platform.secrets import digest
 from studypath.serving.arguments import as_event
@@ -21,7 +22,6 @@ api = Router(api="Events")
 LARGEST_BATCH = 10_000
 
 _Id = Annotated[str, Field(max_length=512)] | StrictInt | None
-_NO_NUL = r"^[^\x00]*$"
 
 
 class EventIn(BaseModel):
@@ -29,11 +29,11 @@ class EventIn(BaseModel):
 
     learner: _Id = Field(None, description="By default the `learner` of the query, or else your own id.")
     resource: _Id = Field(None, description="Left out for a search.")
-    action: str | None = Field(None, max_length=64, pattern=_NO_NUL, description="view, watch, enrol, complete, …")
+    action: str | None = Field(None, max_length=64, pattern=NO_NUL, description="view, watch, enrol, complete, …")
     progress: float | None = Field(None, ge=0, le=1)
     score: float | None = None
     time: StrictFloat | datetime | None = Field(None, description="Seconds since 1970, or ISO 8601. By default, now.")
-    query: str | None = Field(None, max_length=2000, pattern=_NO_NUL, description="What was searched for.")
+    query: str | None = Field(None, max_length=2000, pattern=NO_NUL, description="What was searched for.")
     id: _Id = Field(None, description="An event whose id is already stored counts as a duplicate.")
 
 

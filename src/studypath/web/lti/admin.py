@@ -182,7 +182,10 @@ def join_on_page(
 def _save(request: Request, site: Here, who: Caller, number: int | None, filled: Filled) -> Response:
     try:
         given = parsed(Registration, filled.values(), "The form")
-        _ = add_platform(site, who, given) if number is None else change_platform(site, who, number, given)
+        if number is None:
+            add_platform(site, who, given)
+        else:
+            change_platform(site, who, number, given)
     except StudypathError as error:
         return _platform_page(request, site, number, filled=filled, error=error)
     return redirect(request, "/admin/lti")

@@ -15,8 +15,7 @@ from studypath.platform.lti.sessions import Session, Sessions
 from studypath.web.access import Access, Here
 from studypath.web.jobs import repeating
 from studypath.web.lti.launching import leaving, tool_of
-from studypath.web.pages.account import own_path
-from studypath.web.rendering import render, url
+from studypath.web.rendering import own_path, render, url
 from studypath.web.routing import Router
 
 pages = Router()

@@ -9,7 +9,7 @@ from studypath.platform.secrets import SHORTEST_PASSWORD
 from studypath.web.access import Access, Caller, Here, caller_of
 from studypath.web.errors import headers_of, status_of
 from studypath.web.navigation import menu
-from studypath.web.rendering import redirect, render
+from studypath.web.rendering import own_path, redirect, render
 from studypath.web.routing import Router
 from studypath.web.sessions import address_of, end_session, start_session
 
@@ -97,8 +97,3 @@ def _confirmed(password: str, again: str) -> str:
     if password != again:
         raise StudypathError("The two new passwords are not the same.")
     return password
-
-
-def own_path(path: str) -> str:
-    """Browsers take `//host` and `/\\host` for another site, and skip control characters as they read."""
-    return path if path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable() else "/"

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from fastapi import Form, Query, Response
 from pydantic import BaseModel, Field
 
+from studypath.platform.bounds import NO_NUL
 from studypath.platform.teaching import concepts
 from studypath.platform.teaching.concepts import ConceptLinks, CourseConcept, CourseGraph
 from studypath.platform.teaching.editing import Action, Correction, Relation, correct
@@ -19,7 +20,7 @@ from studypath.web.teacher.desk import AtDesk, Words, atlases
 pages, api = Router(), Router(api="Course graph")
 
 _Id = Annotated[str, Query(min_length=1)]
-_Name = Annotated[str, Field(max_length=600, pattern=r"^[^\x00]*$")]
+_Name = Annotated[str, Field(max_length=600, pattern=NO_NUL)]
 _ON_A_PAGE = 20
 
 
