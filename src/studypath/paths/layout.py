@@ -1,6 +1,6 @@
 """A curriculum laid out for walking from one node to the next. It is the same for every learner, and made once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -40,6 +40,11 @@ class Lists:
     def filled(self) -> memoryview:
         """Whether each owner has any."""
         return (np.diff(self._starts) > 0).data
+
+    def having(self, test: Callable[..., Flags]) -> memoryview:
+        """Whether each owner has a fact that passes a test of the whole columns."""
+        passing = np.flatnonzero(test(*map(np.asarray, self._columns)))
+        return (np.diff(passing.searchsorted(self._starts)) > 0).data
 
     def rows(self, owner: int) -> Iterator[tuple[Any, ...]]:
         own = slice(self._starts[owner], self._starts[owner + 1])
@@ -86,6 +91,22 @@ class Layout:
     @cached_property
     def is_practice(self) -> Flags:
         return self._for_nodes(self.catalogue.of_kinds(TASK_KINDS + CHECK_KINDS))
+
+    @cached_property
+    def has_groups(self) -> memoryview:
+        """Of prerequisites."""
+        return self.prerequisites.having(lambda _, group, __: group >= 0)
+
+    @cached_property
+    def has_guesses(self) -> memoryview:
+        """Among its prerequisites."""
+        return self.prerequisites.having(lambda _, __, inferred: inferred)
+
+    @cached_property
+    def needs_sifting(self) -> memoryview:
+        """For each concept, whether a teacher is inferred, an exercise or a whole, or has prerequisites."""
+        special = self.is_practice | self.is_whole | np.asarray(self.prerequisites.filled)[: len(self.is_whole)]
+        return self.teachers.having(lambda resource, _, strength: special[resource] | (strength < 2))
 
     @cached_property
     def is_timed(self) -> Flags:

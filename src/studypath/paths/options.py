@@ -92,6 +92,8 @@ class Options:
         """Those that are all needed, and the groups of which one each is."""
         if self.is_firm(node):
             return [one for one in self.ancestors(node) if one in self.lacking] if self.lacking else [], ()
+        if with_inferred and not self.layout.has_groups[node]:
+            return self.layout.prerequisites[node], ()
         needed: list[int] = []
         groups: dict[int, list[int]] = {}
         for source, group, inferred in self.layout.prerequisites.rows(node):
@@ -126,14 +128,18 @@ class Options:
     def teachers(self, concept: int) -> list[int]:
         """The options for a concept. Each rule yields where it would leave none."""
         if (known := self._teachers.get(concept)) is None:
-            visible = self.visible
-            rows = [row for row in self.layout.teachers.rows(concept) if visible[row[0]]]
-            if len(rows) > 1:
-                rows = self._fittest(concept, rows)
-            known = self._teachers[concept] = [row[0] for row in rows]
-            if clips := self.layout.clips:
-                known += [self._number(Clip(resource, *clips[row])) for resource, row, _ in rows if row in clips]
+            known = self._teachers[concept] = self._sifted(concept)
         return known
+
+    def _sifted(self, concept: int) -> list[int]:
+        layout, visible, clips = self.layout, self.visible, self.layout.clips
+        if not (clips or layout.needs_sifting[concept]):
+            return [one for one in layout.teachers[concept] if visible[one]]
+        rows = [row for row in layout.teachers.rows(concept) if visible[row[0]]]
+        if len(rows) > 1:
+            rows = self._fittest(concept, rows)
+        clipped = [self._number(Clip(resource, *clips[row])) for resource, row, _ in rows if row in clips]
+        return [row[0] for row in rows] + clipped
 
     def _fittest(self, concept: int, rows: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
         practice, whole, needy = self._practice, self._whole, self.needy

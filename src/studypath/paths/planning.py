@@ -92,7 +92,9 @@ def _reason(selection: Selection, node: int, option: int, above: dict[int, int |
     elif node in above or node not in selection.prerequisites.get(cause, ()):
         text = f"{subject} is part of “{name_of(standing, cause)}”."
     else:
-        guessed = any(source == node and inferred for source, _, inferred in layout.prerequisites.rows(cause))
+        guessed = layout.has_guesses[cause] and any(
+            source == node and inferred for source, _, inferred in layout.prerequisites.rows(cause)
+        )
         text = f"{subject} is {'probably ' * guessed}needed for “{name_of(standing, cause)}”."
     only_practised = is_concept and layout.is_practice[selection.options.resource(option)]
     return f"{text} Only an exercise covers it." if only_practised else text
