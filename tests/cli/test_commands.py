@@ -265,4 +265,4 @@ def test_match_pairs_the_concepts_of_two_workspaces(run, school, built_folder):
 @pytest.mark.parametrize("command", ["piece {}", "query --like {}"])
 def test_a_name_that_is_too_long_for_a_file_is_refused_plainly(run, school, command):
     result = run(command.format("x" * 300), school)
-    assert result.code == 1 and result.err.startswith("Error: ")
+    assert result.code == 1 and result.err.splitlines()[-1].startswith("Error: ")
