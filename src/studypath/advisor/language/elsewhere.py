@@ -1,4 +1,4 @@
-"""Telling a remark on something else, such as "my back hurts", from a reply that merely has a strange word."""
+"""Telling a remark on something else, such as "I lost my keys", from a reply that merely has a strange word."""
 
 import re
 from functools import cache
@@ -18,7 +18,7 @@ _STUDY = re.compile(
     r"|[学课教懂讲]|视频|兴趣|了解|入门|推荐|复习|卡在|什么是|是什么|有没有|来点",
     re.IGNORECASE,
 )
-_ABOUT_A_THING = re.compile(r"[\W\s]*(?:the|my|our|his|her|their|he|she|they|there)\b", re.IGNORECASE)
+_ABOUT_A_THING = re.compile(r"\W*(?:the|my|our|his|her|their|he|she|they|there)\b", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:an?|the|my|our|your|his|her|this|that|these|those|some|new|to|for)\s+$", re.IGNORECASE)
 _NOUNS, _VERBS = "NULWVns", "vGD"
 """Parts of speech, as in `graph.concepts.lexicon` or as the first letters of the tags of rjieba."""
