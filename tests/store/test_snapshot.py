@@ -29,7 +29,7 @@ def test_the_latest_learners_leave_out_those_who_have_opted_out(store):
     store.record(OLD)
     store.add_statements([Statement("bob", OPTS_OUT, "", 0.0)])
     assert store.latest(0).now.events.rows() == stored_events(store) == [OLD[0], OLD[2]]
-    assert store.snapshot(everyone=True).tables.events.rows() == OLD
+    assert store.everyone().events.rows() == [row[:-1] for row in OLD]
 
 
 def test_an_event_lies_above_an_earlier_mark_after_the_last_ones_were_deleted(store):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from studypath.data.arrays import Flags, Floats, Ints
+from studypath.data.arrays import Flags, Floats, Ints, in_parallel
 from studypath.data.catalogue import Catalogue
 from studypath.data.collector import collector_paused
 from studypath.data.feedback import ON_ROSTER, Logged, interpret, top_rating
@@ -50,7 +50,7 @@ class Activity:
             log.learners.setdefault(statement.learner, len(log.learners))
         if top is None:
             top, catalogue = top_rating(log.ratings()), with_habits(catalogue, log.as_arrived())
-        histories = Histories.joined(_histories(catalogue, top, *part) for part in log.by_learners())
+        histories = Histories.joined(in_parallel(lambda part: _histories(catalogue, top, *part), log.by_learners()))
         learners = list(log.learners)
         rows = {row: _said(said[name], catalogue) for row, name in enumerate(learners) if name in said}
         histories, staff = replace(histories, statements=rows), set(tables.staff())

@@ -17,7 +17,7 @@ def all_lists(store: Store, live: LiveModel, query: Query, now: float, progress:
     if store.head().model is None:
         raise StudypathError("No model has been built yet. Run `studypath build`, after `studypath ingest`.")
     progress("Reading the workspace", 0)
-    tables = store.snapshot(everyone=True, lean=True).tables
+    tables = store.everyone()
     recommender = live.current().recommender
     activity = Activity.from_tables(tables, recommender.catalogue, recommender.top_rating)
     del tables

@@ -91,8 +91,7 @@ def overlaid(store: Store, recommender: Recommender, revision: int, thorough: bo
 def _stand_in(store: Store) -> Recommender:
     from studypath.engine.training import train
 
-    tables = store.snapshot(lean=True).tables
-    return train(Dataset.from_tables(replace(tables, events=tables.events.tail(STAND_IN_EVENTS))), "popularity")
+    return train(Dataset.from_tables(store.snapshot(lean=True, most_events=STAND_IN_EVENTS).tables), "popularity")
 
 
 class LiveModel:

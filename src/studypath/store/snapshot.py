@@ -20,6 +20,7 @@ NUMBERS_PER_READ = 10_000
 
 _JOINED_TO_OTHERS = "SELECT seq FROM resources WHERE id IN (SELECT id FROM resource_aliases)"
 _OPTED_OUT = f"SELECT learner FROM statements WHERE stance = '{OPTS_OUT}'"
+_OLDEST_OF_LAST = "SELECT seq FROM events ORDER BY seq DESC LIMIT 1 OFFSET ?"
 _ACTIVE = "SELECT DISTINCT learner + 0 FROM events WHERE seq > ?"
 """The sum keeps the planner from reading the learners' whole index."""
 _NUMBER, _TEXT = pl.Int64(), pl.String()
@@ -47,24 +48,35 @@ class _Ids:
         return self._ids.gather(self._positions.gather(numbers))
 
 
-def read_tables(connection: Connection, *, everyone: bool, lean: bool) -> Tables:
+def read_tables(connection: Connection, *, lean: bool, most_events: int | None) -> Tables:
     resources = _read(connection, "resources", {"seq": _NUMBER, "place": _NUMBER, **SCHEMAS["resources"]})
     ids = {name: _Ids(resources if name == "resource" else _read(connection, f"{name}s", _IDS)) for name in _NAMED}
     joined = [seq for (seq,) in connection.rows(_JOINED_TO_OTHERS)]
-    tables = Tables(
+    tables = replace(
+        _without_events(connection, ids),
         resources=resources.filter(~pl.col("seq").is_in(joined))
         .sort("place", "seq", nulls_last=True)
         .drop("seq", "place"),
         concepts=_read(connection, "concepts", SCHEMAS["concepts"]),
         links=_read(connection, "links", SCHEMAS["links"]),
-        members=_named(_read(connection, "members", _MEMBERS), ids),
         segments=_named(_read(connection, "segments", {**SEGMENTS, "resource": _NUMBER}), ids),
         traits=_named(_read(connection, "traits", {**TRAITS, "resource": _NUMBER}), ids),
-        statements=pl.DataFrame(statements.read_all(connection), STATEMENTS, orient="row"),
     )
-    left_out = [] if everyone else [learner for (learner,) in connection.rows(_OPTED_OUT)]
-    events = _all_events(connection, ids, left_out, lean)
-    return replace(tables if everyone else tables.without_opted_out(), events=events)
+    left_out = [learner for (learner,) in connection.rows(_OPTED_OUT)]
+    oldest = connection.rows(_OLDEST_OF_LAST, (most_events - 1,)) if most_events else []
+    events = _all_events(connection, ids, left_out, lean, oldest[0][0] if oldest else None)
+    return replace(tables.without_opted_out(), events=events)
+
+
+def read_everyone(connection: Connection) -> Tables:
+    ids = {name: _Ids(_read(connection, f"{name}s", _IDS)) for name in _NAMED}
+    return replace(_without_events(connection, ids), events=_all_events(connection, ids, [], lean=True))
+
+
+def _without_events(connection: Connection, ids: Mapping[str, _Ids]) -> Tables:
+    """Members and statements."""
+    said = pl.DataFrame(statements.read_all(connection), STATEMENTS, orient="row")
+    return Tables(members=_named(_read(connection, "members", _MEMBERS), ids), statements=said)
 
 
 def read_latest(connection: Connection, after: int) -> tuple[Tables, Tables]:
@@ -103,12 +115,14 @@ def _named(rows: pl.DataFrame, ids: Mapping[str, _Ids]) -> pl.DataFrame:
     return rows.with_columns(**{name: ids[name].of(rows[name]) for name in ids if name in rows})
 
 
-def _all_events(connection: Connection, ids: Mapping[str, _Ids], left_out: list[int], lean: bool) -> pl.DataFrame:
+def _all_events(
+    connection: Connection, ids: Mapping[str, _Ids], left_out: list[int], lean: bool, first: int | None = None
+) -> pl.DataFrame:
     columns = [name for name in SCHEMAS["events"] if not (lean and name == "id")]
     if lean:
         ids = {name: one.enumerated() for name, one in ids.items()}
     parts, nulls = [], dict[str, pl.Series]()
-    for where in _ranges(connection, "events"):
+    for where in _ranges(connection, "events", first):
         part = read_events(connection, where, [name for name in columns if name in ("query", "id")])
         part = _named(part.remove(pl.col("learner").is_in(left_out)), ids).select(columns)
         part = part.cast({"query": pl.Categorical}) if lean else part
@@ -119,9 +133,9 @@ def _all_events(connection: Connection, ids: Mapping[str, _Ids], left_out: list[
     return pl.concat(parts)
 
 
-def _ranges(connection: Connection, table: str) -> Iterator[str]:
-    """Conditions that cover the table. There is always at least one."""
-    first = connection.value(f"SELECT coalesce(min(seq), 0) FROM {table}")
+def _ranges(connection: Connection, table: str, first: int | None = None) -> Iterator[str]:
+    """Conditions that cover the table, from the row numbered `first`. There is always at least one."""
+    first = first or connection.value(f"SELECT coalesce(min(seq), 0) FROM {table}")
     for start in range(first, connection.next_number(table), ROWS_PER_READ):
         yield f"seq >= {start} AND seq < {start + ROWS_PER_READ}"
 

@@ -124,10 +124,10 @@ class Store:
         with write_transaction(self._database) as transaction:
             catalogue.edit_resource(transaction, id, fields)
 
-    def snapshot(self, *, everyone: bool = False, lean: bool = False) -> Snapshot:
+    def snapshot(self, *, lean: bool = False, most_events: int | None = None) -> Snapshot:
         """Everything as of one moment, in order of arrival. Unlisted resources come after the listed ones.
 
-        Learners who have opted out are left out unless `everyone` is asked for, so nothing learns from them by mistake.
+        Learners who have opted out are left out, so nothing learns from them. `most_events` keeps the last to arrive.
         With `lean`, the events take a third of the memory and serve only to make histories, as in `Dataset` and
         `Activity`: their texts are categorical and they have no `id`.
         """
@@ -135,8 +135,16 @@ class Store:
 
         self.settle()
         with self._database.transaction() as connection:
-            tables = read_tables(connection, everyone=everyone, lean=lean)
+            tables = read_tables(connection, lean=lean, most_events=most_events)
             return Snapshot(tables, connection.value(_REVISION), last_number(connection))
+
+    def everyone(self) -> Tables:
+        """The members, statements and lean events of all learners, even those who have opted out."""
+        from studypath.store.snapshot import read_everyone
+
+        self.settle()
+        with self._database.transaction() as connection:
+            return read_everyone(connection)
 
     def latest(self, after: int) -> Latest:
         """What has been done since the mark `after`, as of one moment. Learners who have opted out are left out."""
