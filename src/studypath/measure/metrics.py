@@ -63,18 +63,19 @@ def diversity(lists: Ints, vectors: Sparse) -> Floats:
     numbers[row, place] = number
     vectors = vectors.take(listed)
     others = vectors.transposed()
-    alike = np.zeros(len(lists))
-    for block in slices(len(listed), _SIMILARITIES_PER_BLOCK // (len(listed) + 1) + 1):
-        own = np.arange(block.start, block.stop)
-        cosines = np.zeros((len(own), len(listed) + 1), np.float32)
-        vectors.take(own).add_product(others, 1, cosines)
-        cosines[own - block.start, own] = 0
-        inside = (number >= block.start) & (number < block.stop)
-        rows, first = row[inside], number[inside] - block.start
-        for second in numbers.T:
-            alike += np.bincount(rows, cosines[first, second[rows]], len(lists))
+    order = np.argsort(number, kind="stable")
+    row, number, alike = row[order], number[order], np.zeros(len(row))
+    height = min(_SIMILARITIES_PER_BLOCK // (len(listed) + 1), len(listed)) + 1
+    cosines = np.zeros((height, len(listed) + 1), np.float32)
+    for block in slices(len(listed), height):
+        inside = slice(*number.searchsorted([block.start, block.stop]))
+        own, second = number[inside, None], numbers[row[inside]]
+        # Only the cells that are read are cleared, or the work would grow with the resources squared.
+        cosines[own - block.start, second] = 0
+        vectors.band(block).add_product(others, 1, cosines)
+        alike[inside] = (cosines[own - block.start, second] * (own != second)).sum(1, dtype=float)
     lengths = np.bincount(row, minlength=len(lists))
-    return np.clip(1 - _ratio(alike, lengths * (lengths - 1)), 0, 1)
+    return np.clip(1 - _ratio(np.bincount(row, alike, len(lists)), lengths * (lengths - 1)), 0, 1)
 
 
 def _ratio(totals: Floats, counts: Ints) -> Floats:
