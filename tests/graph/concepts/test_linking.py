@@ -34,6 +34,12 @@ def test_the_longest_name_wins_and_a_name_beats_an_alias(extract):
     assert [concept for concept, _ in result.mentions] == ["bst", "bs", "t"]
 
 
+def test_of_names_that_overlap_the_earlier_wins_and_leaves_the_rest_to_others(extract):
+    names = "hash table", "table scan cost", "scan", "scan cost model"
+    result = extract("The hash table scan cost grows.", given=[Concept(name, name) for name in names], discover=False)
+    assert [concept for concept, _ in result.mentions] == ["hash table", "scan"]
+
+
 def test_given_concepts_come_first_unchanged_and_are_not_found_again(extract):
     given = [Concept("K_1", "K_1"), Concept("K_2", "hash tables"), Concept("concept:bloom-filter", "Renamed")]
     result = extract("Hash tables, Bloom filters and binary heaps.", given=given)

@@ -26,7 +26,8 @@ class Alias(NamedTuple):
 def find_aliases(tokens: Tokens, given: Spans, phrases: Spans) -> list[Alias]:
     """Chinese has no initials to match, so an acronym stands for the given name or phrase that ends at its bracket."""
     runs = list(zip(phrases.first.tolist(), phrases.stop.tolist(), strict=True))
-    starts = {stop: first for first, stop in runs} | {stop: first for _, first, stop in given.rows()}
+    opens = tokens.tagged("(")
+    starts = {stop: first for spans in (phrases, given) for _, first, stop in spans.take(opens[spans.stop]).rows()}
     found = [
         Alias(name, other)
         for name, other in pairwise(runs)

@@ -65,9 +65,10 @@ class Candidates:
     def signals(self, pairs: Pairs) -> dict[str, Floats | Flags]:
         reading, tokens, spans = self.reading, self.reading.tokens, pairs.spans
         width = len(tokens.tags)
-        whole = np.isin(spans.first * width + spans.stop, self.spans.first * width + self.spans.stop)
+        runs, phrases = spans.first * width + spans.stop, np.sort(self.spans.first * width + self.spans.stop)
+        whole = phrases.searchsorted(runs, "right") > phrases.searchsorted(runs)
         mark = tokens.tagged(",C")
-        foreign = np.bincount(reading.owner, [word in words.FOREIGN for word in tokens.normals], len(reading.length))
+        foreign = np.bincount(reading.owner[tokens.among(words.FOREIGN)], minlength=len(reading.length))
         compound = pairs.total(whole & (spans.stop - spans.first > 1)) > 2
         length = np.clip(np.log(np.maximum(reading.length, 1) / _LONG_WORDS), 0, 2) * ~reading.is_summary
         return {

@@ -19,7 +19,7 @@ from studypath.graph.concepts.reading import Reading
 from studypath.graph.concepts.skills import find_skills, skill_key
 from studypath.graph.concepts.statements import confidences, state, taught
 from studypath.graph.concepts.teaching import Pairs, highest_of
-from studypath.graph.concepts.tokens import Spans
+from studypath.graph.concepts.tokens import Spans, normals_of
 from studypath.graph.corpus import Corpus, Extraction, Mentions, numbered
 from studypath.graph.facts import INFERRED, KEPT, TEACHES, Concept, Fact
 from studypath.progress import Progress, silent
@@ -47,7 +47,8 @@ def extract_concepts(
     reading = Reading(corpus)
     tokens = reading.tokens
     progress("Finding concepts", 0.3)
-    names = Names.of(given)
+    normals = _words_of(given)
+    names = Names.of(given, normals)
     spans = names.find(tokens)
     tags = without_furniture(reading, tags_in_context(reading)) if discover else "." * len(tokens.tags)
     phrases = find_phrases(reading, tags)
@@ -66,9 +67,13 @@ def extract_concepts(
         progress("Finding what each resource teaches", 0.6)
         parts += _concepts(candidates, parts[0], taken), _skills(reading, tags, names, taken)
         sure = [concept for concept in parts[1].concepts if concept.confidence >= KEPT]
-        merges = doubtful_merges([*given, *sure], len(sure)) if sure else []
+        merges = doubtful_merges([*given, *sure], normals + _words_of(sure), len(sure)) if sure else []
     progress("Collecting evidence", 0.8)
     return _joined(reading, parts, merges, numbered(known, TEACHES, corpus.resources, given))
+
+
+def _words_of(concepts: Sequence[Concept]) -> list[tuple[str, ...]]:
+    return normals_of(concept.name.replace("_", " ") for concept in concepts)
 
 
 def _used_as_names(reading: Reading, spans: Spans) -> Spans:
@@ -76,8 +81,8 @@ def _used_as_names(reading: Reading, spans: Spans) -> Spans:
     tokens = reading.tokens
     verb = tokens.tagged("SM")[spans.first - 1] & tokens.tagged("vV")[spans.first]
     stray = (spans.stop - spans.first == 1) & (verb | tokens.tagged("TSMtBIOC")[spans.first])
-    capitals = np.array([tokens.words[first][1:].isupper() for first in spans.first.tolist()], bool)
-    return spans.take(~stray | capitals | (reading.modality[tokens.passage[spans.first]] == TITLE))
+    stray[stray] = [not tokens.words[first][1:].isupper() for first in spans.first[stray].tolist()]
+    return spans.take(~stray | (reading.modality == TITLE)[tokens.passage[spans.first]])
 
 
 def _with_aliases(phrases: Spans, aliases: list[Alias]) -> Spans:
@@ -136,9 +141,11 @@ def _joined(reading: Reading, parts: list[_Found], merges: list[Fact], taught: t
     concepts: list[Concept] = []
     facts: list[Fact] = []
     spans, entries = Spans.of(()), []
+    stated = np.sort(taught[0] << 32 | taught[1])
     for found, pairs, teaching in parts:
         certainty = np.array([concept.confidence for concept in found])
-        settled = np.isin(pairs.resource << 32 | pairs.concept + len(concepts), taught[0] << 32 | taught[1])
+        cells = pairs.resource << 32 | pairs.concept + len(concepts)
+        settled = stated.searchsorted(cells, "right") > stated.searchsorted(cells)
         facts += state(pairs, teaching, [concept.id for concept in found], certainty, settled)
         spans = spans.merged(pairs.spans._replace(label=pairs.spans.label + len(concepts)))
         entries.append((pairs.resource, pairs.concept + len(concepts), teaching))

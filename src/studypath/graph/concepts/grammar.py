@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 
@@ -69,11 +68,12 @@ def mostly_verbs(tokens: Tokens) -> set[str]:
 def _fixed_pairs(tokens: Tokens) -> list[int]:
     """Where "least squares" and the like begin: listed pairs, and those that the text seldom parts."""
     normals = tokens.normals
-    counts = Counter(normals)
     pairs = Counter((normals[match.start()], normals[match.end()]) for match in _VAGUE_PAIR.finditer(tokens.tags))
+    counts = Counter(normals[place] for place in np.flatnonzero(tokens.among({pair[1] for pair in pairs})).tolist())
     steady = {pair for pair, count in pairs.items() if count >= max(4, 0.6 * counts[pair[1]])}
     fixed = words.FIXED_PAIRS | {pair for pair in steady if commonness(pair[1]) < 10}
-    return [first for first, pair in enumerate(pairwise(normals)) if pair in fixed]
+    opening = np.flatnonzero(tokens.among({pair[0] for pair in fixed})).tolist()
+    return [first for first in opening if (normals[first], normals[first + 1]) in fixed]
 
 
 def _heading_names(reading: Reading, tags: str) -> list[tuple[int, int]]:

@@ -4,19 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from studypath.graph.concepts import words
 from studypath.graph.concepts.linking import is_acronym
-from studypath.graph.concepts.tokens import Tokens
 from studypath.graph.facts import INFERRED, SAME_AS, Concept, Evidence, Fact
 
 _MOST_EXPANSIONS = 3
 
 
-def doubtful_merges(concepts: Sequence[Concept], discovered: int) -> list[Fact]:
-    """Each fact leads from one of the last `discovered` concepts to the one that it would be merged into."""
-    tokens = Tokens.of([concept.name.replace("_", " ") for concept in concepts])
-    parts: list[list[str]] = [[] for _ in concepts]
-    for number, normal in zip(tokens.passage.tolist(), tokens.normals, strict=True):
-        parts[number] += normal.split("-") if normal.strip("-\n") else ()
-    by_key = {"".join(name): number for number, name in reversed(list(enumerate(parts)))}
+def doubtful_merges(concepts: Sequence[Concept], normals: Sequence[tuple[str, ...]], discovered: int) -> list[Fact]:
+    """Each fact leads from one of the last `discovered` concepts to the one that it would be merged into.
+
+    `normals` are the words of their names.
+    """
+    parts = [_unhyphenated(name) if "-" in "".join(name) else name for name in normals]
+    by_key = dict(zip(map("".join, reversed(parts)), reversed(range(len(parts))), strict=True))
     by_initials: dict[str, list[int]] = {}
     for number, name in enumerate(parts):
         if len(name) > 2:
@@ -41,3 +40,7 @@ def doubtful_merges(concepts: Sequence[Concept], discovered: int) -> list[Fact]:
                 evidence = Evidence(None, "name", f"“{source.name}” and “{target.name}”: {reason}.")
                 facts.append(Fact(source.id, SAME_AS, target.id, confidence, INFERRED, (evidence,)))
     return facts
+
+
+def _unhyphenated(normals: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(part for normal in normals if normal.strip("-") for part in normal.split("-"))

@@ -31,7 +31,7 @@ class Reading:
         self.is_title: Flags = (self.modality == TITLE) & (np.diff(corpus.owner, prepend=-1) > 0)
         self.required: Flags = (self.modality == REQUIREMENTS)[self.tokens.passage]
         """For each token, whether it says what a learner should already know."""
-        for cue in [place for place, word in enumerate(self.tokens.normals) if word in _REQUIREMENT_CUES]:
+        for cue in np.flatnonzero(self.tokens.among(_REQUIREMENT_CUES)).tolist():
             first, mark = self.tokens.sentence(cue)
             if cue - first <= 1 and not self.is_title[self.tokens.passage[cue]]:
                 self.required[cue:mark] = True

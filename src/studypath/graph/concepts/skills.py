@@ -36,7 +36,8 @@ def find_skills(reading: Reading, tags: str) -> Iterator[tuple[int, int, float]]
     listing = _under_objectives(reading)
     counts = np.zeros(len(reading.length), int)
     verbs = words.SKILL_VERBS | words.CHINESE_SKILL_VERBS
-    for verb in [place for place, word in enumerate(tokens.words) if word.lower() in verbs]:
+    is_verb = np.array([word.lower() in verbs for word in tokens.vocabulary.words], bool)
+    for verb in np.flatnonzero(is_verb[tokens.kinds]).tolist():
         passage = tokens.passage[verb]
         modality = passages[passage].modality
         opens = (

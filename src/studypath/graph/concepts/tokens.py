@@ -3,9 +3,9 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, count
 from typing import NamedTuple
 
@@ -46,6 +46,14 @@ class Spans(NamedTuple):
         return zip(self.label.tolist(), self.first.tolist(), self.stop.tolist(), strict=True)
 
 
+class Vocabulary(NamedTuple):
+    """The few distinct pieces of a text. Asking about these is far cheaper than asking about each token."""
+
+    words: list[str]
+    normals: list[str]
+    keys: list[str]
+
+
 @dataclass(frozen=True)
 class Tokens:
     """Every text ends with a line break, so no phrase runs from one into the next."""
@@ -60,6 +68,9 @@ class Tokens:
     passage: Ints
     begin: Ints
     end: Ints
+    vocabulary: Vocabulary
+    kinds: Ints
+    """Each token's place in the vocabulary."""
 
     @staticmethod
     def of(texts: list[str]) -> "Tokens":
@@ -68,9 +79,7 @@ class Tokens:
         pieces, counts = array("i"), []
         chinese: dict[str, str] = {}
         for text in texts:
-            found = _PIECE.findall(_MARKUP.sub(lambda markup: "|".rjust(len(markup[0])), text) + "\n")
-            if _HAS_CHINESE.search(text):
-                found = _segmented(found, chinese)
+            found = _pieces(text + "\n", chinese)
             pieces.extend(map(numbers.__getitem__, found))
             counts.append(len(found))
         kinds = np.asarray(pieces)
@@ -82,7 +91,12 @@ class Tokens:
         offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
         end = np.array([len(piece) for piece in numbers], int)[kinds].cumsum() - offsets[passage]
         begin = end - np.array([len(word) for word in words], int)[kinds]
-        return Tokens(texts, spelt, normals, keys, "".join(tags), passage, begin.astype(np.int32), end.astype(np.int32))
+        places, vocabulary = (passage, begin.astype(np.int32), end.astype(np.int32)), Vocabulary(*table.T[:3].tolist())
+        return Tokens(texts, spelt, normals, keys, "".join(tags), *places, vocabulary, kinds)
+
+    def among(self, normals: Container[str]) -> Flags:
+        """Whether each token has one of these normal forms."""
+        return np.fromiter(map(normals.__contains__, self.vocabulary.normals), bool)[self.kinds]
 
     def key(self, first: int, stop: int) -> str:
         return "".join(self.keys[first:stop])
@@ -109,10 +123,28 @@ def has_tag(tags: str, letters: str) -> Flags:
     return wanted[np.frombuffer(tags.encode(), np.uint8)]
 
 
-def keys_of(names: list[str]) -> list[str]:
-    tokens = Tokens.of([" ".join(name.split()) for name in names])
-    ends = np.bincount(tokens.passage, minlength=len(names)).cumsum().tolist()
-    return [tokens.key(first, stop - 1) for first, stop in zip([0, *ends], ends, strict=False)]
+def normals_of(names: Iterable[str]) -> list[tuple[str, ...]]:
+    normal = cache(normal_form)
+    return [tuple(map(normal, map(str.lstrip, _pieces(" ".join(name.split()), {})))) for name in names]
+
+
+def key_of(normals: Iterable[str]) -> str:
+    return "".join(map(_key, normals))
+
+
+def keys_of(names: Iterable[str]) -> list[str]:
+    return list(map(key_of, normals_of(names)))
+
+
+def _key(normal: str) -> str:
+    # "A cyclic graph" is no acyclic graph, nor is "in order" a traversal.
+    return normal + " " if normal in ("a", "in") else normal.replace("-", "") or "-"
+
+
+def _pieces(text: str, chinese: dict[str, str]) -> list[str]:
+    """Words and marks, each with the spaces before it. The tags of Chinese words are added to `chinese`."""
+    found = _PIECE.findall(_MARKUP.sub(lambda markup: "|".rjust(len(markup[0])), text))
+    return _segmented(found, chinese) if _HAS_CHINESE.search(text) else found
 
 
 def _segmented(pieces: list[str], tags: dict[str, str]) -> list[str]:
@@ -135,6 +167,4 @@ def _analysed(word: str, chinese: dict[str, str]) -> tuple[str, str, str, str]:
     if word in chinese:
         return word, word, word, chinese_part_of_speech(word, chinese[word])
     normal = normal_form(word)
-    # "A cyclic graph" is no acyclic graph, nor is "in order" a traversal.
-    key = normal + " " if normal in ("a", "in") else normal.replace("-", "") or "-"
-    return word, normal, key, part_of_speech(word, normal)
+    return word, normal, _key(normal), part_of_speech(word, normal)
