@@ -14,7 +14,7 @@ from studypath.data.withholding import readable
 from studypath.graph.concepts import extract_concepts
 from studypath.graph.corpus import Corpus
 from studypath.graph.edits import Verdicts
-from studypath.graph.facts import INFERRED, MENTIONS, Concept, Fact
+from studypath.graph.facts import INFERRED, MENTIONS, TEACHES, Concept, Fact
 from studypath.graph.knowledge import KnowledgeGraph, Sources
 from studypath.graph.music import music_graph
 from studypath.graph.music.ontology import EVERYDAY_NAMES
@@ -61,9 +61,12 @@ def infer(
     Of the concepts that an `earlier` build found, those that an edit or a link names keep their names and definition.
     """
     verdicts = Verdicts.of(edits)
-    # Each id is held once, however many links name it.
+    # Each id is one object, however many links name it, so that a look-up need not read and compare two texts.
+    for resource in dataset.resources:
+        intern(resource.id)
+    kept = [authored_concept((intern(id), *rest)) for id, *rest in tables.concepts.iter_rows()]
     links = [Link(intern(row[0]), intern(row[1]), intern(row[2]), *row[3:]) for row in tables.links.iter_rows()]
-    kept = [*map(authored_concept, tables.concepts.iter_rows()), *_relied_on(earlier, links, verdicts)]
+    kept += _relied_on(earlier, links, verdicts)
     music = music_graph(tables, dataset.resources, verdicts)
     kept += [music.nodes[id] for id in sorted(music.nodes.keys() - {concept.id for concept in kept})]
     stated = Sources(dataset.resources, kept, links, music.facts, verdicts)
@@ -116,7 +119,7 @@ def enriched(dataset: Dataset, tables: "Tables", graph: KnowledgeGraph) -> Datas
     names = {concept.id: concept.name for concept in (*graph.concepts.values(), *graph.entities.values())}
     catalogue = catalogue.updated([one for one in resources if one.id in segments], (), closed)
     catalogue = catalogue.relinked(_links(graph, tables), names)
-    catalogue = catalogue.with_spare((fact.triple for fact in graph.facts), names)
+    catalogue = catalogue.with_spare((fact[:3] for fact in graph.facts if fact.relation == TEACHES), names)
     return replace(dataset, catalogue=catalogue, resources=resources, segments=segments)
 
 

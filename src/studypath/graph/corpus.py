@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 
@@ -80,11 +79,14 @@ def numbered(
     facts: Sequence[Fact], relation: str, sources: Sequence[tuple[object, ...]], targets: Sequence[tuple[object, ...]]
 ) -> tuple[Ints, Ints]:
     """The facts of a relation between resources or concepts of the two lists, as places in those lists."""
+    import polars as pl
+
     chosen = [fact for fact in facts if fact.relation == relation]
 
     def places(things: Sequence[tuple[object, ...]], ends: list[str]) -> Ints:
-        numbers = {thing[0]: number for number, thing in enumerate(things)} if ends else {}
-        return np.fromiter(map(numbers.get, ends, repeat(-1)), np.int64, len(ends))
+        ids = pl.DataFrame({"id": [thing[0] for thing in things] if ends else []}, {"id": pl.String}).with_row_index()
+        found = pl.DataFrame({"id": ends}, ids.select("id").schema).join(ids, "id", "left", maintain_order="left")
+        return found["index"].cast(pl.Int64).fill_null(-1).to_numpy()
 
     first, second = places(sources, [one.source for one in chosen]), places(targets, [one.target for one in chosen])
     listed = (first >= 0) & (second >= 0)

@@ -81,7 +81,7 @@ def tied(graph: KnowledgeGraph, numbering: Numbering) -> Tied:
 
     (teaches, taught), (prerequisites, needed) = ties(TEACHES), ties(PREREQUISITE_OF)
     stated = prerequisites.where(np.array([fact.origin == AUTHORED for fact in needed], bool))
-    sequenced = np.union1d(stated.source, stated.target)
+    sequenced = np.flatnonzero(np.bincount(np.append(stated.source, stated.target))).astype(np.int32)
     return Tied(teaches, prerequisites, ties(BROADER_THAN)[0], _clips(graph, taught), sequenced, _bars(taught))
 
 

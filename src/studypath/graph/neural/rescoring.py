@@ -11,6 +11,7 @@ from torch.nn.functional import cross_entropy
 
 from studypath.data.arrays import Ints, slices
 from studypath.graph.corpus import Corpus, Extraction
+from studypath.graph.edits import Triple
 from studypath.graph.facts import KEPT, RELATED_TO, Fact
 from studypath.graph.neural.classifier import UNRELATED, RelationClassifier
 from studypath.graph.neural.clips import attach_clips
@@ -21,8 +22,6 @@ from studypath.graph.neural.text import Transformer
 from studypath.progress import Progress, part_of
 from studypath.training.batches import shuffled
 from studypath.training.trainer import Schedule, seeded, train
-
-Triple = tuple[str, str, str]
 
 SAY = 0.3
 """The classifier's weight against the first pass, on the scale of log odds."""

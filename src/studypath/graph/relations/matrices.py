@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from studypath.data.arrays import Flags, Floats, Ints, expand, kernel
+from studypath.data.arrays import Flags, Floats, Ints, kernel
 from studypath.data.sparse import Sparse
 
 Matrix = Any
@@ -64,35 +64,61 @@ def at(matrix: Matrix, rows: Ints, columns: Ints) -> Floats:
 
 def entries(matrix: Matrix, rows: Ints, columns: Ints) -> Ints:
     """The place of each cell among the matrix's entries, which are in order of row and column; or -1."""
-    matrix.sum_duplicates()
-    starts, held, wanted = (np.ascontiguousarray(one, np.int32) for one in (matrix.indptr, matrix.indices, columns))
     found = np.array(rows, np.int32)
-    _find_entries(starts, held, found, wanted)
+    _find_entries(*_layout(matrix), found, np.ascontiguousarray(columns, np.int32))
     return found
+
+
+def _layout(matrix: Matrix) -> tuple[Ints, Ints]:
+    matrix.sum_duplicates()
+    return np.ascontiguousarray(matrix.indptr, np.int32), np.ascontiguousarray(matrix.indices, np.int32)
+
+
+@kernel
+def _first_from(columns: Ints, low: int, high: int, wanted: int) -> int:
+    while low < high:
+        middle = low + (high - low) // 2
+        if columns[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @kernel
 def _find_entries(starts: Ints, columns: Ints, rows: Ints, wanted: Ints) -> None:
     """Replaces each row by its entry in the wanted column, or -1. SciPy would read the whole of each long row."""
     for number in range(len(rows)):
-        low, stop = starts[rows[number]], starts[rows[number] + 1]
-        high = stop
-        while low < high:
-            middle = low + (high - low) // 2
-            if columns[middle] < wanted[number]:
-                low = middle + 1
-            else:
-                high = middle
-        rows[number] = low if low < stop and columns[low] == wanted[number] else -1
+        stop = int(starts[rows[number] + 1])
+        entry = _first_from(columns, int(starts[rows[number]]), stop, wanted[number])
+        rows[number] = entry if entry < stop and columns[entry] == wanted[number] else -1
+
+
+@kernel
+def _find_matches(
+    starts: Ints, columns: Ints, starts2: Ints, columns2: Ints, first: Ints, second: Ints, found: Ints
+) -> int:  # fmt: skip
+    """Fills rows of `found` with a pair and its two entries in one column, and returns how many."""
+    count = 0
+    for pair in range(len(first)):
+        other, stop = np.int64(starts2[second[pair]]), np.int64(starts2[second[pair] + 1])
+        for entry in range(starts[first[pair]], starts[first[pair] + 1]):
+            other = _first_from(columns2, other, stop, columns[entry])
+            if other == stop:
+                break
+            if columns2[other] == columns[entry]:
+                found[count, 0], found[count, 1], found[count, 2] = pair, entry, other
+                count += 1
+    return count
 
 
 def matches(left: Matrix, first: Ints, right: Matrix, second: Ints) -> Matches:
     """Pairs row `first[i]` of `left` with row `second[i]` of `right`. The work grows with the left rows alone."""
-    left.sum_duplicates()
-    pair, entry = expand(left.indptr[first], left.indptr[first + 1])
-    found = at(right, second[pair], left.indices[entry])
-    hit = np.flatnonzero(found)
-    return Matches(pair[hit], left.indices[entry[hit]], left.data[entry[hit]], found[hit], len(first))
+    layouts, ends = (*_layout(left), *_layout(right)), (np.array(rows, np.int32) for rows in (first, second))
+    found = np.empty((lengths(left, first).sum(), 3), np.int32)
+    found = found[: _find_matches(*layouts, *ends, found)]
+    pair, entry, other = found[right.data[found[:, 2]] != 0].T
+    return Matches(pair.astype(np.int64), left.indices[entry], left.data[entry], right.data[other], len(first))
 
 
 def shared(matrix: Matrix, first: Ints, second: Ints) -> Matches:

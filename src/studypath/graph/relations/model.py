@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from studypath.data.arrays import Floats, Ints, slices
+from studypath.data.arrays import THREADS, Floats, Ints, slices
 from studypath.graph.relations.matrices import shares
 from studypath.graph.relations.neighbourhood import Neighbourhood
 from studypath.graph.relations.prior import log_odds
@@ -74,7 +74,7 @@ class PrerequisiteModel:
             return prior
         text = [values.ravel() for values in (prior, *signals.values())]
         rows = np.array(text + self._traits_of(*ends) + self._graph.of(*ends), np.float32).T
-        predict = partial(self._booster.predict, raw_score=True, num_threads=1)
+        predict = partial(self._booster.predict, raw_score=True, num_threads=THREADS)
         odds = np.array(predict(rows, num_iteration=_SCREENING_TREES if screen else None))
         if screen and (hopeful := np.flatnonzero(odds > _HOPELESS)).size:
             odds[hopeful] = predict(rows[hopeful])
