@@ -97,7 +97,9 @@ def test_it_resumes_after_a_restart_and_a_build_that_renumbers(tmp_path, databas
         school.build()
         assert school._standing().curriculum.index["bit5"] != before
     with Workspace(tmp_path / "school", database_url) as school:
-        for again in (resume(school, talk.id), resume(school, learner="ann")):
+        (tmp_path / "aliases.csv").write_text("learner,alias\nann,annie\n")
+        school.ingest(tmp_path / "aliases.csv")
+        for again in (resume(school, talk.id, "annie"), resume(school, learner="ann")):
             assert (again.id, again.moves, again.turn.concept) == (talk.id, talk.moves, talk.turn.concept)
         assert "你想学习" in again.turn.text and turns_to(again, "c63") < 6
         assert json.loads(json.dumps(again.to_dict()))["turn"]["resources"] == again.turn.resources

@@ -82,6 +82,12 @@ def test_the_last_administrator_who_can_sign_in_stays(web, quick_hashes):
     assert admin.patch(own, json={"role": "teacher"}).json()["role"] == "teacher"
 
 
+def test_a_form_that_clears_an_accounts_id_is_not_called_saved(web, admin):
+    number = web.account("learner").number
+    assert admin.post(f"/admin/users/{number}", data={"name": "ann", "role": "learner"}).status_code == 409
+    assert admin.get(f"{A}/users/{number}").json()["learner"] == ANN
+
+
 def test_a_key_is_shown_once_and_works_until_revoked(web, admin):
     made = admin.post(f"{A}/keys", json={"name": "Moodle"}).json()
     program = web.client("anonymous")

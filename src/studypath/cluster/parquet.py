@@ -5,7 +5,7 @@ import threading
 import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -28,7 +28,7 @@ class Partition(NamedTuple):
         steps = Steps(*(column.to_numpy(writable=True) for column in pl.read_parquet(self.steps, glob=False)))
         table = pl.read_parquet(self.histories, glob=False)
         begin, end = (table[name].to_numpy(writable=True) for name in ("begin", "end"))
-        searches, said = (dict(table.select("row", name).drop_nulls().rows()) for name in ("search", "statements"))
+        searches, said = (_by_row(table, name) for name in ("search", "statements"))
         statements = {row: [Said(**one) for one in own] for row, own in said.items()}
         whole = Histories(steps, begin, end, self.resource_count, searches, {**statements})
         stops = np.cumsum(self.sizes).tolist()
@@ -54,15 +54,8 @@ class PartitionWriter:
             for first, part in placed
             for row, own in part.statements.items()
         }
-        table = pl.DataFrame(
-            {
-                "row": np.arange(len(begin)),
-                "begin": moved,
-                "end": (moved + (end - begin)).astype(end.dtype),
-                "search": _column(searches, len(begin), pl.String()),
-                "statements": _column(said, len(begin), _SAID),
-            }
-        )
+        table = pl.DataFrame({"begin": moved, "end": (moved + (end - begin)).astype(end.dtype)})
+        table = _with_column(_with_column(table, "search", searches, pl.String()), "statements", said, _SAID)
         return Partition(self._steps(parts[0].steps, starts, stops), self._saved(table), sizes, parts[0].resource_count)
 
     def _steps(self, steps: Steps, starts: Ints, stops: Ints) -> Path:
@@ -92,10 +85,13 @@ class PartitionWriter:
         return path
 
 
-def _column(by_row: Mapping[int, object], length: int, kind: pl.DataType) -> pl.Series:
-    if not by_row:
-        return pl.Series(dtype=kind).clear(length)
-    return pl.Series([by_row.get(row) for row in range(length)], dtype=kind)
+def _with_column(table: pl.DataFrame, name: str, by_row: Mapping[int, object], kind: pl.DataType) -> pl.DataFrame:
+    """An empty column is left out, since it is slow to make and to write."""
+    return table.with_columns(pl.Series(name, list(map(by_row.get, range(table.height))), kind)) if by_row else table
+
+
+def _by_row(table: pl.DataFrame, name: str) -> dict[int, Any]:
+    return dict(table.select(name).with_row_index().drop_nulls().rows()) if name in table else {}
 
 
 def _compacted(begin: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:

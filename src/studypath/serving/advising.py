@@ -50,7 +50,7 @@ def resume(store: Store, live: LiveModel, id: str | None = None, learner: Id | N
     name = None if learner is None else as_id(learner)
     if id is not None:
         saved = store.conversations.named(as_id(id))
-        if saved is None or name not in (None, saved.learner):
+        if saved is None or (name is not None and saved.learner not in (name, store.own_id("learners", name))):
             raise StudypathError(f"There is no conversation with the id {id!r}.")
     elif name is None:
         raise StudypathError("Name the conversation to resume, or its learner.")

@@ -99,6 +99,7 @@ sa.Table(
     sa.Column("role", sa.Text, nullable=False),
     sa.Index("members_by_identity", "learner", "resource", unique=True),
     sa.Index("members_by_role", "role", "resource"),
+    sa.Index("members_by_resource", "resource"),
 )
 
 # Events that wait for the write lock. SQLite locks a whole file, so there the rows lie in a copy of this table.

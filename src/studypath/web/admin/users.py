@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from studypath.platform.accounts import Account
 from studypath.platform.administration import catalogue
 from studypath.platform.administration.people import People, User
+from studypath.platform.errors import Conflict
 from studypath.web.access import Access, Caller, Here
 from studypath.web.admin.common import SECTION, Filter, Text, show, turning
 from studypath.web.paging import Paged, Paging
@@ -113,7 +114,10 @@ def user_page(request: Request, site: Here, who: Caller, number: int, find: Filt
 def save(
     request: Request, site: Here, who: Caller, number: int, name: Text, role: Text, learner: Text = ""
 ) -> Response:
-    People(site.store, who).change(number, name=name, role=role, learner=learner.strip() or None)
+    people = People(site.store, who)
+    if not learner.strip() and people.get(number).learner:
+        raise Conflict("An account's id can be changed, but not taken away.")
+    people.change(number, name=name, role=role, learner=learner.strip() or None)
     # Someone who has just given up their own role can no longer open this page.
     gave_up = number == who.account and role != "admin"
     return redirect(request, "/") if gave_up else redirect(request, f"/admin/users/{number}", done="saved")

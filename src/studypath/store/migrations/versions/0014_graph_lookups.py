@@ -1,4 +1,4 @@
-"""Reading the graph around a node or a name, and writing a build's findings in several transactions."""
+"""Reading a class, or the graph around a node or a name, and writing a build's findings in several transactions."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,6 +9,7 @@ down_revision = "0013"
 
 def upgrade() -> None:
     op.create_index("links_by_target", "links", ["target", "relation"])
+    op.create_index("members_by_resource", "members", ["resource"])
     op.create_index("concepts_by_revision", "concepts", ["revision"])
     op.create_index("inferred_concepts_by_id", "inferred_concepts", ["id"])
     for end in ("source", "target"):
