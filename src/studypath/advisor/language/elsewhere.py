@@ -1,4 +1,4 @@
-"""Telling a remark on something else, such as "I lost my keys", from a reply that merely has a strange word."""
+"""Telling a remark on something else, such as "the garden needs rain", from a reply with a strange word."""
 
 import re
 from functools import cache
