@@ -1,6 +1,7 @@
 """Learning paths: their validity, their time beside an integer program's, and how fast they are planned."""
 
 import argparse
+import gc
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -151,6 +152,8 @@ def real_rows(tables: Path, commands: list[list[str]]) -> Iterator[list[str]]:
 
 def generated_rows(school: Workspace, tables: Path, concepts: list[str]) -> Iterator[list[str]]:
     truth, rng = Truth.of(tables), np.random.default_rng(1)
+    # The checker's million objects would otherwise be charged to whichever path sets off a collection.
+    gc.freeze()
     yield row("Generated, any goal", school, truth, rng.choice(concepts, _GOALS, replace=False).tolist(), _SOLVED)
     yield row("Generated, the last of a field", school, truth, concepts[::-FIELD][:_DEEP_GOALS], _SOLVED)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -105,11 +106,12 @@ def history_of(
 ) -> Histories:  # fmt: skip
     """One learner's history, exactly as `Activity.from_tables` would give it."""
     events = [*(Event(member.learner, member.resource, action=ON_ROSTER) for member in memberships), *events]
-    actions: dict[str, int] = {}
-    action = np.array([actions.setdefault(event.action, len(actions)) for event in events], np.int32)
-    resource = np.array([catalogue.index.get(event.resource or "", -1) for event in events], np.int32)
-    time, progress, score = np.array([(e.time, e.progress, e.score) for e in events], float).reshape(-1, 3).T
-    queries = {number: event.query for number, event in enumerate(events) if event.query}
+    _, ids, times, done, shares, marks, typed, _ = zip(*events, strict=True) if events else [()] * len(Event._fields)
+    actions = {name: number for number, name in enumerate(dict.fromkeys(done))}
+    action = np.fromiter(map(actions.__getitem__, done), np.int32)
+    resource = np.fromiter(map(catalogue.index.get, ids, repeat(-1)), np.int32)
+    time, progress, score = np.array([times, shares, marks], float)
+    queries = {number: query for number, query in enumerate(typed) if query}
     logged = Logged(list(actions), np.zeros(len(events), np.int32), resource, time, action, progress, score)
     history = _histories(catalogue, top, logged, 1, queries)
     return replace(history, statements={0: _said(statements, catalogue)}) if statements else history

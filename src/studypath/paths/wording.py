@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from studypath.data.segments import clock as clock
+from studypath.data.segments import clock
 from studypath.paths.results import LearningPath, Material, Step
 from studypath.paths.schedule import Module
 

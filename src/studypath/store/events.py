@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 from typing import NamedTuple
 
 from studypath.data.records import LEAVING, Event, Member
@@ -44,10 +45,10 @@ class Activity(NamedTuple):
 def read_activity(connection: Connection, learner: str) -> Activity:
     events, memberships = [], []
     rows = connection.rows(_ACTIVITY, (learner, learner))
-    for _, role, resource, microseconds, action, progress, score, query, id in sorted(rows, key=lambda row: row[0]):
+    for _, role, resource, microseconds, action, progress, score, query, id in sorted(rows, key=itemgetter(0)):
         if role is None:
             time = None if microseconds is None else microseconds / MICROSECONDS
-            events.append(Event(learner, resource, time, action, progress, score, query, id))
+            events.append(Event._make((learner, resource, time, action, progress, score, query, id)))
         else:
             memberships.append(Member(learner, resource, role))
     return Activity(events, memberships)

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request, Response
 
 from studypath.data.records import Event
+from studypath.data.segments import clock
 from studypath.engine.standing import Standing
-from studypath.paths.wording import clock, counted, duration, extent
+from studypath.paths.wording import counted, duration, extent
 from studypath.platform.events import record_as
 from studypath.platform.identity import Identity
 from studypath.platform.learning.outlook import Outlook
