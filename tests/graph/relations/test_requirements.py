@@ -14,6 +14,7 @@ COURSES = {"CS 101": "Intro to Computing", "MATH 20": "Linear Algebra", "7": "Wr
         ("CS101 and MATH 20.", {"CS 101", "MATH 20"}),
         ("CS 1010, or 7 credits", set()),
         ("Complete Linear Algebra first.", {"MATH 20"}),
+        ("İleri İstatistik, Linear Algebra", {"MATH 20"}),
         ("Some writing practice helps.", set()),
         ("No need for CS 101. MATH 20 is essential.", {"MATH 20"}),
         ("Linear Algebra is not required.", set()),

@@ -29,9 +29,14 @@ def singular(word: str) -> str:
     return _PLURAL.sub("", word) if word[-1] == "s" else word
 
 
+def _lower(text: str) -> str:
+    """Of the same length, so that places in it hold for the text. Only the Turkish İ would become two characters."""
+    return text.replace("İ", "I").lower()
+
+
 def words(text: str) -> tuple[str, ...]:
     """Without case or plurals. Each Chinese character is a word."""
-    return tuple(map(singular, _WORD.findall(text.lower())))
+    return tuple(map(singular, _WORD.findall(_lower(text))))
 
 
 class Names:
@@ -61,7 +66,7 @@ class Names:
                 if key not in self._beginnings:
                     break
             if end:
-                spans = spans or [word.span() for word in _WORD.finditer(text.lower())]
+                spans = spans or [word.span() for word in _WORD.finditer(_lower(text))]
                 yield [Found(number, spans[start][0], spans[end - 1][1]) for number in bearers[: self._most]]
             start = max(end, start + 1)
 
