@@ -133,6 +133,13 @@ def test_prerequisites_stay_acyclic_whatever_is_found_stated_or_merged(authored,
     assert {fact.triple for fact in without_inferred.facts} <= {fact.triple for fact in graph.facts}
 
 
+def test_the_id_of_a_merged_concept_cannot_name_a_new_one(course):
+    editor = course.graph_editor
+    editor.merge("hash function", "hash table")
+    with pytest.raises(StudypathError, match="was merged"):
+        editor.add("concept:hash-function")
+
+
 def test_doubts_wait_for_review_until_they_are_judged():
     concepts = [Concept(id, id, origin=INFERRED) for id in "abc"]
     found = [Fact("a", "prerequisite_of", "c", 0.4, INFERRED), Fact("b", "same_as", "a", 0.3, INFERRED)]

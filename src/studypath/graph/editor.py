@@ -169,7 +169,9 @@ def _added(graph: GraphReader, text: str) -> Edit:
     called = graph.called(name).concepts.values()
     same = (one.id for one in called if name.casefold() in (one.name.casefold(), one.id.casefold()))
     once = (id for id, names in graph.verdicts.known_as.items() if name.casefold() in map(str.casefold, names))
-    return Edit(CONFIRM, next(same, None) or next(once, name), name=name)
+    if (id := next(same, None) or next(once, name)) in graph.verdicts.merged:
+        raise StudypathError(f"{name!r} is the id of a concept that was merged. Give the concept another name.")
+    return Edit(CONFIRM, id, name=name)
 
 
 def _teacher(graph: GraphReader, name: str, relation: str) -> str:
