@@ -75,7 +75,7 @@ def diversity(lists: Ints, vectors: Sparse) -> Floats:
         vectors.band(block).add_product(others, 1, cosines)
         alike[inside] = (cosines[own - block.start, second] * (own != second)).sum(1, dtype=float)
     lengths = np.bincount(row, minlength=len(lists))
-    return np.clip(1 - _ratio(np.bincount(row, alike, len(lists)), lengths * (lengths - 1)), 0, 1)
+    return np.clip(1 - _ratio(np.bincount(row, alike, len(lists)).astype(float), lengths * (lengths - 1)), 0, 1)
 
 
 def _ratio(totals: Floats, counts: Ints) -> Floats:

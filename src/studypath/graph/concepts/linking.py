@@ -92,8 +92,8 @@ def _runs(tokens: Tokens, keys: list[str]) -> Spans:
     first, which, found = np.arange(len(tokens.kinds)), tokens.kinds, [Spans.of(())]
     while len(first):
         place, stop = np.minimum(ordered.search_sorted(begun).to_numpy(), len(keys) - 1), first + len(found)
-        nearest = ordered.gather(place)
-        whole, going = (flags.to_numpy()[which] for flags in (nearest == begun, nearest.str.starts_with(begun)))
+        nearest, run = pl.lit(ordered.gather(place)), pl.lit(begun)
+        whole, going = pl.select(whole=nearest == run, going=nearest.str.starts_with(run)).to_numpy()[which].T
         found.append(Spans(labels[place[which[whole]]], first[whole], stop[whole]))
         longer = which[going].astype(np.int64) * len(pieces) + tokens.kinds[stop[going]]
         first, (longer, which) = first[going], np.unique(longer, return_inverse=True)

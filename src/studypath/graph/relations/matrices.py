@@ -101,7 +101,7 @@ def _find_matches(
     """Fills rows of `found` with a pair and its two entries in one column, and returns how many."""
     count = 0
     for pair in range(len(first)):
-        other, stop = np.int64(starts2[second[pair]]), np.int64(starts2[second[pair] + 1])
+        other, stop = int(starts2[second[pair]]), int(starts2[second[pair] + 1])
         for entry in range(starts[first[pair]], starts[first[pair] + 1]):
             other = _first_from(columns2, other, stop, columns[entry])
             if other == stop:
@@ -114,9 +114,9 @@ def _find_matches(
 
 def matches(left: Matrix, first: Ints, right: Matrix, second: Ints) -> Matches:
     """Pairs row `first[i]` of `left` with row `second[i]` of `right`. The work grows with the left rows alone."""
-    layouts, ends = (*_layout(left), *_layout(right)), (np.array(rows, np.int32) for rows in (first, second))
+    first, second = np.array(first, np.int32), np.array(second, np.int32)
     found = np.empty((lengths(left, first).sum(), 3), np.int32)
-    found = found[: _find_matches(*layouts, *ends, found)]
+    found = found[: _find_matches(*_layout(left), *_layout(right), first, second, found)]
     pair, entry, other = found[right.data[found[:, 2]] != 0].T
     return Matches(pair.astype(np.int64), left.indices[entry], left.data[entry], right.data[other], len(first))
 
