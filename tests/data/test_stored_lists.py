@@ -33,5 +33,6 @@ def test_a_few_ids_are_found_without_decoding_the_list():
 
 def test_an_index_is_copied_only_to_grow():
     index = index_of(stored(["a", "b"]))
-    assert extended(index, ["b"]) is index
-    assert (extended(index, ["c", "a", "c"]), len(index)) == ({"a": 0, "b": 1, "c": 2}, 2)
+    assert extended(index, ["b"])[0] is index
+    longer, numbers = extended(index, ["c", "a", "c"])
+    assert (longer, numbers.tolist(), len(index)) == ({"a": 0, "b": 1, "c": 2}, [2, 0, 2], 2)

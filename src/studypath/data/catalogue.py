@@ -135,8 +135,8 @@ class Catalogue:
         What they leave alone is shared with this one.
         """
         ids = [resource.id for resource in resources]
-        index, graph = extended(self.index, ids), self.graph.updated(ids, links, labels or {})
-        numbers, grown = [index[id] for id in ids], index is not self.index
+        (index, places), graph = extended(self.index, ids), self.graph.updated(ids, links, labels or {})
+        numbers, grown = places.tolist(), index is not self.index
 
         def listed(old: list[Any], values: list[Any]) -> list[Any]:
             if not grown and values == [old[number] for number in numbers]:

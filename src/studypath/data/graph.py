@@ -18,10 +18,6 @@ def _no_ints() -> Ints:
     return np.zeros(0, np.int32)
 
 
-def _numbers(index: Mapping[str, int], names: Sequence[str]) -> Ints:
-    return np.fromiter(map(index.__getitem__, names), np.int32, len(names))
-
-
 @dataclass(frozen=True)
 class Graph:
     nodes: list[str] = field(default_factory=list)
@@ -54,22 +50,26 @@ class Graph:
 
     def updated(self, nodes: Iterable[str], links: Sequence[Link], labels: Mapping[str, str]) -> "Graph":
         """A graph with more nodes and links. Nodes keep their numbers, and a known link takes the new weight."""
-        ends = [end for link in links for end in (link.source, link.target)]
-        index = extended(self.index, [*nodes, *ends])
+        index, numbers = extended(self.index, [*nodes, *(end for link in links for end in (link.source, link.target))])
         if index is self.index and not links:
             return self
-        graph = self._linked(links, _numbers(index, ends)) if links else self
-        if index is not self.index:
+        graph = self._linked(links, numbers[-2 * len(links) :]) if links else self
+        return graph._indexed(index, labels)
+
+    def _indexed(self, index: Mapping[str, int], labels: Mapping[str, str]) -> "Graph":
+        """With the further nodes of an index that goes on from its own."""
+        graph = self
+        if len(index) > len(self.nodes):
             new = list(islice(index, len(self.nodes), None))
-            graph = replace(graph, nodes=self.nodes + new, labels=self.labels + list(map(labels.get, new)))
+            graph = replace(self, nodes=self.nodes + new, labels=self.labels + list(map(labels.get, new)))
         vars(graph)["index"] = index
         return graph
 
     def _linked(self, links: Sequence[Link], ends: Ints) -> "Graph":
-        named, grouped = [link.relation for link in links], [link.group or "" for link in links]
-        relations, groups = extended(index_of(self.relations), named), extended(index_of(["", *self.groups]), grouped)
+        relations, relation = extended(index_of(self.relations), [link.relation for link in links])
+        groups, group = extended(index_of(["", *self.groups]), [link.group or "" for link in links])
         weight = np.array([1 if link.weight is None else link.weight for link in links], np.float32)
-        new = ends[::2], _numbers(relations, named), ends[1::2], weight, _numbers(groups, grouped)
+        new = ends[::2], relation, ends[1::2], weight, group
         old = self.source, self.relation, self.target, self.weight, padded(self.group, len(self.source))
         size = max(len(self.nodes), int(ends.max()) + 1)
 
@@ -89,9 +89,8 @@ class Graph:
 
     def with_spare(self, teaches: Sequence[Sequence[str]], labels: Mapping[str, str]) -> "Graph":
         """A graph with these sources and targets as its spare links."""
-        ends = list(chain.from_iterable(teaches))
-        graph = self.updated(ends, (), labels)
-        return replace(graph, spare=np.ascontiguousarray(_numbers(graph.index, ends).reshape(-1, 2).T))
+        index, ends = extended(self.index, list(chain.from_iterable(teaches)))
+        return replace(self, spare=np.ascontiguousarray(ends.reshape(-1, 2).T))._indexed(index, labels)
 
     def has(self, *relations: str) -> Flags:
         """Which links are of one of these relations."""

@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -113,11 +114,14 @@ def _numbered(texts: Sequence[str]) -> dict[str, int]:
     return dict(zip(texts, range(len(texts)), strict=True))
 
 
-def extended(index: Mapping[str, int], texts: Sequence[str]) -> Mapping[str, int]:
-    """The index with those texts that it lacks numbered on from its end. If there are none, it is not copied."""
-    new = [text for text in dict.fromkeys(texts) if text not in index] if index else dict.fromkeys(texts)
-    if not new:
-        return index
+def extended(index: Mapping[str, int], texts: Sequence[str]) -> tuple[Mapping[str, int], NDArray[np.int32]]:
+    """The index with those texts that it lacks numbered on from its end, and the number of each text.
+
+    If it lacks none, it is not copied.
+    """
+    numbers = np.fromiter(map(index.get, texts, repeat(-1)), np.int32, len(texts))
+    if not (new := numbers < 0).any():
+        return index, numbers
     longer = dict(index.whole if isinstance(index, _StoredIndex) else index)
-    longer.update(zip(new, range(len(index), len(index) + len(new)), strict=True))
-    return longer
+    numbers[new] = [longer.setdefault(text, len(longer)) for text in compress(texts, new.tolist())]
+    return longer, numbers

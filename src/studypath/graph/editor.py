@@ -192,6 +192,6 @@ def _concept(graph: GraphReader, name: str) -> str:
 
 
 def _name(text: str) -> str:
-    if not (name := " ".join(text.split())):
+    if not (name := " ".join(text.replace("\0", "").split())):
         raise StudypathError("A concept's name cannot be empty.")
     return name

@@ -138,8 +138,8 @@ def _with_concepts(built: Curriculum, kept: Flags, present: list[Concept]) -> Cu
         flags, lists = kept.tolist(), (built.concepts, built.names, built.aliases)
         ids, names, aliases = (list[Any](compress(values, flags)) for values in lists)
         now = replace(built, concepts=ids, names=names, aliases=aliases, skills=built.skills[kept])
-    index = extended(now.index, [one.id for one in present])
-    new, places = [one.id for one in present if one.id not in now.index], [index[one.id] for one in present]
+    index, numbers = extended(now.index, [one.id for one in present])
+    new, places = [one.id for one in present if one.id not in now.index], numbers.tolist()
 
     def listed(old: Sequence[Any], values: list[Any]) -> Any:
         if not new and values == [old[place] for place in places]:
