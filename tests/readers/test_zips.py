@@ -47,4 +47,4 @@ def test_an_old_workbook_is_not_taken_for_the_theme_within_it(tmp_path):
     theme = zipped(io.BytesIO(), "theme.xml", "<theme/>").getvalue()
     # A record's header interrupts it.
     (path := tmp_path / "book.xls").write_bytes(b"\xd0\xcf\x11\xe0" + theme[:40] + b"\x3c\0\0\0" + theme[40:])
-    assert workbooks._measure(path) == (path.stat().st_size, 0)
+    assert workbooks._measure(path) == (path.stat().st_size, 0, 0)
