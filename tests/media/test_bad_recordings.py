@@ -21,6 +21,15 @@ def test_a_silent_video_gives_its_slides_with_a_note(tmp_path, read):
     assert content.notes == ["The recording is silent."]
 
 
+def test_a_tag_that_is_not_utf8_is_read_as_far_as_it_can_be(tmp_path):
+    path = tmp_path / "a.wav"
+    write_sound(path, np.zeros(RATE))
+    title = b"INFOINAM\x06\0\0\0Caf\xe9s\0"
+    body = path.read_bytes()[8:] + b"LIST" + len(title).to_bytes(4, "little") + title
+    path.write_bytes(b"RIFF" + len(body).to_bytes(4, "little") + body)
+    assert container.tags_of(path)["title"] == "Caf\ufffds"
+
+
 def test_each_kind_of_unreadable_file_has_its_own_cause(tmp_path, read):
     blank = video(tmp_path / "blank.mp4", "")
     (tmp_path / "empty.mp4").touch()

@@ -22,13 +22,15 @@ _LOCAL_ONLY = {
     "protocol_whitelist": "file",
     "format_whitelist": "aac,aiff,asf,avi,flac,flv,matroska,mov,mp3,mpeg,mpegts,mpegvideo,ogg,wav",
 }
+# A tag need not be UTF-8. PyAV 18 fails on one unless told otherwise; 19 lacks the option, and gives lone surrogates.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
 
 
 def open_recording(path: Path) -> InputContainer:
     try:
         if not path.stat().st_size:
             raise UnreadableLecture("The file is empty.")
-        return av.open(f"file:{path.absolute()}", container_options=_LOCAL_ONLY, metadata_errors="replace")
+        return av.open(f"file:{path.absolute()}", container_options=_LOCAL_ONLY, **_ANY_TAGS)
     except (FileNotFoundError, PermissionError) as error:
         raise UnreadableLecture(f"The file cannot be opened: {error.strerror}.") from error
     except av.FFmpegError as error:
@@ -64,7 +66,11 @@ def tags_of(path: Path) -> dict[str, str]:
     with open_recording(path) as container:
         sound = sound_of(container)
         tags = {**(sound.metadata if sound else {}), **container.metadata}
-    return {name.lower(): value.replace("\0", "").strip() for name, value in tags.items()}
+    return {_legible(name).lower(): _legible(value) for name, value in tags.items()}
+
+
+def _legible(tag: str) -> str:
+    return tag.encode(errors="surrogateescape").decode(errors="replace").replace("\0", "").strip()
 
 
 @dataclass

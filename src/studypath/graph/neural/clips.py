@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from studypath.data.segments import UnreadableLecture
 from studypath.graph.corpus import Corpus
 from studypath.graph.neural.senses import MEL_BANDS
 from studypath.graph.neural.sentence import Sentence
@@ -31,6 +32,8 @@ def attach_clips(corpus: Corpus, sentences: Sequence[Sentence], passages: Sequen
         return
     import av
 
+    from studypath.media.container import open_recording
+
     files = {}
     for owner in set(corpus.owner[list(passages)].tolist()):
         if (file := corpus.resources[owner].file) and Path(file).is_file():
@@ -39,7 +42,7 @@ def attach_clips(corpus: Corpus, sentences: Sequence[Sentence], passages: Sequen
     timed = [(passage, start) for passage, start in starts.items() if start is not None]
     clips = {}
     for file, own in groupby(timed[:: len(timed) // MOST_CLIPS + 1], lambda each: files[corpus.owner[each[0]]]):
-        with suppress(av.FFmpegError), av.open(file, metadata_errors="ignore") as recording:
+        with suppress(av.FFmpegError, UnreadableLecture), open_recording(file) as recording:
             for passage, start in own:
                 clips[passage] = _frames(recording, start), _sound(recording, start)
     for sentence, passage in zip(sentences, passages, strict=True):
