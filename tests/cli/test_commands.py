@@ -266,3 +266,14 @@ def test_match_pairs_the_concepts_of_two_workspaces(run, school, built_folder):
 def test_a_name_that_is_too_long_for_a_file_is_refused_plainly(run, school, command):
     result = run(command.format("x" * 300), school)
     assert result.code == 1 and result.err.splitlines()[-1].startswith("Error: ")
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+def test_objects_are_collected_at_exit_only_where_triton_would_report_them(run, monkeypatch, loaded):
+    frozen = []
+    monkeypatch.setattr(gc, "freeze", lambda: frozen.append(True))
+    monkeypatch.setitem(sys.modules, "triton", None)
+    if not loaded:
+        monkeypatch.delitem(sys.modules, "triton")
+    printed(run("--help"))
+    assert bool(frozen) is not loaded

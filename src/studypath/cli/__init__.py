@@ -67,4 +67,6 @@ def main() -> None:
     except StudypathError as error:
         sys.exit(f"Error: {error}")
     finally:
-        gc.freeze()
+        # This spares the exit a collection. Triton, which PyTorch loads, would list each object left over as a leak.
+        if "triton" not in sys.modules:
+            gc.freeze()
