@@ -332,6 +332,30 @@ def test_a_crash_costs_only_its_own_file():
     assert outcomes["good"] == "read" and "crashed" in outcomes["bad"]
 
 
+def test_captioned_recordings_are_read_side_by_side_with_the_same_result(tmp_path, monkeypatch):
+    studio = pytest.importorskip("benchmarks.lecture_studio", reason="the media extra is not installed")
+    course = write(tmp_path / "c", {f"{name}.srt": srt(f"We study {name}.") for name in ("heaps", "trees")})
+    for name in "heaps", "trees":
+        studio.record(course / f"{name}.mp4", [studio.Scene(f"On {name}", seconds=4)], sound=False, inset=False, rate=1)
+    pools, in_processes = [], spreading._in_processes
+
+    def counted(jobs, processes):
+        pools.append(sorted(path.suffix for path, _ in jobs.values()))
+        return in_processes(jobs, processes)
+
+    def held(cores):
+        monkeypatch.setenv("OMP_NUM_THREADS", cores)
+        with closing(Store(tmp_path / cores)) as store:
+            load(store, course)
+            return {resource: store.segments(resource.id) for resource in store.changes(0).resources}
+
+    monkeypatch.setattr(spreading, "PARALLEL_BYTES", 1000)
+    monkeypatch.setattr(spreading, "_in_processes", counted)
+    alone = held("1")
+    assert "On trees" in str(alone) and not pools
+    assert held("2") == alone and pools == [[".mp4", ".mp4"]]
+
+
 @pytest.mark.skipif(not SLIDES.exists(), reason="the slides are not in ../shared")
 def test_real_decks_are_read_in_parallel(lite):
     assert counts(load(lite, SLIDES)) == (4, 4, 0, 0, 0)

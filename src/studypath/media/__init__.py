@@ -12,10 +12,18 @@ VIDEO_SUFFIXES = frozenset({".avi", ".flv", ".m4v", ".mkv", ".mov", ".mp4", ".mp
 AUDIO_SUFFIXES = frozenset({".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".wma"})
 
 PARTLY_DAMAGED = "Part of the recording is damaged or missing; the rest was read."
+_MOST_CORES = 4
 
 # Both libraries report usage unless told otherwise before they are imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
+def cores() -> int:
+    """How many to give to recordings. Each takes hundreds of megabytes."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, min(int(limit) if limit.isdigit() else usable, _MOST_CORES))
 
 
 def read_recording(

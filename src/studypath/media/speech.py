@@ -1,6 +1,5 @@
 """Speech recognition, sentence by sentence."""
 
-import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -11,10 +10,10 @@ from threading import Lock
 from typing import Any
 
 from studypath.data.segments import SPEECH, Segment
+from studypath.media import cores
 from studypath.media.sound import RATE, Samples
 from studypath.media.whisper import DEFAULT_MODEL, converted_model
 
-_MOST_WORKERS = 4
 _LOOPING = 2.4
 """Text that compresses by more than this is the model repeating itself."""
 _SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)(?<!\bProf)(?<!\.\.)[.?!。？！][\"”']?$")
@@ -32,7 +31,8 @@ def recognise(
     """`report` gets a stage and the seconds that are done. The model is fetched only once a voice is heard."""
     from faster_whisper.vad import get_speech_timestamps
 
-    workers, model = _workers(), None
+    # Blocks side by side use cores better than one block on several threads, which wait for each other.
+    workers, model = cores(), None
     sentences: list[Segment] = []
     waiting: deque[tuple[float, Future[list[Segment]]]] = deque()
 
@@ -56,13 +56,6 @@ def recognise(
     finally:
         pool.shutdown(cancel_futures=True)
     return sentences
-
-
-def _workers() -> int:
-    """Blocks side by side use cores better than one block on several threads, which wait for each other."""
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(int(limit) if limit.isdigit() else cores, _MOST_WORKERS))
 
 
 @lru_cache(maxsize=1)

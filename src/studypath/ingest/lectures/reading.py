@@ -13,7 +13,7 @@ from studypath.ingest.lectures.cache import Cache, Outcome, key_of
 from studypath.ingest.lectures.grouping import CAPTIONS, DOCUMENT, LYRICS, PICTURE, RECORDINGS, SCORE, Lecture, form_of
 from studypath.ingest.lectures.pictures import with_caption
 from studypath.ingest.lectures.spreading import read_all
-from studypath.media import read_recording
+from studypath.media import cores, read_recording
 from studypath.media.pictures import picture_readers, read_picture
 from studypath.music.lyrics.content import read_lyrics
 from studypath.progress import Progress, part_of, silent
@@ -138,29 +138,33 @@ class _Reader:
         self._read_together(keys, known, readers, progress)
 
     def read_recordings(self, lectures: Sequence[Lecture], progress: Progress) -> None:
-        """One machine takes them one at a time, since each uses all of its cores."""
+        """Recognising speech uses several cores, so one machine takes such recordings one at a time."""
         recordings = {one.file: self._recording(one) for one in lectures if one.file not in self._outcomes}
-        if cluster.in_use.get():
-            keys = {file: recording.key for file, recording in recordings.items()}
-            known = {keys[file]: recording.known() for file, recording in recordings.items()}
-            self._read_together(keys, known, {file: one.read for file, one in recordings.items()}, progress)
-            return
-        sizes = {file: file.path.stat().st_size for file in recordings}
-        done, total = 0, sum(sizes.values())
-        for file, recording in recordings.items():
-            own = part_of(progress, done / total, (done + sizes[file]) / total)
-            self._outcomes[file] = recording.read(file.path, partial(_report, own, file.name))
-            done += sizes[file]
+        self._outcomes |= {file: known for file, one in recordings.items() if (known := one.known()) is not None}
+        sizes = {file: file.path.stat().st_size for file in recordings if file not in self._outcomes}
+        captioned = [file for file in sizes if recordings[file].said]
+        together = list(sizes) if cluster.in_use.get() else captioned if min(len(captioned), cores()) > 1 else []
+        total = sum(sizes.values())
+        done = sum(sizes.pop(file) for file in together)
+        if together:
+            progress("Reading recordings", 0)
+            keys = {file: recordings[file].key for file in together}
+            readers = {file: recordings[file].read for file in together}
+            self._read_together(keys, {}, readers, part_of(progress, 0, done / total), cores())
+        for file, size in sizes.items():
+            own = part_of(progress, done / total, (done + size) / total)
+            self._outcomes[file] = recordings[file].read(file.path, partial(_report, own, file.name))
+            done += size
 
     def _read_together(
         self, keys: dict[InputFile, str], known: dict[str, Outcome | None],
-        readers: Mapping[InputFile, Callable[[Path], Outcome]], progress: Progress,
+        readers: Mapping[InputFile, Callable[[Path], Outcome]], progress: Progress, processes: int | None = None,
     ) -> None:  # fmt: skip
         """Of files with the same key, one is read."""
         outcomes = {key: outcome for key, outcome in known.items() if outcome is not None}
         pending = {key: file for file, key in keys.items() if key not in outcomes}
         jobs = {key: (file.path.absolute(), readers[file]) for key, file in pending.items()}
-        for count, (key, outcome) in enumerate(read_all(jobs), 1):
+        for count, (key, outcome) in enumerate(read_all(jobs, processes), 1):
             outcomes[key] = outcome
             progress(f"Read {pending[key].name}", count / len(jobs))
         self._outcomes |= {file: outcomes[key] for file, key in keys.items()}

@@ -16,22 +16,22 @@ PARALLEL_BYTES = 2_000_000
 _CRASHED = "Its reader crashed or ran out of memory."
 
 
-def read_all(jobs: Jobs) -> Iterator[tuple[str, Outcome]]:
-    """In the order in which they finish."""
+def read_all(jobs: Jobs, processes: int | None = None) -> Iterator[tuple[str, Outcome]]:
+    """In the order in which they finish. One machine starts at most `processes`, or one for each core."""
     if connection := cluster.in_use.get():
         from studypath.cluster.files import read_files
 
         return read_files(connection, jobs, _CRASHED)
     if len(jobs) > 1 and sum(path.stat().st_size for path, _ in jobs.values()) >= PARALLEL_BYTES:
-        return _in_processes(jobs)
+        return _in_processes(jobs, processes)
     return ((key, read(path)) for key, (path, read) in jobs.items())
 
 
-def _in_processes(jobs: Jobs) -> Iterator[tuple[str, Outcome]]:
+def _in_processes(jobs: Jobs, processes: int | None = None) -> Iterator[tuple[str, Outcome]]:
     # Unlike the standard pool, this one neither forks nor runs the caller's script again.
     import loky
 
-    with loky.ProcessPoolExecutor(min(loky.cpu_count(), len(jobs))) as pool:
+    with loky.ProcessPoolExecutor(min(processes or loky.cpu_count(), len(jobs))) as pool:
         try:
             keys = {pool.submit(read, path): key for key, (path, read) in jobs.items()}
             for future in as_completed(keys):
@@ -45,4 +45,4 @@ def _in_processes(jobs: Jobs) -> Iterator[tuple[str, Outcome]]:
         yield from ((key, _CRASHED) for key in lost)
         return
     for half in filter(None, (lost[: len(lost) // 2], lost[len(lost) // 2 :])):
-        yield from _in_processes({key: jobs[key] for key in half})
+        yield from _in_processes({key: jobs[key] for key in half}, processes)
