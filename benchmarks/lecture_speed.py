@@ -98,13 +98,17 @@ def reference(video: Path, model: str) -> dict[str, float]:
     from studypath.media.whisper import converted_model  # noqa: I001  (turns telemetry off, so it comes first)
 
     import av
-    from faster_whisper import WhisperModel, decode_audio
+    from faster_whisper import WhisperModel
     from rapidocr import RapidOCR
+
+    from studypath.media.container import Reading
+    from studypath.media.sound import RATE, blocks
 
     threads = int(os.environ.get("OMP_NUM_THREADS", CORES))
     whisper = WhisperModel(str(converted_model(model, lambda _: None)), "cpu", compute_type="int8", cpu_threads=threads)
     ocr = RapidOCR(params={"EngineConfig.onnxruntime.intra_op_num_threads": threads})
-    samples = decode_audio(str(video))[: _REFERENCE_SPEECH * 16_000]
+    # faster-whisper's own decoder does not work with PyAV 19. Decoding is not timed.
+    samples = next(blocks(video, Reading()))[1][: _REFERENCE_SPEECH * RATE]
     started = time.perf_counter()
     list(whisper.transcribe(samples)[0])
     transcribed = time.perf_counter()
