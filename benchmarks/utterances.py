@@ -1,6 +1,6 @@
 """How often free text is read exactly right, and how long a turn takes, on the demo school.
 
-    python -m benchmarks.utterances [FILE.tsv ...] [--misses] [--workspace FOLDER [--time-only] [--learner L]]
+    python -m benchmarks.utterances [FILE.tsv ...] [--misses] [--workspace FOLDER [--time-only] [--learner L ...]]
 
 A reading is its parts, joined by "; ": an intent, `want:`, `avoid:`, `know:` or `lack:` with a topic's name (after a
 "?" if the demo lacks it), `level:`, `length:` or `kind:` (after a "-" if unwanted), `place:` and `hours:`.
@@ -10,7 +10,8 @@ The utterances are model-labelled. Those held out are for scoring only.
 import argparse
 import csv
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,6 +24,7 @@ from studypath.demo import write_school
 
 LABELLED = Path(__file__).with_name("utterances_labelled")
 _TURNS_A_CONVERSATION = 8
+_DEMO_LEARNERS = [f"simulated-{number:03}" for number in range(1, 51)]
 
 
 def labelled(file: Path) -> dict[str, set[str]]:
@@ -49,12 +51,15 @@ def misses(school: Workspace, file: Path) -> Iterator[tuple[str, str, str]]:
             yield text, "; ".join(sorted(expected)), "; ".join(sorted(found))
 
 
-def turn_times(school: Workspace, learner: str | None, texts: list[str]) -> list[float]:
-    """Processor time of each reply, storing included, on a second pass so that dictionaries are loaded."""
-    times = []
+def turn_times(school: Workspace, learners: Sequence[str | None], texts: list[str]) -> list[float]:
+    """Processor time of each reply, storing included, on a second pass so that dictionaries are loaded.
+
+    The learners take turns, since each keeps what they have said.
+    """
+    times, in_turn = [], cycle(learners)
     for place, text in enumerate(texts * 2):
         if place % _TURNS_A_CONVERSATION == 0:
-            talk = school.advise(learner)
+            talk = school.advise(next(in_turn))
         started = time.process_time()
         talk.reply(text)
         times.append(time.process_time() - started)
@@ -67,11 +72,8 @@ def _accuracy(school: Workspace, file: Path) -> list[str]:
     return [file.stem, f"{right} of {count}", f"{right / count:.1%}"]
 
 
-def _speed(school: Workspace, learner: str | None, texts: list[str]) -> list[str]:
-    return [
-        learner or "A newcomer",
-        *map(milliseconds, np.quantile(turn_times(school, learner, texts), [0.5, 0.99, 1])),
-    ]
+def _speed(school: Workspace, learners: Sequence[str | None], texts: list[str]) -> Iterator[str]:
+    return map(milliseconds, np.quantile(turn_times(school, learners, texts), [0.5, 0.99, 1]))
 
 
 def main() -> None:
@@ -80,7 +82,9 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="List what was misread, instead of the figures.")
     parser.add_argument("--workspace", type=Path, help="A built workspace, which gains conversations.")
     parser.add_argument("--time-only", action="store_true", help="For a workspace that is not the demo.")
-    parser.add_argument("--learner", default="simulated-001", help="Whose turns to time, beside a newcomer's.")
+    parser.add_argument(
+        "--learner", nargs="+", default=_DEMO_LEARNERS, help="Whose turns to time, beside a newcomer's."
+    )
     options = parser.parse_args()
     with TemporaryDirectory() as folder, Workspace(options.workspace or folder, database="") as school:
         if not options.workspace:
@@ -96,7 +100,8 @@ def main() -> None:
             rows = (_accuracy(school, file) for file in options.files)
             print_table("Model-labelled utterances", ("Set", "Read exactly", "Share"), rows)
         texts = [text for file in options.files for text in labelled(file)]
-        rows = (_speed(school, learner, texts) for learner in (None, options.learner))
+        groups = {"A newcomer": [None], "With a history": options.learner}
+        rows = ([label, *_speed(school, learners, texts)] for label, learners in groups.items())
         print_table("Time of a turn", ("Learner", "Median", "99th percentile", "Slowest"), rows)
 
 
